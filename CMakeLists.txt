@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.18)
+project(muster VERSION 0.1.0 LANGUAGES C)
+
+set(MUSTER_DEPS "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "Where scripts/setup puts what it fetches")
+set(MUSTER_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(MUSTER_WERROR "Treat warnings as errors" OFF)
+option(MUSTER_TESTS "Build the tests" OFF)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE MUSTER_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat -Wformat-security -Wvla
+    -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
+    -Wno-overlength-strings $<$<BOOL:${MUSTER_WERROR}>:-Werror>)
+if(MUSTER_SANITIZE)
+    add_compile_options(-fsanitize=${MUSTER_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${MUSTER_SANITIZE})
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(REMOVE_ITEM sources "${PROJECT_SOURCE_DIR}/src/cli/main.c")
+add_custom_command(OUTPUT registry.c
+    COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR}/src -P ${PROJECT_SOURCE_DIR}/cmake/Registry.cmake
+    DEPENDS ${sources} cmake/Registry.cmake)
+embed_assets(assets.c)
+
+# Everything but main(), so that the tests can link it.
+add_library(muster_core STATIC ${sources} registry.c assets.c)
+target_include_directories(muster_core PUBLIC src)
+target_link_libraries(muster_core PUBLIC muster_dependencies)
+
+add_executable(muster src/cli/main.c)
+target_link_libraries(muster PRIVATE muster_core)
+
+# Other names under which muster takes the command lines of the tools that it replaces.
+set(MUSTER_LINKS eacctview fly fly.py)
+foreach(link IN LISTS MUSTER_LINKS)
+    file(CREATE_LINK muster "${PROJECT_BINARY_DIR}/${link}" SYMBOLIC)
+endforeach()
+
+if(MUSTER_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

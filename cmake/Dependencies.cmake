@@ -1,0 +1,19 @@
+# The libraries, as the target muster_dependencies.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(linked REQUIRED IMPORTED_TARGET jansson smartcols ncursesw yaml-0.1 zlib)
+# Only their headers: they and all that they need take 20 ms to load, so they load on first use.
+pkg_check_modules(loaded REQUIRED libcurl libmicrohttpd)
+
+# scripts/setup fetches DuckDB only if none of 1.4 or later is installed.
+find_path(DUCKDB_INCLUDE_DIR duckdb.h HINTS "${MUSTER_DEPS}/duckdb" NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH REQUIRED)
+find_library(DUCKDB_LIBRARY duckdb HINTS "${MUSTER_DEPS}/duckdb" NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH REQUIRED)
+
+add_library(muster_dependencies INTERFACE)
+target_include_directories(muster_dependencies SYSTEM INTERFACE "${DUCKDB_INCLUDE_DIR}" ${loaded_INCLUDE_DIRS})
+target_link_libraries(muster_dependencies INTERFACE
+    PkgConfig::linked "${DUCKDB_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# A copy of the program finds its libraries in lib/ beside it, or as installed in ../lib/muster.
+set(CMAKE_BUILD_RPATH "$ORIGIN/lib")
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib/muster")
