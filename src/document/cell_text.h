@@ -1,0 +1,25 @@
+/* Cells and columns as text, shared by the renderers. */
+#pragma once
+
+#include "base/buffer.h"
+#include "document/table.h"
+
+/* For people: rounded, with units, in local time and free of control characters. Unknown is "-". */
+const char *cell_display(struct arena *arena, const struct column *column, union cell cell);
+/* For programs: a known cell that is not text, unrounded; times as RFC 3339. */
+void cell_add_exact(struct buffer *out, const struct column *column, union cell cell);
+/* The shortest digits that read back as the same finite number. */
+void real_add_exact(struct buffer *out, double real);
+
+/* The name less a unit that the cells show themselves: "mem" for mem_bytes. */
+const char *column_heading(struct arena *arena, const struct column *column);
+bool column_aligns_right(const struct column *column);
+
+enum alert { ALERT_NONE, ALERT_NEAR, ALERT_FULL };
+enum alert cell_alert(const struct column *column, union cell cell);
+
+/* What people see of a table, by its flags. */
+bool table_shows_column(const struct table *table, size_t column);
+size_t table_shown_rows(const struct table *table);
+/* "... and 12 more.", or NULL if all rows are shown. */
+const char *table_rest_text(struct arena *arena, const struct table *table);

@@ -1,0 +1,104 @@
+/* A document as text for a terminal. The notes are the caller's to print, on standard error. */
+#include "base/text.h"
+#include "base/utf8.h"
+#include "document/cell_text.h"
+#include "document/terminal_table.h"
+
+#include <string.h>
+
+#define BOLD "\033[1m"
+#define DIM "\033[2m"
+#define HEADING "\033[1;36m"
+
+struct page {
+    struct arena *arena;
+    const struct render_options *options;
+    FILE *out;
+    bool wants_gap;
+};
+
+static void print_wrapped(struct page *page, const char *style, const char *marker,
+                          const char *text)
+{
+    size_t indent = utf8_width(marker), width = page->options->width;
+    text_list lines = utf8_wrap(page->arena, utf8_clean(page->arena, text),
+                                width > indent ? width - indent : SIZE_MAX);
+    bool styled = style && page->options->colour;
+
+    VECTOR_EACH (line, lines) {
+        fprintf(page->out, "%*s%s%s%s\n", (int)indent, line == lines.items ? marker : "",
+                styled ? style : "", *line, styled ? "\033[0m" : "");
+    }
+}
+
+static void leave_gap(struct page *page)
+{
+    if (page->wants_gap)
+        fputc('\n', page->out);
+    page->wants_gap = true;
+}
+
+/* Never wrapped, so that it can be copied. */
+static void print_code(struct page *page, const char *text)
+{
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+
+        fprintf(page->out, "%s%s\n", length ? "  " : "",
+                utf8_clean(page->arena, arena_strndup(page->arena, text, length)));
+        text += length + (text[length] == '\n');
+    }
+}
+
+static void print_table(struct page *page, const struct table *table)
+{
+    const char *rest = table_rest_text(page->arena, table);
+
+    if (table->title)
+        print_wrapped(page, BOLD, "", table->title);
+    if (table_rows(table))
+        terminal_table_print(table, page->options, page->out);
+    else
+        print_wrapped(page, NULL, "", table->when_empty ? table->when_empty : "None.");
+    if (rest)
+        print_wrapped(page, DIM, "", rest);
+}
+
+static void print_section(struct page *page, const struct section *section)
+{
+    const struct block *previous = NULL;
+
+    if (section->title) {
+        leave_gap(page);
+        print_wrapped(page, HEADING, "", section->title);
+        page->wants_gap = false;
+    }
+    VECTOR_EACH (block, section->blocks) {
+        bool follows_text = previous && previous->text && block->text && block->kind != BLOCK_TEXT;
+
+        if (block->kind == BLOCK_CHART || (block->table && block->table->detail))
+            continue;
+        if (!follows_text)
+            leave_gap(page);
+        if (block->kind == BLOCK_TABLE)
+            print_table(page, block->table);
+        else if (block->kind == BLOCK_CODE)
+            print_code(page, block->text);
+        else
+            print_wrapped(page, NULL, block->kind == BLOCK_BULLET ? "- " : "", block->text);
+        previous = block;
+    }
+}
+
+static int render(const struct document *doc, const struct render_options *options, FILE *out,
+                  struct error *err)
+{
+    struct page page = {doc->arena, options, out, false};
+
+    (void)err;
+    VECTOR_EACH (section, doc->sections)
+        print_section(&page, section);
+    return 0;
+}
+
+const struct renderer terminal_renderer = {"table", "txt", "text/plain", render};

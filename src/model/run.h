@@ -1,0 +1,130 @@
+/* One run of one job: a row of the history. history/schema.c maps it to the store's columns. */
+#pragma once
+
+#include "base/error.h"
+#include "model/gpu.h"
+
+enum truth { TRUTH_UNKNOWN, TRUTH_NO, TRUTH_YES };
+
+struct run_step {
+    const char *step; /* batch, extern, 0, 1, ... */
+    const char *name;
+    const char *state;
+    int64_t exit_code;
+    int64_t elapsed_s;
+    int64_t tasks;
+    double cpu_time_s;
+    int64_t mem_used_bytes;
+};
+
+struct node_use {
+    const char *node;
+    int64_t cpus;
+    double cpu_time_s;
+    int64_t mem_bytes;
+    int64_t mem_used_bytes;
+};
+
+struct gpu_use {
+    const char *node;
+    const char *gpu; /* the device's name on that node */
+    double util_pct;
+    int64_t mem_bytes;
+    int64_t mem_used_bytes;
+};
+
+struct run {
+    const char *cluster;
+    const char *scheduler;
+    const char *id;        /* as users know it: 117_5 */
+    const char *source_id; /* the source's own: 122 */
+    int64_t job_number;    /* source_id as a number */
+    int64_t array_id;      /* 117 */
+    int64_t array_task;    /* 5 */
+    int64_t tasks;         /* more than 1 for a range of waiting array tasks */
+
+    const char *name;
+    const char *user;
+    const char *account;
+    const char *partition;
+    const char *qos;
+    const char *kind;        /* batch, interactive, or the scheduler's type of task */
+    const char *application; /* of an interactive job: shell, jupyter, ... */
+    const char *constraints;
+
+    const char *state; /* Slurm's upper-case word */
+    int64_t exit_code;
+    int64_t exit_signal;
+    enum truth preempted;
+
+    int64_t submit_time;
+    int64_t eligible_time;
+    int64_t start_time; /* UNKNOWN if it never started */
+    int64_t end_time;   /* UNKNOWN while unfinished */
+    int64_t elapsed_s;
+    int64_t time_limit_s;
+
+    /* Asked for. Amounts are for the whole job unless they say otherwise. */
+    int64_t req_nodes;
+    int64_t req_cpus;
+    int64_t req_mem_bytes;
+    int64_t req_gpus;
+    const char *req_gpu_type;
+    int64_t req_gpu_mem_bytes; /* for each GPU */
+
+    /* Allocated; 0 if it never started. */
+    int64_t nodes;
+    const char *node_list;
+    int64_t cpus;
+    int64_t mem_bytes;
+    int64_t gpus;
+    const char *gpu_type; /* the first */
+    gpu_set gpu_types;    /* only where there are several */
+    int64_t mig_slices;
+    int64_t gpu_mem_bytes; /* of all its GPUs, if the source says; else the catalogue decides */
+
+    /* Used. Each source is a short lower-case name, such as "sacct" or "jobstats". */
+    double cpu_time_s;
+    const char *cpu_source;
+    int64_t mem_used_bytes; /* peak */
+    enum truth mem_estimated;
+    const char *mem_source;
+    double gpu_util_pct;        /* mean over time and GPUs */
+    double gpu_peak_pct;        /* a peak, per GPU: tells "never used", but is no average */
+    int64_t gpu_mem_used_bytes; /* peak, summed over its GPUs */
+    const char *gpu_source;
+    double energy_j;
+
+    VECTOR(struct node_use) node_use;
+    VECTOR(struct gpu_use) gpu_use;
+    VECTOR(struct run_step) steps;
+};
+
+/* What a node was made of, from when it was first seen so until it was last. */
+struct node_shape {
+    const char *cluster;
+    const char *node;
+    int64_t first_seen;
+    int64_t last_seen;
+    const char *partitions;
+    int64_t cpus;
+    int64_t mem_bytes;
+    int64_t gpus;
+    const char *gpu_type; /* the first */
+    gpu_set gpu_types;    /* all of them */
+};
+
+/* Where a reader sends what it reads. Nothing that is passed is kept beyond the call. */
+struct run_sink {
+    int (*add)(struct run_sink *sink, const struct run *run, struct error *err);
+    /* A record that cannot be read. Returning -1 stops the reader. */
+    int (*reject)(struct run_sink *sink, int64_t line, const char *record, const char *cause,
+                  struct error *err);
+};
+
+/* One task, of which nothing is known. */
+void run_init(struct run *run);
+/* Sets id, tasks and the array fields. */
+int run_set_id(struct run *run, const char *id);
+/* Sets gpus, gpu_type, gpu_types and mig_slices; what TYPES leaves over is of unknown type. */
+void run_set_gpus(struct arena *arena, struct run *run, int64_t total, gpu_set types);
