@@ -1,0 +1,36 @@
+/* Past runs, ready to be queried, from wherever they came. history/views.sql defines the views
+ * that queries read: all_runs, filtered_runs, runs and counted_runs. */
+#pragma once
+
+#include "history/database.h"
+#include "history/store.h"
+#include "model/filter.h"
+
+/* UNKNOWN leaves an end open. With both open, runs without dates count too. */
+struct window {
+    int64_t since;
+    int64_t until; /* not included */
+};
+
+/* All that a viewer may see: their own runs, and those of these accounts. */
+struct scope {
+    const char *user;
+    text_list accounts;
+};
+
+struct history {
+    struct database *database;
+    const struct store *store; /* NULL if the runs are in the table `incoming` */
+    const char *source;        /* for people */
+    const struct scope *scope; /* NULL if everything may be seen */
+    struct window window;
+    struct filter filter;
+};
+
+/* Sets up the views for a history whose fields are filled in. Call it again after a change. */
+int history_select(struct history *history, struct error *err);
+/* Once, before the first selection. */
+int history_prepare(struct history *history, const struct config *config, struct error *err);
+/* Runs the embedded query at SQL_PATH, and adds its rows to TABLE unless that is NULL. */
+int history_fill(struct history *history, const char *sql_path, const struct binding *bindings,
+                 struct table *table, struct error *err);

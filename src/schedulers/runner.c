@@ -1,0 +1,80 @@
+#include "schedulers/runner.h"
+
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/text.h"
+
+enum { DEFAULT_TIMEOUT_S = 30 };
+
+const struct config_key scheduler_config_keys[] = {
+    {"scheduler.name", CONFIG_TEXT, "the scheduler to use, as --scheduler does"},
+    {"scheduler.timeout", CONFIG_DURATION, "how long to wait for an answer (30s)"},
+    {0},
+};
+
+void runner_init(struct runner *runner, struct arena *arena, const struct config *config,
+                 int64_t now)
+{
+    *runner = (struct runner){
+        .arena = arena,
+        .config = config,
+        .timeout_s = (double)config_integer(config, "scheduler.timeout", DEFAULT_TIMEOUT_S),
+        .now = now,
+    };
+}
+
+static void replay(struct runner *runner, struct call *call)
+{
+    struct arena *arena = runner->arena;
+    struct process *process = &call->process;
+    const char *failure_path = arena_printf(arena, "%s/%s.err", runner->replay_dir, call->label);
+    const char *out_path = arena_printf(arena, "%s/%s.out", runner->replay_dir, call->label);
+    struct error err;
+
+    process->errors = arena_strdup(arena, "");
+    process->failure = NULL;
+    if (file_read(arena, out_path, &process->out, &process->out_length, &err) < 0)
+        process->failure = arena_strdup(arena, err.text);
+    if (file_exists(failure_path) &&
+        file_read(arena, failure_path, &process->errors, NULL, &err) == 0)
+        process->failure = text_trim(process->errors);
+    process->exit_status = process->failure ? 1 : 0;
+}
+
+/* Spells control bytes as bash would take them, so that the line can be shown and pasted. */
+static const char *command_line(struct arena *arena, const char *const *argv)
+{
+    struct buffer line = {0};
+
+    for (const char *c = shell_line(arena, argv); *c; c++) {
+        if (*c > 0 && *c < ' ')
+            buffer_printf(&line, "'$'\\x%02x''", (unsigned)*c);
+        else
+            buffer_add_char(&line, *c);
+    }
+    return buffer_finish(&line, arena);
+}
+
+int runner_run(struct runner *runner, struct call *const *calls, size_t count, struct error *err)
+{
+    struct process **processes = ARENA_ARRAY(runner->arena, struct process *, count);
+
+    for (size_t i = 0; i < count; i++) {
+        processes[i] = &calls[i]->process;
+        *VECTOR_PUSH(runner->arena, runner->commands) =
+            command_line(runner->arena, processes[i]->argv);
+        if (runner->replay_dir)
+            replay(runner, calls[i]);
+    }
+    if (!runner->replay_dir)
+        process_run_all(runner->arena, processes, count, runner->timeout_s);
+    for (size_t i = 0; runner->observe && i < count; i++) {
+        if (runner->observe(runner, calls[i], err) < 0)
+            return -1;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (processes[i]->failure && !calls[i]->optional)
+            return error_set(err, "%s", processes[i]->failure);
+    }
+    return 0;
+}

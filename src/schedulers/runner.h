@@ -1,0 +1,31 @@
+/* The one way out to a scheduler: calls are run side by side and logged, or replayed from files. */
+#pragma once
+
+#include "base/config.h"
+#include "base/process.h"
+
+struct call {
+    const char *label; /* names its files in a capture; stays the same from release to release */
+    struct process process;
+    bool optional; /* the caller looks at process.failure itself */
+};
+
+struct runner {
+    struct arena *arena;
+    const struct config *config;
+    const char *master;     /* --master, for a scheduler that is reached over HTTP */
+    const char *replay_dir; /* if set, LABEL.out there answers a call, and LABEL.err fails it */
+    double timeout_s;
+    int64_t now;
+    text_list commands; /* every call made, as a shell line */
+    /* Sees each call before its output is cut up. May be NULL. */
+    int (*observe)(struct runner *runner, const struct call *call, struct error *err);
+    void *observer;
+};
+
+extern const struct config_key scheduler_config_keys[];
+
+void runner_init(struct runner *runner, struct arena *arena, const struct config *config,
+                 int64_t now);
+/* Fails with the message of the first call that failed and is not optional. */
+int runner_run(struct runner *runner, struct call *const *calls, size_t count, struct error *err);

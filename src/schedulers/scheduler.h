@@ -1,0 +1,31 @@
+/* What every scheduler can do, and how the right one is found. */
+#pragma once
+
+#include "model/snapshot.h"
+#include "schedulers/runner.h"
+
+enum presence {
+    SCHEDULER_ABSENT,
+    SCHEDULER_INSTALLED,  /* its client is there */
+    SCHEDULER_CONFIGURED, /* and names a cluster */
+};
+
+struct scheduler {
+    const char *name;  /* as --scheduler takes it */
+    const char *title; /* for people */
+    /* Quick: it does not wait for a server. */
+    enum presence (*detect)(struct runner *runner);
+    /* Reads those of PARTS that it can and sets snapshot->parts; a note says why one is missing. */
+    int (*snapshot)(struct runner *runner, unsigned parts, struct snapshot *snapshot,
+                    struct error *err);
+};
+
+/* Ends in NULL. */
+extern const struct scheduler *const schedulers[];
+
+/* The scheduler NAME; if that is NULL, the configured one, or else the one that is here. */
+int scheduler_find(struct runner *runner, const char *name, const struct scheduler **scheduler,
+                   struct error *err);
+/* A finished snapshot, in the runner's arena. */
+int scheduler_snapshot(const struct scheduler *scheduler, struct runner *runner, unsigned parts,
+                       struct snapshot *snapshot, struct error *err);

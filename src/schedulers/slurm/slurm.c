@@ -1,0 +1,100 @@
+#include "schedulers/slurm/slurm.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "schedulers/slurm/gpu_detail.h"
+#include "schedulers/slurm/scontrol.h"
+#include "schedulers/slurm/sinfo.h"
+#include "schedulers/slurm/squeue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* SQUEUE_USERS and its like drop rows without a word, whatever format is asked for. */
+const struct environment_change slurm_environment = {
+    .drop_prefixes = WORDS("SQUEUE_", "SINFO_", "SACCT_", "SACCTMGR_", "SCONTROL_",
+                           "SLURM_CLUSTERS=", "SLURM_JSON=", "SLURM_YAML="),
+    .set = WORDS("SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"),
+};
+
+static enum presence detect(struct runner *runner)
+{
+    if (!program_find(runner->arena, "squeue"))
+        return SCHEDULER_ABSENT;
+    if (getenv("SLURM_CONF") || getenv("SLURM_CONF_SERVER") ||
+        file_exists("/etc/slurm/slurm.conf") || file_exists("/run/slurm/conf/slurm.conf"))
+        return SCHEDULER_CONFIGURED;
+    return SCHEDULER_INSTALLED;
+}
+
+static struct call slurm_call(const char *label, const char *const *argv, bool optional)
+{
+    return (struct call){label, {.argv = argv, .environment = &slurm_environment}, optional};
+}
+
+/* squeue and sinfo exit with 0 after some errors, such as a field that they do not know. */
+static int check_silence(const struct process *process, struct error *err)
+{
+    if (!process->out_length && strstr(process->errors, "error"))
+        return error_set(err, "%s failed: %s", process->argv[0], text_trim(process->errors));
+    return 0;
+}
+
+/* The one heavy call, made only when the light ones leave some job's GPUs open. */
+static int settle_gpus(struct runner *runner, struct snapshot *snapshot, bool totals_tracked,
+                       struct error *err)
+{
+    struct call detail =
+        slurm_call("job-detail", WORDS("scontrol", "-a", "-d", "show", "job"), true);
+
+    if (snapshot_link(runner->arena, snapshot, err) < 0)
+        return -1;
+    if (gpu_detail_infer(runner->arena, snapshot, totals_tracked))
+        return 0;
+    if (runner_run(runner, &(struct call *){&detail}, 1, err) < 0)
+        return -1;
+    if (!detail.process.failure)
+        gpu_detail_apply(runner->arena, detail.process.out, snapshot);
+    else
+        snapshot_note(runner->arena, snapshot, "Some jobs' GPUs are not known in full: %s.",
+                      detail.process.failure);
+    return 0;
+}
+
+static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot *snapshot,
+                         struct error *err)
+{
+    struct arena *arena = runner->arena;
+    struct call jobs =
+        slurm_call("squeue", WORDS("squeue", "-h", "-a", "-O", squeue_format(arena)), false);
+    struct call nodes =
+        slurm_call("sinfo", WORDS("sinfo", "-h", "-a", "-N", "-O", sinfo_format(arena)), false);
+    struct call reservations =
+        slurm_call("reservations", WORDS("scontrol", "-o", "show", "reservation"), true);
+    struct call *const calls[] = {&jobs, &nodes, &reservations};
+    bool totals_tracked;
+
+    (void)parts; /* jobs need the nodes for their GPU types, and nodes the jobs for their holders */
+    if (runner_run(runner, calls, ARRAY_LEN(calls), err) < 0 ||
+        check_silence(&jobs.process, err) < 0 || check_silence(&nodes.process, err) < 0 ||
+        squeue_read(arena, jobs.process.out, jobs.process.out_length, snapshot, &totals_tracked,
+                    err) < 0 ||
+        sinfo_read(arena, nodes.process.out, nodes.process.out_length, snapshot, err) < 0)
+        return -1;
+    snapshot->parts = SNAPSHOT_JOBS | SNAPSHOT_NODES;
+    if (reservations.process.failure) {
+        snapshot_note(arena, snapshot, "Reservations are not known: %s.",
+                      reservations.process.failure);
+    } else {
+        scontrol_read_reservations(arena, reservations.process.out, snapshot);
+        snapshot->parts |= SNAPSHOT_RESERVATIONS;
+    }
+    return settle_gpus(runner, snapshot, totals_tracked, err);
+}
+
+const struct scheduler slurm_scheduler = {
+    .name = "slurm",
+    .title = "Slurm",
+    .detect = detect,
+    .snapshot = read_snapshot,
+};

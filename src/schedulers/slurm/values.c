@@ -1,0 +1,57 @@
+#include "schedulers/slurm/values.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <string.h>
+
+const char *slurm_text(const char *text)
+{
+    static const char *const no_value[] = {"N/A",     "(null)",        "None", "none",
+                                           "Unknown", "None assigned", "n/a"};
+
+    if (!text || !*text)
+        return NULL;
+    for (size_t i = 0; i < ARRAY_LEN(no_value); i++) {
+        if (*text == *no_value[i] && strcmp(text, no_value[i]) == 0)
+            return NULL;
+    }
+    return text;
+}
+
+int slurm_count(const char *text, int64_t *count)
+{
+    const char *at = text;
+    int64_t lower, upper;
+
+    if (!slurm_text(text)) {
+        *count = UNKNOWN;
+        return 0;
+    }
+    if (digits_scan(&at, &lower) == 0 &&
+        (!*at || (*at == '-' && integer_parse(at + 1, &upper) == 0))) {
+        *count = lower;
+        return 0;
+    }
+    return bytes_parse(text, 1, count);
+}
+
+int slurm_time(const char *text, int64_t *time)
+{
+    if (!slurm_text(text) || text_equal(text, "0") || text_equal(text, "NONE")) {
+        *time = UNKNOWN;
+        return 0;
+    }
+    return time_parse(text, time);
+}
+
+int slurm_duration(const char *text, int64_t bare_unit_s, int64_t *seconds)
+{
+    if (!slurm_text(text) ||
+        (*text > '9' &&
+         text_in_list("UNLIMITED,INFINITE,infinite,Partition_Limit,NOT_SET,INVALID", text))) {
+        *seconds = UNKNOWN;
+        return 0;
+    }
+    return duration_parse(text, bare_unit_s, seconds);
+}
