@@ -1,0 +1,8 @@
+/* Every command and every configuration key. cmake/Registry.cmake lists them from the sources. */
+#pragma once
+
+#include "views/command.h"
+
+/* Both end in NULL. */
+extern const struct command *const commands[];
+extern const struct config_key *const config_key_tables[];

@@ -1,0 +1,49 @@
+/* The jobs in the queue. */
+#include "model/holdings.h"
+#include "views/filters.h"
+#include "views/gpu_summary.h"
+#include "views/job_table.h"
+#include "views/live_source.h"
+
+static int build(struct request *request, struct document *doc, struct error *err)
+{
+    struct arena *arena = request->arena;
+    const struct snapshot *snapshot;
+    const struct holding *all;
+    struct filter filter;
+    const char *filters;
+    job_list jobs;
+
+    doc->title = "Jobs";
+    if (request_filter(request, doc, &filter, err) < 0 ||
+        request_snapshot(request, doc, SNAPSHOT_LIVE, SNAPSHOT_JOBS, &snapshot, err) < 0)
+        return -1;
+    jobs = filter_jobs(arena, &filter, snapshot);
+    filters = filter_describe(arena, &filter);
+    job_table_add(doc, "jobs", &jobs, snapshot->time)->when_empty =
+        filters ? arena_printf(arena, "The queue has no job for %s.", filters)
+                : "The queue is empty.";
+    all = holdings_by(arena, &jobs, GROUP_ALL, &filter).items;
+    if (all->running || all->pending)
+        document_text(doc, "%s running on %s; %s waiting for %s.",
+                      count_format(arena, all->running), count_of(arena, all->gpus, "GPU"),
+                      count_format(arena, all->pending), count_of(arena, all->gpus_pending, "GPU"));
+    gpu_summary_note_mig(doc, gpu_set_mig_slices(&all->gpu_types));
+    return 0;
+}
+
+const struct command jobs_command = {
+    .name = "jobs",
+    .topic = TOPIC_NOW,
+    .summary = "the jobs that run and wait",
+    .description =
+        "Lists the queue: running jobs with what they hold, and waiting jobs with what they "
+        "ask for and why they wait. The waiting tasks of an array share one row.",
+    .groups = PARAM_GROUPS(&filter_params, &live_params),
+    .examples = EXAMPLES(
+        {"jobs --me", "your own"},
+        {"jobs --state pending --gpu-type a100", "who waits for an A100"},
+        {"jobs --columns id,user,gpus,elapsed_s --sort -elapsed_s --limit 10", "the ten oldest"}),
+    .is_view = true,
+    .build = build,
+};
