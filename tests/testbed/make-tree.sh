@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Unpacks a Debian release with its schedulers into TREE. Nothing is started.
+#   bookworm (Debian 12): Slurm 22.05
+#   trixie   (Debian 13): Slurm 24.11 and HTCondor 23.9
+#
+# Usage: make-tree.sh bookworm|trixie TREE [MIRROR]
+# Then:  TESTBED_TREE=TREE slurm-up.sh DIR      (or condor-up.sh)
+# Needs root and debootstrap. MIRROR defaults to debootstrap's own choice.
+# A finished tree holds the file .complete, and is left as it is.
+set -euo pipefail
+# shellcheck source-path=SCRIPTDIR source=sandbox.sh
+. "$(dirname -- "${BASH_SOURCE[0]}")/sandbox.sh"
+
+(($# == 2 || $# == 3)) || die "usage: ${0##*/} bookworm|trixie TREE [MIRROR]"
+release=$1 tree=$2
+PATH=$PATH:/usr/sbin:/sbin
+[[ ! -e $tree/.complete ]] || exit 0
+need debootstrap chroot
+[[ ! -e $tree ]] || die "$tree exists but is not complete; remove it"
+
+# The libraries let a muster built on the host, sanitized or not, run inside.
+packages=(slurmctld slurmd slurmdbd slurm-client munge mariadb-server iproute2 procps jq
+	tzdata python3-venv libasan8 libubsan1 libjansson4 libsmartcols1 libncursesw6 libyaml-0-2)
+case $release in
+bookworm) packages+=(libcurl4 libmicrohttpd12) ;;
+trixie) packages+=(libcurl4t64 libmicrohttpd12t64 condor) ;;
+*) die "unknown release '$release'" ;;
+esac
+
+mkdir -p "$(dirname -- "$tree")"
+work=$(mktemp -d "$tree.XXXXXX")
+trap 'rm -rf --one-file-system "$work"' EXIT
+chmod 755 "$work"
+debootstrap --variant=minbase "$release" "$work" "${@:3}"
+# Forbids packages to start their services.
+printf '#!/bin/sh\nexit 101\n' | install -m 755 /dev/stdin "$work/usr/sbin/policy-rc.d"
+DEBIAN_FRONTEND=noninteractive chroot "$work" apt-get install -qy --no-install-recommends \
+	-o Dpkg::Options::=--force-unsafe-io "${packages[@]}"
+
+# With Debian 13's libmariadb3 11.8.9, slurmdbd's first query fails ("Number of columns in
+# result"). Debian 12's client library works, so take it from the tree beside this one.
+if [[ $release == trixie ]]; then
+	for lib in "$(dirname -- "$tree")"/bookworm/usr/lib/*/libmariadb.so.3; do
+		[[ ! -e $lib ]] || cp "$lib" "$work/usr/${lib##*/bookworm/usr/}"
+	done
+fi
+chroot "$work" apt-get clean
+# The sandbox mounts its own copy over this file.
+touch "$work/etc/hosts"
+touch "$work/.complete"
+mv "$work" "$tree"
