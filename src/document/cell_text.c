@@ -109,6 +109,13 @@ enum alert cell_alert(const struct column *column, union cell cell)
     return cell.real >= FULL_PCT ? ALERT_FULL : ALERT_NEAR;
 }
 
+const char *alert_mark(enum alert alert)
+{
+    static const char *const marks[] = {"", "!", "!!"};
+
+    return marks[alert];
+}
+
 size_t table_shown_rows(const struct table *table)
 {
     size_t rows = table_rows(table);
@@ -132,6 +139,22 @@ bool table_shows_column(const struct table *table, size_t column)
             return true;
     }
     return !(about->flags & COLUMN_OPTIONAL);
+}
+
+index_vector table_shown_columns(const struct table *table)
+{
+    index_vector shown = {0};
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (table_shows_column(table, i))
+            *VECTOR_PUSH(table->arena, shown) = i;
+    }
+    return shown;
+}
+
+const char *table_empty_text(const struct table *table)
+{
+    return table->when_empty ? table->when_empty : "None.";
 }
 
 const char *table_rest_text(struct arena *arena, const struct table *table)

@@ -1,6 +1,9 @@
 #include "document/document.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
+
+#include <string.h>
 
 struct document *document_create(struct arena *arena, const char *command, int64_t now)
 {
@@ -88,6 +91,24 @@ void document_note(struct document *doc, const char *format, ...)
             return;
     }
     *VECTOR_PUSH(doc->arena, doc->notes) = text;
+}
+
+bool block_is_shown(const struct block *block)
+{
+    return !block->table || !block->table->detail;
+}
+
+text_list block_code_lines(struct arena *arena, const struct block *block)
+{
+    text_list lines = {0};
+
+    for (const char *text = block->text; *text;) {
+        size_t length = strcspn(text, "\n");
+
+        *VECTOR_PUSH(arena, lines) = utf8_clean(arena, arena_strndup(arena, text, length));
+        text += length + (text[length] == '\n');
+    }
+    return lines;
 }
 
 table_list document_tables(const struct document *doc)

@@ -30,12 +30,14 @@ struct fact {
     const char *value;
 };
 
+typedef VECTOR(struct fact) fact_list;
+
 struct document {
     struct arena *arena;
     const char *command; /* "report usage" */
     const char *title;
     int64_t generated_at;
-    VECTOR(struct fact) facts;
+    fact_list facts;
     VECTOR(struct section) sections;
     text_list notes;          /* caveats, as whole sentences; a terminal gets them on stderr */
     struct table *main_table; /* the first, unless it is set */
@@ -58,6 +60,11 @@ struct chart *document_chart(struct document *doc, const char *name, const char 
 /* A fact or a note that is already there is not added again. VALUE may be NULL for none. */
 void document_fact(struct document *doc, const char *name, const char *value);
 void document_note(struct document *doc, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* False for a table that people see only when they ask for it. */
+bool block_is_shown(const struct block *block);
+/* The lines of a code block, each cleaned. */
+text_list block_code_lines(struct arena *arena, const struct block *block);
 
 typedef VECTOR(struct table *) table_list;
 /* The main table first. */

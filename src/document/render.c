@@ -5,7 +5,8 @@
 #include <string.h>
 
 const struct renderer *const renderers[] = {
-    &terminal_renderer, &csv_renderer, &tsv_renderer, &json_renderer, NULL,
+    &terminal_renderer, &csv_renderer,  &tsv_renderer, &json_renderer,
+    &markdown_renderer, &html_renderer, NULL,
 };
 
 const struct renderer *renderer_named(const char *name)

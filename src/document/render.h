@@ -23,7 +23,8 @@ struct renderer {
 
 /* Ends in NULL. */
 extern const struct renderer *const renderers[];
-extern const struct renderer terminal_renderer, csv_renderer, tsv_renderer, json_renderer;
+extern const struct renderer terminal_renderer, csv_renderer, tsv_renderer, json_renderer,
+    markdown_renderer, html_renderer;
 
 /* NULL if there is none. */
 const struct renderer *renderer_named(const char *name);

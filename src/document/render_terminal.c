@@ -39,15 +39,12 @@ static void leave_gap(struct page *page)
 }
 
 /* Never wrapped, so that it can be copied. */
-static void print_code(struct page *page, const char *text)
+static void print_code(struct page *page, const struct block *block)
 {
-    while (*text) {
-        size_t length = strcspn(text, "\n");
+    text_list lines = block_code_lines(page->arena, block);
 
-        fprintf(page->out, "%s%s\n", length ? "  " : "",
-                utf8_clean(page->arena, arena_strndup(page->arena, text, length)));
-        text += length + (text[length] == '\n');
-    }
+    VECTOR_EACH (line, lines)
+        fprintf(page->out, "%s%s\n", **line ? "  " : "", *line);
 }
 
 static void print_table(struct page *page, const struct table *table)
@@ -59,7 +56,7 @@ static void print_table(struct page *page, const struct table *table)
     if (table_rows(table))
         terminal_table_print(table, page->options, page->out);
     else
-        print_wrapped(page, NULL, "", table->when_empty ? table->when_empty : "None.");
+        print_wrapped(page, NULL, "", table_empty_text(table));
     if (rest)
         print_wrapped(page, DIM, "", rest);
 }
@@ -76,14 +73,14 @@ static void print_section(struct page *page, const struct section *section)
     VECTOR_EACH (block, section->blocks) {
         bool follows_text = previous && previous->text && block->text && block->kind != BLOCK_TEXT;
 
-        if (block->kind == BLOCK_CHART || (block->table && block->table->detail))
+        if (block->kind == BLOCK_CHART || !block_is_shown(block))
             continue;
         if (!follows_text)
             leave_gap(page);
         if (block->kind == BLOCK_TABLE)
             print_table(page, block->table);
         else if (block->kind == BLOCK_CODE)
-            print_code(page, block->text);
+            print_code(page, block);
         else
             print_wrapped(page, NULL, block->kind == BLOCK_BULLET ? "- " : "", block->text);
         previous = block;

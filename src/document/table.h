@@ -25,6 +25,7 @@ enum column_flag {
     COLUMN_PROSE = 1 << 3,    /* wrapped, where other text is shortened */
     COLUMN_ALERT = 1 << 4,    /* a percentage of a cap: marked from 80 and from 100 */
     COLUMN_PRECISE = 1 << 5,  /* a number shown with four significant digits, not one decimal */
+    COLUMN_LOOSE = 1 << 6,    /* free text, such as a job's name: shortened before other text is */
 };
 
 struct column {

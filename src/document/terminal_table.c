@@ -9,14 +9,26 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { GAP = 2, ROOMY_TEXT = 16, ROOMY_PROSE = 30, CRAMPED_TEXT = 6 };
+enum { GAP = 2 };
+
+#define BOLD "\033[1m"
+
+/* How narrow each kind of text column may get. The first says what a row is about. */
+struct limits {
+    size_t first, identifier, loose, prose;
+};
+
+static const struct limits roomy = {48, 32, 16, 20};
+static const struct limits tight = {48, 32, 10, 16};
+static const struct limits cramped = {16, 6, 6, 16};
 
 struct fitted {
     const struct column *column;
     size_t index;
     const char *heading;
-    const char **texts; /* one for each row */
-    size_t natural_width;
+    const char *upper, *lower; /* the heading on two lines; UPPER is "" if that saves nothing */
+    const char **texts;        /* one for each row */
+    size_t text_width;
     size_t width;
 };
 
@@ -25,12 +37,35 @@ struct layout {
     const struct table *table;
     const struct render_options *options;
     size_t rows;
+    bool folded; /* headings take two lines */
     VECTOR(struct fitted) columns;
 };
 
+static size_t natural_width(const struct fitted *fitted, bool folded)
+{
+    size_t upper = folded ? utf8_width(fitted->upper) : 0;
+    size_t lower = utf8_width(folded ? fitted->lower : fitted->heading);
+
+    return MAX(fitted->text_width, MAX(upper, lower));
+}
+
+/* Breaks the heading at the "_" that leaves the column narrowest. */
+static void fold_heading(struct arena *arena, struct fitted *fitted)
+{
+    fitted->upper = "";
+    fitted->lower = fitted->heading;
+    for (const char *at = strchr(fitted->heading, '_'); at; at = strchr(at + 1, '_')) {
+        struct fitted trial = *fitted;
+
+        trial.upper = arena_strndup(arena, fitted->heading, (size_t)(at - fitted->heading));
+        trial.lower = at + 1;
+        if (natural_width(&trial, true) < natural_width(fitted, true))
+            *fitted = trial;
+    }
+}
+
 static void add_column(struct layout *layout, size_t index)
 {
-    static const char *const alert_marks[] = {"", "! ", "!! "};
     const struct column *column = &layout->table->columns[index];
     struct fitted *fitted = VECTOR_PUSH(layout->arena, layout->columns);
     char *heading = arena_strdup(layout->arena, column_heading(layout->arena, column));
@@ -39,18 +74,18 @@ static void add_column(struct layout *layout, size_t index)
         *c = (char)toupper((unsigned char)*c);
     *fitted = (struct fitted){.column = column, .index = index, .heading = heading};
     fitted->texts = ARENA_ARRAY(layout->arena, const char *, layout->rows);
-    fitted->natural_width = utf8_width(heading);
     for (size_t row = 0; row < layout->rows; row++) {
         union cell cell = table_cell(layout->table, row, index);
         const char *text = cell_display(layout->arena, column, cell);
         size_t width;
 
         if (cell_alert(column, cell))
-            text = arena_printf(layout->arena, "%s%s", alert_marks[cell_alert(column, cell)], text);
+            text = arena_printf(layout->arena, "%s %s", alert_mark(cell_alert(column, cell)), text);
         fitted->texts[row] = text;
         width = utf8_width(text);
-        fitted->natural_width = MAX(fitted->natural_width, width);
+        fitted->text_width = MAX(fitted->text_width, width);
     }
+    fold_heading(layout->arena, fitted);
 }
 
 static size_t total_width(const struct layout *layout)
@@ -62,22 +97,41 @@ static size_t total_width(const struct layout *layout)
     return width - GAP;
 }
 
-/* Narrows the widest text columns until the table fits, down to the given widths. The first
- * column says what a row is about, and gives way only when it is cramped. */
-static bool squeeze(struct layout *layout, size_t least_text, size_t least_prose)
+static bool fits_whole(struct layout *layout, bool folded)
 {
+    layout->folded = folded;
     VECTOR_EACH (fitted, layout->columns)
-        fitted->width = MIN(fitted->natural_width, layout->options->width);
+        fitted->width = natural_width(fitted, folded);
+    return !layout->options->width || total_width(layout) <= layout->options->width;
+}
+
+static size_t least_width(const struct layout *layout, const struct fitted *fitted,
+                          const struct limits *limits)
+{
+    if (fitted->column->type != COLUMN_TEXT)
+        return fitted->width;
+    if (fitted->column->flags & COLUMN_PROSE)
+        return limits->prose;
+    if (fitted->column->flags & COLUMN_LOOSE)
+        return limits->loose;
+    return fitted == layout->columns.items ? limits->first : limits->identifier;
+}
+
+/* Narrows the text columns that have most to spare, until the table fits. */
+static bool squeeze(struct layout *layout, const struct limits *limits)
+{
+    VECTOR_EACH (fitted, layout->columns) {
+        if (fitted->column->type == COLUMN_TEXT)
+            fitted->width = MIN(fitted->width, layout->options->width);
+    }
     while (total_width(layout) > layout->options->width) {
         struct fitted *widest = NULL;
         size_t most_slack = 0;
 
         VECTOR_EACH (fitted, layout->columns) {
-            size_t least = fitted->column->flags & COLUMN_PROSE ? least_prose : least_text;
+            size_t least = least_width(layout, fitted, limits);
 
-            if (fitted == layout->columns.items)
-                least = least_text == CRAMPED_TEXT ? ROOMY_TEXT : ROOMY_PROSE;
-            if (fitted->column->type == COLUMN_TEXT && fitted->width > least + most_slack) {
+            if (fitted->width > least + most_slack) {
                 widest = fitted;
                 most_slack = fitted->width - least;
             }
@@ -105,16 +159,11 @@ static bool drop_minor_column(struct layout *layout)
 /* False if even cramped columns do not fit. */
 static bool fit(struct layout *layout)
 {
-    if (!layout->options->width) {
-        VECTOR_EACH (fitted, layout->columns)
-            fitted->width = fitted->natural_width;
-        return true;
-    }
-    while (!squeeze(layout, ROOMY_TEXT, ROOMY_PROSE)) {
-        if (!drop_minor_column(layout))
-            return squeeze(layout, CRAMPED_TEXT, ROOMY_TEXT);
-    }
-    return true;
+    do {
+        if (fits_whole(layout, false) || fits_whole(layout, true) || squeeze(layout, &roomy))
+            return true;
+    } while (drop_minor_column(layout));
+    return squeeze(layout, &tight) || squeeze(layout, &cramped);
 }
 
 static text_list cell_lines(const struct layout *layout, const struct fitted *fitted, size_t row)
@@ -149,9 +198,31 @@ static void add_row(const struct layout *layout, struct libscols_table *grid, si
     }
 }
 
-static void print_without_trailing_blanks(const char *text, FILE *out)
+static void add_headings(const struct layout *layout, struct libscols_table *grid, bool upper)
 {
-    while (text && *text) {
+    struct libscols_line *line = NULL;
+
+    for (size_t i = 0; i < layout->columns.count; i++) {
+        const struct fitted *fitted = &layout->columns.items[i];
+        bool folded = layout->folded && utf8_width(fitted->heading) > fitted->width;
+        const char *text = folded ? fitted->lower : fitted->heading;
+
+        if (upper && !(folded && *fitted->upper))
+            continue;
+        if (!line)
+            line = scols_table_new_line(grid, NULL);
+        scols_line_set_data(line, i,
+                            utf8_shorten(layout->arena, upper ? fitted->upper : text, fitted->width,
+                                         layout->options->ascii));
+        scols_cell_set_color(scols_line_get_cell(line, i), BOLD);
+    }
+}
+
+static size_t print_without_trailing_blanks(const char *text, FILE *out)
+{
+    size_t lines = 0;
+
+    for (; text && *text; lines++) {
         size_t length = strcspn(text, "\n"), kept = length;
 
         while (kept && text[kept - 1] == ' ')
@@ -159,36 +230,37 @@ static void print_without_trailing_blanks(const char *text, FILE *out)
         fprintf(out, "%.*s\n", (int)kept, text);
         text += length + (text[length] == '\n');
     }
+    return lines;
 }
 
-static void print_grid(const struct layout *layout, FILE *out)
+static size_t print_grid(const struct layout *layout, FILE *out)
 {
     struct libscols_table *grid = scols_new_table();
     char *text = NULL;
+    size_t lines;
 
     scols_table_set_termforce(grid, SCOLS_TERMFORCE_NEVER);
     scols_table_set_column_separator(grid, "  ");
     scols_table_enable_noencoding(grid, true);
+    scols_table_enable_noheadings(grid, true);
     scols_table_enable_colors(grid, layout->options->colour);
-    VECTOR_EACH (fitted, layout->columns) {
-        struct libscols_column *column = scols_table_new_column(
-            grid,
-            utf8_shorten(layout->arena, fitted->heading, fitted->width, layout->options->ascii), 0,
-            column_aligns_right(fitted->column) ? SCOLS_FL_RIGHT : 0);
-
-        scols_cell_set_color(scols_column_get_header(column), "\033[1m");
-    }
+    VECTOR_EACH (fitted, layout->columns)
+        scols_table_new_column(grid, "", 0,
+                               column_aligns_right(fitted->column) ? SCOLS_FL_RIGHT : 0);
+    add_headings(layout, grid, true);
+    add_headings(layout, grid, false);
     for (size_t row = 0; row < layout->rows; row++)
         add_row(layout, grid, row);
     scols_print_table_to_string(grid, &text);
-    print_without_trailing_blanks(text, out);
+    lines = print_without_trailing_blanks(text, out);
     free(text);
     scols_unref_table(grid);
+    return lines;
 }
 
-static void print_cards(const struct layout *layout, FILE *out)
+static size_t print_cards(const struct layout *layout, FILE *out)
 {
-    size_t label_width = 0, room = SIZE_MAX;
+    size_t label_width = 0, room = SIZE_MAX, printed = layout->rows - 1;
 
     VECTOR_EACH (fitted, layout->columns)
         label_width = MAX(label_width, utf8_width(fitted->heading));
@@ -202,22 +274,25 @@ static void print_cards(const struct layout *layout, FILE *out)
             VECTOR_EACH (line, lines)
                 fprintf(out, "%-*s%s\n", (int)(label_width + GAP),
                         line == lines.items ? fitted->heading : "", *line);
+            printed += lines.count;
         }
     }
+    return printed;
 }
 
-void terminal_table_print(const struct table *table, const struct render_options *options,
-                          FILE *out)
+size_t terminal_table_print(const struct table *table, const struct render_options *options,
+                            FILE *out)
 {
-    struct layout layout = {arena_create(), table, options, table_shown_rows(table), {0}};
+    struct layout layout = {arena_create(), table, options, table_shown_rows(table)};
+    index_vector shown = table_shown_columns(table);
+    size_t lines = 0;
 
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (table_shows_column(table, i))
-            add_column(&layout, i);
-    }
+    VECTOR_EACH (index, shown)
+        add_column(&layout, *index);
     if (layout.columns.count && !table->as_cards && fit(&layout))
-        print_grid(&layout, out);
-    else
-        print_cards(&layout, out);
+        lines = print_grid(&layout, out);
+    else if (layout.rows)
+        lines = print_cards(&layout, out);
     arena_destroy(layout.arena);
+    return lines;
 }

@@ -3,7 +3,7 @@
 
 #include "document/render.h"
 
-/* Numbers are never cut. To fit, it shortens long text a little, then drops minor columns, then
- * shortens text further. */
-void terminal_table_print(const struct table *table, const struct render_options *options,
-                          FILE *out);
+/* Numbers are never cut. To fit, it breaks headings at "_", wraps prose and shortens loose text,
+ * drops minor columns, and only then shortens identifiers. Returns how many lines it printed. */
+size_t terminal_table_print(const struct table *table, const struct render_options *options,
+                            FILE *out);
