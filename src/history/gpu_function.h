@@ -3,6 +3,9 @@
 
 #include "history/database.h"
 
-/* Defines catalogue_gpu_mem_bytes(gpu_type, node_list): one GPU's memory, or NULL. */
+/* Defines these, each of which gives NULL for unknown:
+ *   catalogue_gpu_mem_bytes(gpu_type, node_list)                   of one GPU
+ *   allocated_gpu_mem_bytes(gpus, gpu_type, gpu_types, node_list)  of all of a run's GPUs
+ *   requested_gpu_mem_bytes(constraints, req_gpu_type)             the least asked of each GPU */
 int gpu_function_register(struct database *database, const struct config *config,
                           struct error *err);

@@ -1,8 +1,8 @@
 /* Past runs, ready to be queried, from wherever they came. history/views.sql defines the views
- * that queries read: all_runs, filtered_runs, runs and counted_runs. */
+ * that queries read: all_runs, filtered_runs, started_runs, runs and counted_runs. */
 #pragma once
 
-#include "history/database.h"
+#include "history/definitions.h"
 #include "history/store.h"
 #include "model/filter.h"
 
@@ -25,12 +25,18 @@ struct history {
     const struct scope *scope; /* NULL if everything may be seen */
     struct window window;
     struct filter filter;
+    bool widened; /* the window that was asked for held no job, so WINDOW is all of the history */
+    struct definitions *definitions;
 };
 
 /* Sets up the views for a history whose fields are filled in. Call it again after a change. */
 int history_select(struct history *history, struct error *err);
 /* Once, before the first selection. */
 int history_prepare(struct history *history, const struct config *config, struct error *err);
-/* Runs the embedded query at SQL_PATH, and adds its rows to TABLE unless that is NULL. */
+/* Runs the embedded query at SQL_PATH, and adds its rows to TABLE unless that is NULL.
+ * history/definitions.h says what the query may hold. */
 int history_fill(struct history *history, const char *sql_path, const struct binding *bindings,
                  struct table *table, struct error *err);
+/* The same for SQL of our own making. The caller destroys RESULT if this succeeds. */
+int history_query(struct history *history, const char *sql, const struct binding *bindings,
+                  duckdb_result *result, struct error *err);

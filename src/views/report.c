@@ -1,7 +1,73 @@
 #include "views/report.h"
 
-int report_open(struct request *request, struct document *doc, int64_t default_days,
-                struct history **history, struct error *err)
+#include "base/clock.h"
+
+static const struct column probe_columns[] = {{"found", COLUMN_COUNT, 0, NULL}};
+
+static const struct column extent_columns[] = {
+    {"runs", COLUMN_COUNT, 0, NULL},
+    {"first_time", COLUMN_TIME, 0, NULL},
+    {"last_time", COLUMN_TIME, 0, NULL},
+};
+
+/* Saves a query in the usual case. */
+static bool holds_whole_file(const struct history *history)
+{
+    if (!history->store || history->scope)
+        return false;
+    VECTOR_EACH (file, history->store->files) {
+        if (known(file->first_time) && file->runs && file->first_time >= history->window.since &&
+            file->last_time < history->window.until)
+            return true;
+    }
+    return false;
+}
+
+static const char *extent_text(struct arena *arena, const struct table *extent)
+{
+    if (!known(table_integer(extent, 0, "first_time")))
+        return "has no dates";
+    return arena_printf(arena, "runs from %s to %s",
+                        time_format(arena, table_integer(extent, 0, "first_time")),
+                        time_format(arena, table_integer(extent, 0, "last_time")));
+}
+
+static int widen_if_empty(struct request *request, struct document *doc, struct history *history,
+                          bool by_start, struct error *err)
+{
+    struct arena *arena = request->arena;
+    struct table *probe = table_create(arena, "probe", probe_columns, ARRAY_LEN(probe_columns));
+    struct table *extent = table_create(arena, "extent", extent_columns, ARRAY_LEN(extent_columns));
+    const char *span = window_describe(arena, &history->window);
+
+    if (!known(history->window.until) || holds_whole_file(history) ||
+        (!history->store && !args_given(&request->args, "db")))
+        return 0;
+    if (history_fill(
+            history, "views/report_probe.sql",
+            BINDINGS(BIND_BOOLEAN("by_start", by_start), BIND_BOOLEAN("by_overlap", !by_start)),
+            probe, err) < 0)
+        return -1;
+    if (table_rows(probe))
+        return 0;
+    if (history_fill(history, "views/report_extent.sql", NULL, extent, err) < 0)
+        return -1;
+    if (!table_integer(extent, 0, "runs"))
+        return 0;
+    if (args_given(&request->args, "since") || args_given(&request->args, "until")) {
+        document_note(doc, "The window (%s) holds no job; the history %s.", span,
+                      extent_text(arena, extent));
+        return 0;
+    }
+    document_note(doc, "The window (%s) holds no job, so this uses all of the data, which %s.",
+                  span, extent_text(arena, extent));
+    history->widened = true;
+    history->window = (struct window){UNKNOWN, UNKNOWN};
+    return history_select(history, err);
+}
+
+static int open_report(struct request *request, struct document *doc, int64_t default_days,
+                       bool by_start, struct history **history, struct error *err)
 {
     const char *span, *filters;
     struct window window;
@@ -9,7 +75,8 @@ int report_open(struct request *request, struct document *doc, int64_t default_d
 
     if (request_window(request, default_days, &window, err) < 0 ||
         request_filter(request, doc, &filter, err) < 0 ||
-        request_history_of(request, doc, window, &filter, history, err) < 0)
+        request_history_of(request, doc, window, &filter, history, err) < 0 ||
+        widen_if_empty(request, doc, *history, by_start, err) < 0)
         return -1;
     span = window_describe(request->arena, &(*history)->window);
     filters = filter_describe(request->arena, &filter);
@@ -17,4 +84,16 @@ int report_open(struct request *request, struct document *doc, int64_t default_d
     document_text(doc, "%s, %s%s%s.", doc->title, span, filters ? "; " : "",
                   filters ? filters : "");
     return 0;
+}
+
+int report_open(struct request *request, struct document *doc, int64_t default_days,
+                struct history **history, struct error *err)
+{
+    return open_report(request, doc, default_days, false, history, err);
+}
+
+int report_open_by_start(struct request *request, struct document *doc, int64_t default_days,
+                         struct history **history, struct error *err)
+{
+    return open_report(request, doc, default_days, true, history, err);
 }
