@@ -25,7 +25,8 @@ struct partition {
     const char *allowed_qos, *denied_qos;
     bool is_default;
     int64_t time_limit_s;
-    int64_t max_nodes; /* for one job */
+    int64_t max_nodes;        /* for one job */
+    const char *preempt_mode; /* as for a QoS */
 };
 
 struct qos {
@@ -44,7 +45,8 @@ struct association {
     const char *account;
     const char *user;
     const char *parent;
-    const char *qos; /* a comma list of those allowed */
+    const char *partition; /* NULL if it holds for all */
+    const char *qos;       /* a comma list of those allowed */
     const char *default_qos;
     bool is_default; /* the user's default account */
     int64_t time_limit_s;
@@ -69,4 +71,20 @@ struct policy {
     const char *enforced;       /* what the scheduler enforces, in its own words */
     const char *private_data;   /* what it hides from ordinary users */
     bool zero_caps_are_ignored; /* it stores a resource cap of 0 but does not enforce it */
+    bool limits_are_ignored;    /* it enforces no cap of a QoS or an account */
+    bool preemption_is_off;     /* whatever a QoS says about it */
 };
+
+/* Each gives NULL if there is none. */
+const struct partition *policy_partition(const struct policy *policy, const char *name);
+const struct partition *policy_default_partition(const struct policy *policy);
+const struct qos *policy_qos(const struct policy *policy, const char *name);
+/* The user's default account, or else the first of theirs. */
+const struct association *policy_default_association(const struct policy *policy, const char *user);
+/* The QoS that a job gets if it names none. */
+const char *policy_default_qos(const struct association *association);
+/* Whether jobs of another QoS may end or suspend this one's. */
+bool policy_is_preemptible(const struct policy *policy, const struct qos *qos);
+/* Whether the partition takes jobs of this account and QoS; either may be NULL for any. */
+bool policy_admits(const struct policy *policy, const struct partition *partition,
+                   const char *account, const char *qos);
