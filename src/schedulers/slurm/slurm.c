@@ -3,12 +3,15 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "schedulers/slurm/gpu_detail.h"
+#include "schedulers/slurm/policy_calls.h"
 #include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/sinfo.h"
 #include "schedulers/slurm/squeue.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { LIVE_CALLS = 3 };
 
 /* SQUEUE_USERS and its like drop rows without a word, whatever format is asked for. */
 const struct environment_change slurm_environment = {
@@ -27,7 +30,7 @@ static enum presence detect(struct runner *runner)
     return SCHEDULER_INSTALLED;
 }
 
-static struct call slurm_call(const char *label, const char *const *argv, bool optional)
+struct call slurm_call(const char *label, const char *const *argv, bool optional)
 {
     return (struct call){label, {.argv = argv, .environment = &slurm_environment}, optional};
 }
@@ -71,12 +74,14 @@ static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot 
         slurm_call("sinfo", WORDS("sinfo", "-h", "-a", "-N", "-O", sinfo_format(arena)), false);
     struct call reservations =
         slurm_call("reservations", WORDS("scontrol", "-o", "show", "reservation"), true);
-    struct call *const calls[] = {&jobs, &nodes, &reservations};
+    /* Jobs need the nodes for their GPU types, and nodes the jobs for their holders. */
+    struct call *calls[LIVE_CALLS + POLICY_CALLS] = {&jobs, &nodes, &reservations};
+    struct policy_calls policy;
+    size_t count = LIVE_CALLS + policy_calls_plan(&policy, parts, calls + LIVE_CALLS);
     bool totals_tracked;
 
-    (void)parts; /* jobs need the nodes for their GPU types, and nodes the jobs for their holders */
-    if (runner_run(runner, calls, ARRAY_LEN(calls), err) < 0 ||
-        check_silence(&jobs.process, err) < 0 || check_silence(&nodes.process, err) < 0 ||
+    if (runner_run(runner, calls, count, err) < 0 || check_silence(&jobs.process, err) < 0 ||
+        check_silence(&nodes.process, err) < 0 ||
         squeue_read(arena, jobs.process.out, jobs.process.out_length, snapshot, &totals_tracked,
                     err) < 0 ||
         sinfo_read(arena, nodes.process.out, nodes.process.out_length, snapshot, err) < 0)
@@ -89,6 +94,8 @@ static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot 
         scontrol_read_reservations(arena, reservations.process.out, snapshot);
         snapshot->parts |= SNAPSHOT_RESERVATIONS;
     }
+    if (policy_calls_read(&policy, runner, snapshot, err) < 0)
+        return -1;
     return settle_gpus(runner, snapshot, totals_tracked, err);
 }
 

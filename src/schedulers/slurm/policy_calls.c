@@ -1,0 +1,245 @@
+#include "schedulers/slurm/policy_calls.h"
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "schedulers/slurm/sacctmgr.h"
+#include "schedulers/slurm/scontrol.h"
+#include "schedulers/slurm/slurm.h"
+#include "schedulers/slurm/values.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define POLICY_PARTS (SNAPSHOT_PARTITIONS | SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS)
+
+static const char *const config_argv[] = {"scontrol", "show", "config", NULL};
+static const char *const partitions_argv[] = {"scontrol", "-a", "-o", "show", "partition", NULL};
+static const char *const qos_argv[] = {"sacctmgr", "-nP", "show", "qos", sacctmgr_qos_format, NULL};
+static const char *const associations_argv[] = {
+    "sacctmgr", "-nP", "show", "assoc", sacctmgr_association_format, NULL};
+static const char *const users_argv[] = {"sacctmgr",           "-nP", "show", "user",
+                                         sacctmgr_user_format, NULL};
+
+size_t policy_calls_plan(struct policy_calls *plan, unsigned parts,
+                         struct call *calls[POLICY_CALLS])
+{
+    size_t count = 0;
+
+    *plan = (struct policy_calls){
+        .parts = parts,
+        .config = slurm_call("config", config_argv, true),
+        .partitions = slurm_call("partitions", partitions_argv, true),
+        .qos = slurm_call("qos", qos_argv, true),
+        .associations = slurm_call("associations", associations_argv, true),
+        .users = slurm_call("users", users_argv, true),
+    };
+    if (parts & POLICY_PARTS)
+        calls[count++] = &plan->config;
+    if (parts & SNAPSHOT_PARTITIONS)
+        calls[count++] = &plan->partitions;
+    if (parts & SNAPSHOT_QOS)
+        calls[count++] = &plan->qos;
+    if (parts & SNAPSHOT_ASSOCIATIONS) {
+        calls[count++] = &plan->associations;
+        calls[count++] = &plan->users;
+    }
+    return count;
+}
+
+/* The value of the line "KEY   = value". */
+static const char *config_value(const text_list *lines, const char *key)
+{
+    VECTOR_EACH (line, *lines) {
+        const char *rest = text_after(*line, key);
+
+        if (rest && rest[strspn(rest, " ")] == '=')
+            return slurm_text(rest + strspn(rest, " ="));
+    }
+    return NULL;
+}
+
+/* Returns false if the site keeps no accounting database. */
+static bool read_config(struct arena *arena, const char *text, struct snapshot *snapshot)
+{
+    text_list lines = text_split(arena, text, '\n');
+    const char *enforced = config_value(&lines, "AccountingStorageEnforce");
+    struct policy *policy = &snapshot->policy;
+
+    snapshot->cluster = config_value(&lines, "ClusterName");
+    snapshot->version = config_value(&lines, "SLURM_VERSION");
+    if (!snapshot->cluster)
+        return true;
+    policy->private_data = config_value(&lines, "PrivateData");
+    policy->enforced = enforced ? enforced : "none";
+    policy->limits_are_ignored = !text_lists_meet(policy->enforced, "limits,safe,all");
+    policy->preemption_is_off = !text_equal(config_value(&lines, "PreemptType"), "preempt/qos");
+    return text_ends(config_value(&lines, "AccountingStorageType"), "/slurmdbd");
+}
+
+static const char *restriction(struct arena *arena, const char *line, const char *key)
+{
+    const char *list = scontrol_word(arena, line, key);
+
+    return text_equal(list, "ALL") ? NULL : list;
+}
+
+static void read_partitions(struct arena *arena, const char *text, struct policy *policy)
+{
+    text_list lines = text_split(arena, text, '\n');
+
+    VECTOR_EACH (line, lines) {
+        char *preempt_mode = arena_strdup(arena, scontrol_word(arena, *line, "PreemptMode"));
+        struct partition partition = {
+            .name = scontrol_word(arena, *line, "PartitionName"),
+            .state = scontrol_word(arena, *line, "State"),
+            .qos = scontrol_word(arena, *line, "QoS"),
+            .allowed_accounts = restriction(arena, *line, "AllowAccounts"),
+            .denied_accounts = scontrol_word(arena, *line, "DenyAccounts"),
+            .allowed_qos = restriction(arena, *line, "AllowQos"),
+            .denied_qos = scontrol_word(arena, *line, "DenyQos"),
+            .is_default = text_equal(scontrol_word(arena, *line, "Default"), "YES"),
+            .time_limit_s = UNKNOWN,
+            .max_nodes = UNKNOWN,
+            .preempt_mode = preempt_mode,
+        };
+
+        for (char *c = preempt_mode; c && *c; c++)
+            *c = (char)tolower((unsigned char)*c);
+        slurm_duration(scontrol_word(arena, *line, "MaxTime"), MINUTE_S, &partition.time_limit_s);
+        slurm_count(scontrol_word(arena, *line, "MaxNodes"), &partition.max_nodes);
+        if (partition.name)
+            *VECTOR_PUSH(arena, policy->partitions) = partition;
+    }
+}
+
+/* "cpu=N(16),node=2(1)" gives "cpu=16,node=1". */
+static const char *used_parts(struct arena *arena, const char *text)
+{
+    text_list items = text_split(arena, text, ',');
+    struct buffer used = {0};
+
+    VECTOR_EACH (item, items) {
+        const char *amount = strchr(*item, '(');
+
+        if (!amount)
+            continue;
+        buffer_separate(&used, ",");
+        buffer_printf(&used, "%.*s=%.*s", (int)strcspn(*item, "="), *item,
+                      (int)strcspn(amount + 1, ")"), amount + 1);
+    }
+    return buffer_finish(&used, arena);
+}
+
+static void read_used_count(const char *text, int64_t *count)
+{
+    const char *amount = text ? strchr(text, '(') : NULL;
+
+    if (amount++)
+        digits_scan(&amount, count);
+}
+
+/* Where other people's jobs are hidden, only the controller can say how full a QoS is. */
+static int read_qos_use(struct runner *runner, struct policy *policy, struct error *err)
+{
+    struct arena *arena = runner->arena;
+    struct call use =
+        slurm_call("qos-use", WORDS("scontrol", "-o", "show", "assoc_mgr", "flags=qos"), true);
+    text_list lines;
+
+    if (runner_run(runner, &(struct call *){&use}, 1, err) < 0)
+        return -1;
+    lines = text_split(arena, use.process.failure ? "" : use.process.out, '\n');
+    VECTOR_EACH (line, lines) {
+        VECTOR_EACH (qos, policy->qos) {
+            const char *after_name = text_after(text_after(*line, "QOS="), qos->name);
+
+            if (!after_name || *after_name != '(')
+                continue;
+            sacctmgr_parse_caps(arena, used_parts(arena, scontrol_word(arena, *line, "GrpTRES")),
+                                &qos->group_used);
+            read_used_count(scontrol_word(arena, *line, "GrpJobs"), &qos->group_used.jobs);
+            read_used_count(scontrol_word(arena, *line, "GrpSubmitJobs"),
+                            &qos->group_used.submitted);
+        }
+    }
+    return 0;
+}
+
+/* Each of these returns why its part is missing, or NULL. */
+
+static const char *read_qos(struct arena *arena, const struct policy_calls *plan,
+                            struct snapshot *snapshot)
+{
+    struct error err;
+
+    if (plan->qos.process.failure)
+        return plan->qos.process.failure;
+    if (sacctmgr_read_qos(arena, plan->qos.process.out, &snapshot->policy, &err) < 0)
+        return arena_strdup(arena, err.text);
+    snapshot->parts |= SNAPSHOT_QOS;
+    return NULL;
+}
+
+static const char *read_associations(struct arena *arena, const struct policy_calls *plan,
+                                     struct snapshot *snapshot)
+{
+    const struct process *associations = &plan->associations.process, *users = &plan->users.process;
+    struct error err;
+
+    if (associations->failure)
+        return associations->failure;
+    if (sacctmgr_read_associations(arena, associations->out, snapshot->cluster, &snapshot->policy,
+                                   &err) < 0)
+        return arena_strdup(arena, err.text);
+    snapshot->parts |= SNAPSHOT_ASSOCIATIONS;
+    if (users->failure || sacctmgr_read_users(arena, users->out, &snapshot->policy, &err) < 0)
+        snapshot_note(arena, snapshot, "Default accounts are not known: %s.",
+                      users->failure ? users->failure : err.text);
+    return NULL;
+}
+
+static void read_accounting(struct arena *arena, const struct policy_calls *plan,
+                            struct snapshot *snapshot)
+{
+    const char *no_qos = plan->parts & SNAPSHOT_QOS ? read_qos(arena, plan, snapshot) : NULL;
+    const char *no_accounts =
+        plan->parts & SNAPSHOT_ASSOCIATIONS ? read_associations(arena, plan, snapshot) : NULL;
+    const char *missing = no_qos ? "QoS" : "Accounts";
+
+    if (no_qos || no_accounts)
+        snapshot_note(arena, snapshot, "%s and their limits are not known: %s.",
+                      no_qos && no_accounts ? "Accounts, QoS" : missing,
+                      no_qos ? no_qos : no_accounts);
+}
+
+int policy_calls_read(struct policy_calls *plan, struct runner *runner, struct snapshot *snapshot,
+                      struct error *err)
+{
+    struct arena *arena = runner->arena;
+    bool has_database = true;
+
+    if (!(plan->parts & POLICY_PARTS))
+        return 0;
+    if (plan->config.process.failure)
+        snapshot_note(arena, snapshot, "What Slurm enforces is not known: %s.",
+                      plan->config.process.failure);
+    else
+        has_database = read_config(arena, plan->config.process.out, snapshot);
+
+    if (plan->partitions.process.failure) {
+        snapshot_note(arena, snapshot, "The partitions' limits are not known: %s.",
+                      plan->partitions.process.failure);
+    } else if (plan->parts & SNAPSHOT_PARTITIONS) {
+        read_partitions(arena, plan->partitions.process.out, &snapshot->policy);
+        snapshot->parts |= SNAPSHOT_PARTITIONS;
+    }
+
+    if (has_database)
+        read_accounting(arena, plan, snapshot);
+    else if (plan->parts & (SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS))
+        snapshot_note(arena, snapshot,
+                      "This cluster has no accounting database, and so no accounts or QoS.");
+    if (snapshot->policy.qos.count && text_in_list(snapshot->policy.private_data, "jobs"))
+        return read_qos_use(runner, &snapshot->policy, err);
+    return 0;
+}
