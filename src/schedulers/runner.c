@@ -4,7 +4,9 @@
 #include "base/file.h"
 #include "base/text.h"
 
-enum { DEFAULT_TIMEOUT_S = 30 };
+#include <stdlib.h>
+
+enum { DEFAULT_TIMEOUT_S = 30, HTTP_OK = 200 };
 
 const struct config_key scheduler_config_keys[] = {
     {"scheduler.name", CONFIG_TEXT, "the scheduler to use, as --scheduler does"},
@@ -23,6 +25,16 @@ void runner_init(struct runner *runner, struct arena *arena, const struct config
     };
 }
 
+static long replayed_status(struct runner *runner, const struct call *call)
+{
+    const char *path = arena_printf(runner->arena, "%s/%s.status", runner->replay_dir, call->label);
+    struct error ignored;
+    char *text;
+
+    return file_read(runner->arena, path, &text, NULL, &ignored) < 0 ? HTTP_OK
+                                                                     : strtol(text, NULL, 10);
+}
+
 static void replay(struct runner *runner, struct call *call)
 {
     struct arena *arena = runner->arena;
@@ -39,6 +51,10 @@ static void replay(struct runner *runner, struct call *call)
         file_read(arena, failure_path, &process->errors, NULL, &err) == 0)
         process->failure = text_trim(process->errors);
     process->exit_status = process->failure ? 1 : 0;
+    if (!process->out)
+        process->out = arena_strdup(arena, "");
+    if (call->http)
+        call->http->status = process->failure ? 0 : replayed_status(runner, call);
 }
 
 /* Spells control bytes as bash would take them, so that the line can be shown and pasted. */
@@ -55,26 +71,58 @@ static const char *command_line(struct arena *arena, const char *const *argv)
     return buffer_finish(&line, arena);
 }
 
-int runner_run(struct runner *runner, struct call *const *calls, size_t count, struct error *err)
+static const char *call_line(struct arena *arena, const struct call *call)
 {
-    struct process **processes = ARENA_ARRAY(runner->arena, struct process *, count);
+    if (!call->http)
+        return command_line(arena, call->process.argv);
+    return arena_printf(arena, "%s %s", call->http->json_body ? "POST" : "GET", call->http->url);
+}
+
+static void make_calls(struct runner *runner, struct call *const *calls, size_t count)
+{
+    VECTOR(struct process *) processes = {0};
+    VECTOR(struct http_request *) requests = {0};
 
     for (size_t i = 0; i < count; i++) {
-        processes[i] = &calls[i]->process;
-        *VECTOR_PUSH(runner->arena, runner->commands) =
-            command_line(runner->arena, processes[i]->argv);
+        if (calls[i]->http)
+            *VECTOR_PUSH(runner->arena, requests) = calls[i]->http;
+        else
+            *VECTOR_PUSH(runner->arena, processes) = &calls[i]->process;
+    }
+    if (processes.count)
+        process_run_all(runner->arena, processes.items, processes.count, runner->timeout_s);
+    if (requests.count)
+        http_run_all(runner->arena, requests.items, requests.count, runner->timeout_s);
+    for (size_t i = 0; i < count; i++) {
+        const struct http_request *http = calls[i]->http;
+
+        if (http)
+            calls[i]->process = (struct process){
+                .out = http->body,
+                .out_length = http->body_length,
+                .errors = arena_strdup(runner->arena, ""),
+                .seconds = http->seconds,
+                .failure = http->failure,
+            };
+    }
+}
+
+int runner_run(struct runner *runner, struct call *const *calls, size_t count, struct error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        *VECTOR_PUSH(runner->arena, runner->commands) = call_line(runner->arena, calls[i]);
         if (runner->replay_dir)
             replay(runner, calls[i]);
     }
     if (!runner->replay_dir)
-        process_run_all(runner->arena, processes, count, runner->timeout_s);
+        make_calls(runner, calls, count);
     for (size_t i = 0; runner->observe && i < count; i++) {
         if (runner->observe(runner, calls[i], err) < 0)
             return -1;
     }
     for (size_t i = 0; i < count; i++) {
-        if (processes[i]->failure && !calls[i]->optional)
-            return error_set(err, "%s", processes[i]->failure);
+        if (calls[i]->process.failure && !calls[i]->optional)
+            return error_set(err, "%s", calls[i]->process.failure);
     }
     return 0;
 }

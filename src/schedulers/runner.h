@@ -2,22 +2,28 @@
 #pragma once
 
 #include "base/config.h"
+#include "base/http.h"
 #include "base/process.h"
 
 struct call {
     const char *label; /* names its files in a capture; stays the same from release to release */
     struct process process;
     bool optional; /* the caller looks at process.failure itself */
+    /* If set, it is sent in place of running a program. Its body and its failure are put into
+     * process; any HTTP status is an answer, for the caller to judge. */
+    struct http_request *http;
 };
 
 struct runner {
     struct arena *arena;
     const struct config *config;
-    const char *master;     /* --master, for a scheduler that is reached over HTTP */
-    const char *replay_dir; /* if set, LABEL.out there answers a call, and LABEL.err fails it */
+    const char *master; /* --master, for a scheduler that is reached over HTTP */
+    /* If set, LABEL.out there answers a call and LABEL.err fails it. LABEL.status has an HTTP
+     * status other than 200. */
+    const char *replay_dir;
     double timeout_s;
     int64_t now;
-    text_list commands; /* every call made, as a shell line */
+    text_list commands; /* every call made, as a shell line or as "GET URL" */
     /* Sees each call before its output is cut up. May be NULL. */
     int (*observe)(struct runner *runner, const struct call *call, struct error *err);
     void *observer;
