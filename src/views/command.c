@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/process.h"
+#include "demo/demo.h"
 
 const struct param_group general_params = {
     "General",
@@ -49,9 +50,20 @@ void request_init(struct request *request, struct arena *arena, const struct com
 
 int request_prepare(struct request *request, struct error *err)
 {
+    struct demo demo = {0};
+
+    if (args_check_required(&request->args, err) < 0)
+        return -1;
+    if (args_switch(&request->args, "demo")) {
+        if (demo_open(request->arena, request->now, &demo, err) < 0)
+            return -1;
+        request->demo_capture = demo.capture;
+        request->demo_store = demo.store;
+        request->now = demo.now;
+    }
     if (!request->caller)
-        request->caller = process_user(request->arena);
-    return args_check_required(&request->args, err);
+        request->caller = demo.caller ? demo.caller : process_user(request->arena);
+    return 0;
 }
 
 int request_answer(struct request *request, struct document **doc, struct error *err)

@@ -1,0 +1,98 @@
+/* The demo's users, who are all animals. */
+#include "base/error.h"
+#include "base/text.h"
+#include "demo/cluster.h"
+
+const struct person demo_people[] = {
+    {"heron", "vision", A100, 9, CAREFUL},
+    {"otter", "vision", H100, 6, CAREFUL},
+    {"lynx", "vision", A100, 4, TINY_MODELS},
+    {"marten", "vision", L40S, 3, STARVES_GPU},
+    {"newt", "vision", A100, 2, SPREADS_THIN},
+    {"ibis", "vision", H100, 2, ASKS_FOR_WEEKS},
+    {"stoat", "vision", A100, 1, CAREFUL},
+    {"wren", "vision", L40S, 9, CAREFUL},
+    {"vole", "vision", A100, 6, CAREFUL},
+    {"tern", "vision", H100, 4, TINY_MODELS},
+    {"finch", "vision", A100, 3, CAREFUL},
+    {"gecko", "vision", L40S, 2, CAREFUL},
+    {"hare", "vision", A100, 2, CAREFUL},
+    {"jay", "nlp", H100, 9, CAREFUL},
+    {"kite", "nlp", A100, 6, CAREFUL},
+    {"lark", "nlp", H100, 4, CAREFUL},
+    {"mole", "nlp", A100, 3, LEAVES_NOTEBOOKS},
+    {"owl", "nlp", L40S, 2, CAREFUL},
+    {"pika", "nlp", H100, 2, CAREFUL},
+    {"quail", "nlp", A100, 1, CAREFUL},
+    {"raven", "nlp", H100, 9, CAREFUL},
+    {"seal", "nlp", A100, 6, CAREFUL},
+    {"tapir", "nlp", L40S, 4, CAREFUL},
+    {"viper", "nlp", H100, 3, CAREFUL},
+    {"wolf", "nlp", A100, 2, USES_ONE_GPU},
+    {"yak", "nlp", H100, 2, CAREFUL},
+    {"zebra", "robotics", L40S, 9, CAREFUL},
+    {"adder", "robotics", A100, 6, CAREFUL},
+    {"bison", "robotics", L4, 4, CAREFUL},
+    {"crane", "robotics", L40S, 3, NEVER_USES_GPU},
+    {"dingo", "robotics", A100, 2, CAREFUL},
+    {"egret", "robotics", L4, 2, CAREFUL},
+    {"ferret", "robotics", L40S, 1, CAREFUL},
+    {"gannet", "robotics", A100, 9, CAREFUL},
+    {"hyena", "robotics", L4, 6, CAREFUL},
+    {"impala", "climate", CPU_ONLY, 9, CAREFUL},
+    {"jackal", "climate", V100, 6, CAREFUL},
+    {"koala", "climate", CPU_ONLY, 4, CAREFUL},
+    {"lemur", "climate", A100, 3, CAREFUL},
+    {"moose", "climate", CPU_ONLY, 2, RUNS_SERIAL},
+    {"narwhal", "climate", V100, 2, CAREFUL},
+    {"ocelot", "climate", CPU_ONLY, 1, CAREFUL},
+    {"panda", "climate", A100, 9, CAREFUL},
+    {"quokka", "genomics", CPU_ONLY, 9, CAREFUL},
+    {"robin", "genomics", L40S, 6, CAREFUL},
+    {"shrike", "genomics", L4, 4, CAREFUL},
+    {"toucan", "genomics", CPU_ONLY, 3, HOARDS_MEMORY},
+    {"urchin", "genomics", L40S, 2, CAREFUL},
+    {"vireo", "genomics", L4, 2, CAREFUL},
+    {"walrus", "genomics", CPU_ONLY, 1, CAREFUL},
+    {"alpaca", "genomics", L40S, 9, CAREFUL},
+    {"badger", "physics", CPU_ONLY, 9, CAREFUL},
+    {"coyote", "physics", V100, 6, CAREFUL},
+    {"dove", "physics", A100, 4, CAREFUL},
+    {"eland", "physics", CPU_ONLY, 3, CAREFUL},
+    {"falcon", "physics", V100, 2, NEVER_USES_GPU},
+    {"gibbon", "physics", A100, 2, CAREFUL},
+    {"hoopoe", "physics", CPU_ONLY, 1, CAREFUL},
+    {"iguana", "chemistry", V100, 9, CAREFUL},
+    {"jaguar", "chemistry", CPU_ONLY, 6, CAREFUL},
+    {"kestrel", "chemistry", L40S, 4, HOARDS_CORES},
+    {"llama", "chemistry", V100, 3, CAREFUL},
+    {"magpie", "chemistry", CPU_ONLY, 2, CAREFUL},
+    {"numbat", "chemistry", L40S, 2, CAREFUL},
+    {"osprey", "neuro", L40S, 9, CAREFUL},
+    {"puffin", "neuro", L4, 6, CAREFUL},
+    {"rook", "neuro", V100, 4, HOARDS_MEMORY},
+    {"sable", "neuro", L40S, 3, CAREFUL},
+    {"thrush", "neuro", L4, 2, CAREFUL},
+    {"wombat", "neuro", V100, 2, CAREFUL},
+    {"avocet", "astro", CPU_ONLY, 9, CAREFUL},
+    {"beaver", "astro", V100, 6, CAREFUL},
+    {"curlew", "astro", CPU_ONLY, 4, USES_ONE_NODE},
+    {"dunlin", "astro", V100, 3, CAREFUL},
+    {"ermine", "teaching", L4, 9, CAREFUL},
+    {"fulmar", "teaching", L4, 6, CAREFUL},
+    {"grouse", "teaching", L4, 4, CAREFUL},
+    {"harrier", "teaching", L4, 3, CAREFUL},
+    {"linnet", "teaching", L4, 2, CAREFUL},
+    {"merlin", "teaching", L4, 2, CAREFUL},
+};
+
+const size_t demo_people_count = ARRAY_LEN(demo_people);
+
+const struct person *demo_person(const char *name)
+{
+    for (size_t i = 0; i < demo_people_count; i++) {
+        if (text_equal(demo_people[i].name, name))
+            return &demo_people[i];
+    }
+    BUG("the demo has no user %s", name);
+}
