@@ -10,6 +10,7 @@
 #include <pwd.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -20,6 +21,8 @@ enum { OUT, ERRORS, STREAMS };
 enum { PIPE_BYTES = 1 << 20, READ_BYTES = 1 << 16, LONGEST_COMPLAINT = 400 };
 #define MOST_OUTPUT_BYTES ((size_t)2 << 30)
 #define EXIT_POLL_US 200
+
+static atomic_bool giving_up;
 
 struct child {
     struct process *process;
@@ -218,7 +221,7 @@ void process_run_all(struct arena *arena, struct process *const *processes, size
         processes[i]->failure = NULL;
         start(arena, &children[i]);
     }
-    while (alive && spent_s < timeout_s) {
+    while (alive && spent_s < timeout_s && !giving_up) {
         bool ending = false;
 
         alive = 0;
@@ -244,6 +247,11 @@ void process_run_all(struct arena *arena, struct process *const *processes, size
     }
     for (size_t i = 0; i < count; i++)
         finish(arena, &children[i], timeout_s);
+}
+
+void process_give_up(void)
+{
+    giving_up = true;
 }
 
 bool process_run(struct arena *arena, struct process *process, double timeout_s)

@@ -35,6 +35,9 @@ void process_run_all(struct arena *arena, struct process *const *processes, size
 /* True if it exited with 0. */
 bool process_run(struct arena *arena, struct process *process, double timeout_s);
 
+/* For shutting down: from now on, children are ended as if their time were up. */
+void process_give_up(void);
+
 /* Our environment after CHANGE, for execve. */
 char **process_environment(struct arena *arena, const struct environment_change *change);
 /* WORD, quoted only if a shell needs it; and a command line as a person would type it. */

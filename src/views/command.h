@@ -5,6 +5,7 @@
 #include "document/document.h"
 #include "views/params.h"
 
+struct database;
 struct scope;
 struct snapshot;
 
@@ -24,6 +25,8 @@ struct request {
     /* Set by a front end that has them. */
     const struct snapshot *snapshot; /* used in place of asking the scheduler */
     const struct scope *scope;       /* narrows the history to what a viewer may see */
+    /* Sees each query engine as it opens, so as to interrupt it when time is up. */
+    void (*watch_database)(struct request *request, struct database *database);
 };
 
 enum topic { TOPIC_NOW, TOPIC_HISTORY, TOPIC_WASTE, TOPIC_JOBS, TOPIC_SETUP };

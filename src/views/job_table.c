@@ -7,7 +7,7 @@ static const struct column columns[] = {
     {"user", COLUMN_TEXT, 0, "its owner"},
     {"account", COLUMN_TEXT, COLUMN_MINOR | COLUMN_OPTIONAL, "the account that it is charged to"},
     {"kind", COLUMN_TEXT, COLUMN_MINOR, "batch, interactive, or the scheduler's type of task"},
-    {"name", COLUMN_TEXT, 0, "its name"},
+    {"name", COLUMN_TEXT, COLUMN_LOOSE, "its name"},
     {"state", COLUMN_TEXT, 0, "its state, in Slurm's words"},
     {"gpus", COLUMN_COUNT, 0, "GPUs held, or asked for by each task while it waits"},
     {"gpu_type", COLUMN_TEXT, COLUMN_OPTIONAL, "their type; with counts if there are several"},
