@@ -20,7 +20,7 @@ cancel() {
 
 @test "who shows what each user holds, whichever way they asked" {
 	assert_equal "$(query "$HELD" who)" "$SAMPLE_HOLDERS"
-	assert_equal "$(query '.tables.holders[0] | [.cpus, .nodes, .running, .pending, .gpus_pending]' who)" '[10,2,3,9,9]'
+	assert_equal "$(query '.tables.holders[0] | [.cpus, .nodes, .running, .pending, .gpus_pending]' who -p gpu)" '[10,2,3,9,9]'
 }
 
 @test "a type that the accounting does not track is still named" {

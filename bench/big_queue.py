@@ -1,0 +1,95 @@
+"""Stand-ins for Slurm's commands that answer at once with 100,000 jobs on 5,000 nodes.
+
+They print whatever -O format they are asked for, and keep the text, so that after a first call they
+cost no more than cat.
+"""
+
+import hashlib
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from measure import DATA
+
+JOBS, NODES, RUNNING = 100_000, 5_000, 15_000
+NOW = 1_795_000_000
+TYPES = ["a100", "h100", "l40s", "v100", "l4"]
+REASONS = ["Priority"] * 6 + ["Resources", "QOSGrpNodeLimit", "Dependency", "JobHeldUser"]
+FOLDER = DATA / "big-queue"
+
+Row = dict[str, object]
+
+
+def jobs() -> Iterator[Row]:
+    for i in range(JOBS):
+        node, runs, user = i % NODES, i < RUNNING, i * 7919 % 2000
+        kind, gpus = TYPES[node % len(TYPES)], 1 if runs else 1 + i % 4
+        reason = "None" if runs else REASONS[i % len(REASONS)]
+        yield {
+            "JobID": 1_000_000 + i,
+            "JobArrayID": 1_000_000 + i,
+            "UserName": f"user{user}",
+            "Account": f"pi_{user % 200}",
+            "QOS": "normal",
+            "Partition": "gpu",
+            "State": "RUNNING" if runs else "PENDING",
+            "Reason": reason,
+            "BatchFlag": 1,
+            "OverSubscribe": "OK",
+            "NumNodes": 1,
+            "NumCPUs": 8,
+            "NumTasks": 1,
+            "NodeList": f"gpu{node:04}" if runs else "",
+            "tres-alloc": f"cpu=8,mem=64G,node=1,billing=8,gres/gpu={gpus},gres/gpu:{kind}={gpus}",
+            "tres-per-node": f"gres/gpu:{kind}:{gpus}",
+            "SubmitTime": NOW - 100_000 + i,
+            "StartTime": NOW - i if runs else "N/A",
+            "EndTime": NOW - i + 86_400 if runs else "N/A",
+            "TimeLimit": "1-00:00:00",
+            "PriorityLong": JOBS - i,
+            "Dependency": f"afterok:{1_000_000 + i % RUNNING}(unfulfilled)" if reason == "Dependency" else "(null)",
+            "Name": f"train-model-{i % 977}",
+        }
+
+
+def nodes() -> Iterator[Row]:
+    held = RUNNING // NODES
+    for i in range(NODES):
+        kind = TYPES[i % len(TYPES)]
+        yield {
+            "NodeList": f"gpu{i:04}",
+            "Partition": "gpu*",
+            "Available": "up",
+            "StateComplete": "mixed",
+            "CPUsState": f"{8 * held}/{64 - 8 * held}/0/64",
+            "Memory": 512_000,
+            "AllocMem": 65_536 * held,
+            "Gres": f"gpu:{kind}:4(S:0-1)",
+            "GresUsed": f"gpu:{kind}:{held}(IDX:0-{held - 1})",
+        }
+
+
+def environment() -> dict[str, str]:
+    """Makes the stand-ins, and gives the variables that make muster find them."""
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    version = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:8]
+    for program in ("squeue", "sinfo", "scontrol", "sacctmgr"):
+        script = FOLDER / program
+        script.write_text(
+            f'#!/bin/bash\n[[ $* == *-O* ]] || exit 0\nformat="$*"\nkept="$0.{version}.${{#format}}"\n'
+            f'[[ -e $kept ]] || "{sys.executable}" "{Path(__file__).resolve()}" {program} "$@" >"$kept"\n'
+            'exec cat "$kept"\n'
+        )
+        script.chmod(0o755)
+    return {"PATH": f"{FOLDER}:{os.environ['PATH']}", "MUSTER_NOW": str(NOW)}
+
+
+def main() -> None:
+    fields = [field.split(":") for field in sys.argv[sys.argv.index("-O") + 1].split(",")]
+    for row in jobs() if sys.argv[1] == "squeue" else nodes():
+        print("".join(f"{row.get(name, 'N/A')}{suffix}" for name, suffix in fields))
+
+
+if __name__ == "__main__":
+    main()
