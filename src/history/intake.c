@@ -24,23 +24,29 @@ static int reject(struct run_sink *sink, int64_t line, const char *record, const
     return 0;
 }
 
+static void note(struct run_sink *sink, const char *sentence)
+{
+    (void)sink, (void)sentence;
+}
+
 int intake_open(struct database *database, struct intake *intake, struct error *err)
 {
-    *intake = (struct intake){.sink = {add, reject}, .database = database};
+    *intake = (struct intake){.sink = {add, reject, note}, .database = database};
     return loader_open(database, "incoming", &run_type, &intake->loader, err);
 }
 
 int intake_file(struct intake *intake, const char *path, struct error *err)
 {
     int64_t runs_before = intake->runs;
-    FILE *input = fopen(path, "re");
+    struct reading reading = {0};
+    struct input *input;
     int rc;
 
-    if (!input)
-        return error_system(err, "cannot read '%s'", path);
+    if (zone_load(intake->database->arena, NULL, &reading.times.zone, err) < 0 ||
+        input_open(intake->database->arena, path, &input, err) < 0)
+        return -1;
     intake->source = path;
-    rc = sacct_read(input, &intake->sink, err);
-    fclose(input);
+    rc = sacct_read(input, &reading, &intake->sink, err);
     if (rc < 0)
         return error_prefix(err, "%s", path);
     if (intake->runs > runs_before)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/zone.h"
 #include "model/gpu.h"
 
 enum truth { TRUTH_UNKNOWN, TRUTH_NO, TRUTH_YES };
@@ -120,6 +121,13 @@ struct run_sink {
     /* A record that cannot be read. Returning -1 stops the reader. */
     int (*reject)(struct run_sink *sink, int64_t line, const char *record, const char *cause,
                   struct error *err);
+    /* What the person should know about the source, as a whole sentence. */
+    void (*note)(struct run_sink *sink, const char *sentence);
+};
+
+/* A run's times as a source has them, where a local time may mean either of two moments. */
+struct run_times {
+    struct moments submit, eligible, start, end;
 };
 
 /* One task, of which nothing is known. */
@@ -128,3 +136,12 @@ void run_init(struct run *run);
 int run_set_id(struct run *run, const char *id);
 /* Sets gpus, gpu_type, gpu_types and mig_slices; what TYPES leaves over is of unknown type. */
 void run_set_gpus(struct arena *arena, struct run *run, int64_t total, gpu_set types);
+/* Picks the moments that keep the times in order and agree best with elapsed_s, which it then
+ * fills in if the source gave none. */
+void run_set_times(struct run *run, const struct run_times *times);
+/* Also sets what they ask of a GPU: the least memory among "vram40", "gpu:a100" and the like. */
+void run_set_constraints(struct run *run, const char *constraints);
+/* For a run that waits, or ended while it waited: it holds nothing. */
+void run_set_never_started(struct run *run);
+/* False if it waits or runs, or if that is not known. */
+bool run_has_ended(const struct run *run);

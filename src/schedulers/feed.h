@@ -1,8 +1,17 @@
 /* A scheduler's own record of past jobs. */
 #pragma once
 
+#include "base/input.h"
+#include "base/saved_time.h"
 #include "model/run.h"
 #include "schedulers/scheduler.h"
+
+/* What a reader cannot tell from the text itself. */
+struct reading {
+    struct time_style times;
+    const char *fields;  /* the columns of a dump without a header: a comma list, or NULL */
+    bool gpus_untracked; /* accounting does not count GPUs, so none listed means unknown */
+};
 
 struct feed {
     const char *scheduler;

@@ -3,9 +3,9 @@
 
 #include "schedulers/feed.h"
 
-#include <stdio.h>
-
 extern const struct feed slurm_feed;
 
-/* Reads the output of sacct -P or -p, with a header. */
-int sacct_read(FILE *input, struct run_sink *sink, struct error *err);
+/* Reads the text of sacct: delimited or of fixed width, with any columns. Returns 1; or 0, with
+ * nothing taken from the input, if it has no such header and READING names no fields; or -1. */
+int sacct_read(struct input *input, const struct reading *reading, struct run_sink *sink,
+               struct error *err);

@@ -1,130 +1,246 @@
-/* Cuts the delimited text of sacct into records and fields. */
+/* Finds the header in the text of sacct, and puts its lines together into records. */
 #include "base/buffer.h"
+#include "base/csv.h"
 #include "base/text.h"
-#include "schedulers/slurm/records.h"
 #include "schedulers/slurm/sacct.h"
+#include "schedulers/slurm/sacct_jobs.h"
+#include "schedulers/slurm/sacct_layout.h"
 #include "schedulers/slurm/sacct_row.h"
 
-#include <stdlib.h>
+#include <ctype.h>
 #include <string.h>
 
+enum { HEADER_SEARCH_BYTES = 64 * 1024, MOST_RECORD_LINES = 1000, RULE_SEARCH_BYTES = 4096 };
+
 struct reader {
-    struct arena *arena, *scratch;
+    struct arena *arena;
+    struct arena *scratch;
+    struct input *input;
     struct run_sink *sink;
-    char delimiter;
-    size_t column_count;
-    enum sacct_field *columns;
-    size_t name_column;   /* column_count if there is none */
-    struct buffer record; /* lines that do not yet add up to a record */
-    int64_t line, record_line;
+    struct sacct_jobs *jobs;
+    struct sacct_layout layout;
+    struct buffer unfinished; /* lines that do not yet add up to a record */
+    int64_t unfinished_line;
+    size_t unfinished_fields;
+    bool is_cut[SACCT_UNUSED];
 };
 
-static size_t count_fields(const char *text, char delimiter)
+static const char *copy_line(struct arena *arena, const char **text)
 {
-    size_t count = 1;
+    size_t length = strcspn(*text, "\r\n");
+    const char *line = arena_strndup(arena, *text, length);
 
-    while ((text = strchr(text, delimiter)))
-        count++, text++;
-    return count;
+    *text += length + ((*text)[length] == '\r');
+    *text += **text == '\n';
+    return line;
 }
 
-static int read_header(struct reader *reader, char *line, struct error *err)
+/* Leaves the header in the input, where it is passed over like any repeated one. */
+static int find_layout(struct reader *reader, const char *fields, struct error *err)
 {
-    bool has_id = false;
+    const char *sample, *rest, *line;
+    size_t length;
+    char *title;
 
-    reader->delimiter = strchr(line, SLURM_FIELD_END) ? SLURM_FIELD_END : '|';
-    reader->column_count = reader->name_column = count_fields(line, reader->delimiter);
-    reader->columns = ARENA_ARRAY(reader->arena, enum sacct_field, reader->column_count);
-    for (size_t i = 0; line; i++) {
-        reader->columns[i] = sacct_field_named(strsep(&line, (const char[]){reader->delimiter, 0}));
-        has_id |= reader->columns[i] == SACCT_ID || reader->columns[i] == SACCT_RAW_ID;
-        if (reader->columns[i] == SACCT_NAME)
-            reader->name_column = i;
+    if (input_peek(reader->input, HEADER_SEARCH_BYTES, &sample, &length, err) < 0)
+        return -1;
+    rest = sample;
+    line = copy_line(reader->scratch, &rest);
+    for (int titles = 0; titles <= CSV_MOST_TITLE_LINES; titles++) {
+        const char *next = copy_line(reader->scratch, &rest);
+
+        if (strlen(line) < HEADER_SEARCH_BYTES &&
+            sacct_layout_of_header(reader->arena, line, next, &reader->layout)) {
+            while (titles--) {
+                if (input_line(reader->input, &title, NULL, err) < 0)
+                    return -1;
+            }
+            return 1;
+        }
+        line = next;
     }
-    return has_id ? 0 : error_set(err, "line 1 is not a header of sacct -P: it has no JobID");
+    if (!fields)
+        return 0;
+    return sacct_layout_of_fields(reader->arena, fields, sample, &reader->layout, err) < 0 ? -1 : 1;
 }
 
-/* Delimiters beyond the header's belong to the job's name. */
-static void cut_record(const struct reader *reader, char *text, size_t surplus,
-                       struct sacct_row *row)
+static int reject_misfit(struct reader *reader, int64_t line, const char *record, size_t fields,
+                         struct error *err)
 {
-    for (size_t i = 0; i < reader->column_count; i++) {
-        char *end = strchrnul(text, reader->delimiter);
-
-        for (; i == reader->name_column && surplus; surplus--)
-            end = strchrnul(end + 1, reader->delimiter);
-        *end = '\0';
-        if (reader->columns[i] != SACCT_FIELD_COUNT)
-            row->values[reader->columns[i]] = text;
-        text = end + 1;
-    }
-}
-
-static int read_record(struct reader *reader, size_t field_count, struct error *err)
-{
-    const char *text = reader->record.data;
-    struct sacct_row row = {0};
     struct error cause;
-    struct run run;
 
-    arena_reset(reader->scratch);
-    if (field_count < reader->column_count ||
-        (field_count > reader->column_count && reader->name_column == reader->column_count)) {
-        error_set(&cause, "%zu fields where the header has %zu", field_count, reader->column_count);
-    } else {
-        cut_record(reader, arena_strdup(reader->scratch, text), field_count - reader->column_count,
-                   &row);
-        if (sacct_row_is_step(&row))
-            return 0;
-        if (sacct_row_read(reader->scratch, &row, &run, &cause) == 0)
-            return reader->sink->add(reader->sink, &run, err);
-    }
-    return reader->sink->reject(reader->sink, reader->record_line, text, cause.text, err);
+    if (reader->layout.delimiter)
+        error_set(&cause, "%zu field%s where the header has %zu", fields,
+                  text_plural((long long)fields), reader->layout.columns.count);
+    else
+        error_set(&cause, "its text does not line up with the columns");
+    return reader->sink->reject(reader->sink, line, record, cause.text, err);
 }
 
-static int flush(struct reader *reader, struct error *err)
+static int drop_unfinished(struct reader *reader, struct error *err)
 {
     int rc = 0;
 
-    if (reader->record.length)
-        rc = read_record(reader, count_fields(reader->record.data, reader->delimiter), err);
-    buffer_clear(&reader->record);
+    if (reader->unfinished.length)
+        rc = reject_misfit(reader, reader->unfinished_line, reader->unfinished.data,
+                           reader->unfinished_fields, err);
+    buffer_clear(&reader->unfinished);
     return rc;
 }
 
-static int read_line(struct reader *reader, char *line, struct error *err)
+static int add_row(struct reader *reader, const struct sacct_row *row, int64_t line,
+                   const char *record, struct error *err)
 {
-    line[strcspn(line, "\n")] = '\0';
-    if (text_ends(line, "\r"))
-        line[strlen(line) - 1] = '\0';
-    if (reader->line++ == 0)
-        return read_header(reader, line, err);
-    if (count_fields(line, reader->delimiter) >= reader->column_count && flush(reader, err) < 0)
-        return -1;
-    if (!reader->record.length)
-        reader->record_line = reader->line;
-    buffer_separate(&reader->record, "\n");
-    buffer_add_text(&reader->record, line);
-    if (count_fields(reader->record.data, reader->delimiter) < reader->column_count)
-        return 0;
-    return flush(reader, err);
+    for (enum sacct_field field = SACCT_CLUSTER; row->may_be_cut && field < SACCT_UNUSED; field++)
+        reader->is_cut[field] |= sacct_is_cut(row, field) && !strchr(sacct_row_id(row), '.');
+    return sacct_jobs_add(reader->jobs, row, line, record, err);
 }
 
-int sacct_read(FILE *input, struct run_sink *sink, struct error *err)
+static bool is_blank(const struct reader *reader, const char *line)
 {
-    struct reader reader = {.arena = arena_create(), .scratch = arena_create(), .sink = sink};
-    char *line = NULL;
-    size_t capacity = 0;
-    int rc = 0;
+    const char *delimiter = reader->layout.delimiter ? reader->layout.delimiter : "-";
 
-    while (rc == 0 && getline(&line, &capacity, input) >= 0)
-        rc = read_line(&reader, line, err);
-    if (rc == 0 && ferror(input))
-        rc = error_system(err, "cannot read it");
-    if (rc == 0)
-        rc = reader.line ? flush(&reader, err) : error_set(err, "it is empty");
-    free(line);
-    buffer_free(&reader.record);
+    while (*line && (*line == ' ' || *line == '\t' || *line == '"' || strchr(delimiter, *line)))
+        line++;
+    return !*line;
+}
+
+/* Where dumps were joined, the next may have other columns. Returns 1 if LINE is a header. */
+static int take_header(struct reader *reader, const char *line, struct error *err)
+{
+    struct sacct_layout layout;
+    const char *next;
+    size_t length;
+
+    if (!strcasestr(line, "job") || strlen(line) >= HEADER_SEARCH_BYTES)
+        return 0;
+    arena_reset(reader->scratch);
+    line = arena_strdup(reader->scratch, line);
+    if (input_peek(reader->input, RULE_SEARCH_BYTES, &next, &length, err) < 0)
+        return -1;
+    next = copy_line(reader->scratch, &next);
+    if (!sacct_layout_of_header(reader->scratch, line, next, &layout) ||
+        (layout.columns.count == 1 && reader->layout.columns.count > 1))
+        return 0;
+    sacct_layout_of_header(reader->arena, line, next, &reader->layout);
+    return drop_unfinished(reader, err) < 0 ? -1 : 1;
+}
+
+/* Adds LINE to the unfinished record, unless that makes it no better. Returns 1 if it did. */
+static int go_on(struct reader *reader, const char *line, struct error *err)
+{
+    struct buffer *record = &reader->unfinished;
+    size_t length_before = record->length, fields;
+    struct sacct_row row;
+    enum sacct_fit fit = SACCT_MISFITS;
+    int rc;
+
+    buffer_printf(record, "\n%s", line);
+    arena_reset(reader->scratch);
+    if (input_line_number(reader->input) - reader->unfinished_line < MOST_RECORD_LINES &&
+        record->length < INPUT_LONGEST_LINE_BYTES)
+        fit = sacct_layout_cut(reader->scratch, &reader->layout, record->data, &row, &fields);
+    if (fit == SACCT_GOES_ON)
+        return 1;
+    if (fit == SACCT_MISFITS) {
+        record->data[record->length = length_before] = '\0';
+        return drop_unfinished(reader, err);
+    }
+    sacct_layout_cut(sacct_jobs_arena(reader->jobs), &reader->layout, record->data, &row, &fields);
+    rc = add_row(reader, &row, reader->unfinished_line, record->data, err);
+    buffer_clear(record);
+    return rc < 0 ? -1 : 1;
+}
+
+/* For a line that is not a whole record with an id: a header, a piece of a record, or a fault. */
+static int read_odd_line(struct reader *reader, const char *line, struct error *err)
+{
+    int64_t number = input_line_number(reader->input);
+    struct sacct_row row;
+    size_t fields;
+    int taken = take_header(reader, line, err);
+
+    if (!taken && reader->unfinished.length)
+        taken = go_on(reader, line, err);
+    if (taken || is_blank(reader, line))
+        return taken < 0 ? -1 : 0;
+    switch (
+        sacct_layout_cut(sacct_jobs_arena(reader->jobs), &reader->layout, line, &row, &fields)) {
+    case SACCT_FITS:
+        return add_row(reader, &row, number, line, err);
+    case SACCT_GOES_ON:
+        buffer_add_text(&reader->unfinished, line);
+        reader->unfinished_line = number;
+        reader->unfinished_fields = fields;
+        return 0;
+    default:
+        return reject_misfit(reader, number, line, fields, err);
+    }
+}
+
+static int read_line(struct reader *reader, const char *line, size_t length, struct error *err)
+{
+    int64_t number = input_line_number(reader->input);
+    struct arena *arena = sacct_jobs_arena(reader->jobs);
+    struct sacct_row row;
+    size_t fields;
+
+    if (!length && !reader->unfinished.length)
+        return 0;
+    if (strlen(line) < length)
+        return reader->sink->reject(reader->sink, number, line, "it holds a NUL byte", err);
+    if (sacct_layout_cut(arena, &reader->layout, line, &row, &fields) != SACCT_FITS ||
+        !isdigit((unsigned char)*sacct_row_id(&row)))
+        return read_odd_line(reader, arena_strdup(arena, line), err);
+    if (drop_unfinished(reader, err) < 0)
+        return -1;
+    return add_row(reader, &row, number, line, err);
+}
+
+static void note_cut_fields(const struct reader *reader)
+{
+    text_list names = {0};
+
+    for (enum sacct_field field = 0; field < SACCT_UNUSED; field++) {
+        if (reader->is_cut[field] && field != SACCT_STATE && field != SACCT_NAME)
+            *VECTOR_PUSH(reader->arena, names) = sacct_fields[field].name;
+    }
+    if (names.count)
+        reader->sink->note(
+            reader->sink,
+            arena_printf(
+                reader->arena,
+                "sacct cut values of %s short to fit its columns; sacct -P keeps them whole.",
+                text_join(reader->arena, &names, ", ")));
+}
+
+static int read_records(struct reader *reader, struct error *err)
+{
+    size_t length;
+    char *line;
+    int got;
+
+    while ((got = input_line(reader->input, &line, &length, err)) > 0) {
+        if (read_line(reader, line, length, err) < 0)
+            return -1;
+    }
+    if (got < 0 || drop_unfinished(reader, err) < 0 || sacct_jobs_finish(reader->jobs, err) < 0)
+        return -1;
+    note_cut_fields(reader);
+    return 1;
+}
+
+int sacct_read(struct input *input, const struct reading *reading, struct run_sink *sink,
+               struct error *err)
+{
+    struct reader reader = {arena_create(), arena_create(), input, sink};
+    int rc = find_layout(&reader, reading->fields, err);
+
+    if (rc > 0) {
+        reader.jobs = sacct_jobs_create(reader.arena, reading, sink);
+        rc = read_records(&reader, err);
+    }
+    buffer_free(&reader.unfinished);
     arena_destroy(reader.scratch);
     arena_destroy(reader.arena);
     return rc;

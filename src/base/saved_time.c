@@ -1,0 +1,221 @@
+#include "base/saved_time.h"
+
+#include "base/clock.h"
+#include "base/csv.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+/* A spreadsheet counts days from 1899-12-30. Counts outside these years are something else. */
+enum { SERIAL_OF_1970 = 25569, SERIAL_OF_1990 = 32874, SERIAL_OF_2100 = 73051 };
+enum outcome { INVALID, VALID, AMBIGUOUS };
+
+struct date_part {
+    int64_t value;
+    bool is_year, is_month; /* beyond doubt */
+};
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool month_scan(const char **text, int64_t *month)
+{
+    static const char *const names[] = {"january",   "february", "march",    "april",
+                                        "may",       "june",     "july",     "august",
+                                        "september", "october",  "november", "december"};
+    size_t length = 0;
+
+    while (isalpha((unsigned char)(*text)[length]))
+        length++;
+    for (size_t i = 0; length >= 3 && i < ARRAY_LEN(names); i++) {
+        if (strncasecmp(*text, names[i], length) == 0) {
+            *text += length;
+            *month = (int64_t)i + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Three numbers or month names. *SEPARATOR is what follows the first. */
+static bool parts_scan(const char **text, struct date_part parts[3], char *separator)
+{
+    for (int i = 0; i < 3; i++) {
+        const char *start = *text;
+
+        parts[i].is_month = digits_scan(text, &parts[i].value) < 0;
+        if (parts[i].is_month && !month_scan(text, &parts[i].value))
+            return false;
+        parts[i].is_year = !parts[i].is_month && *text - start == 4;
+        if (i == 0)
+            *separator = **text;
+        while (i < 2 &&
+               (**text == '-' || **text == '/' || **text == '.' || **text == ' ' || **text == ','))
+            (*text)++;
+    }
+    return true;
+}
+
+static enum date_order evident_order(const struct date_part parts[3])
+{
+    if (parts[1].is_month || (parts[0].value > 12 && parts[1].value <= 12))
+        return DATE_DAY_FIRST;
+    if (parts[0].is_month || (parts[1].value > 12 && parts[0].value <= 12))
+        return DATE_MONTH_FIRST;
+    return DATE_ORDER_UNKNOWN;
+}
+
+static enum outcome date_scan(const char **text, enum date_order order, int64_t *midnight)
+{
+    struct date_part parts[3];
+    int64_t year, month, day;
+    char separator = 0;
+
+    if (!parts_scan(text, parts, &separator))
+        return INVALID;
+    year = parts[0].value, month = parts[1].value, day = parts[2].value;
+    if (!parts[0].is_year) {
+        if (parts[0].is_month || parts[1].is_month || (!order && evident_order(parts)))
+            order = evident_order(parts);
+        if (!order && separator != '.' && parts[0].value != parts[1].value)
+            return parts[0].value <= 12 && parts[2].value < 10000 ? AMBIGUOUS : INVALID;
+        year = parts[2].value + (parts[2].value < 100 ? 2000 : 0);
+        month = parts[order != DATE_MONTH_FIRST].value;
+        day = parts[order == DATE_MONTH_FIRST].value;
+    }
+    if (year < 1900 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 31)
+        return INVALID;
+    *midnight = time_from_date(year, month, day);
+    return day <= 28 || *midnight < time_from_date(year + month / 12, month % 12 + 1, 1);
+}
+
+static bool time_of_day_scan(const char **text, int64_t *seconds)
+{
+    int64_t parts[3] = {0}, count = 0;
+    const char *half;
+
+    for (; count < 3 && (!count || **text == ':'); count++) {
+        *text += count > 0;
+        if (digits_scan(text, &parts[count]) < 0)
+            return false;
+    }
+    if (**text == '.' || **text == ',')
+        *text += 1 + strspn(*text + 1, "0123456789");
+    half = *text + (**text == ' ');
+    if (*half && (strncasecmp(half, "am", 2) == 0 || strncasecmp(half, "pm", 2) == 0)) {
+        if (parts[0] > 12)
+            return false;
+        parts[0] = parts[0] % 12 + (tolower((unsigned char)*half) == 'p' ? 12 : 0);
+        *text = half + 2;
+    }
+    if (count < 2 || parts[0] > 23 || parts[1] > 59 || parts[2] > 60)
+        return false;
+    *seconds = parts[0] * HOUR_S + parts[1] * MINUTE_S + parts[2];
+    return true;
+}
+
+static bool offset_parse(const char *text, int64_t *offset_s)
+{
+    char epoch[48];
+    int64_t time;
+
+    text += *text == ' ';
+    if (text_equal(text, "Z") || strcasecmp(text, "UTC") == 0 || strcasecmp(text, "GMT") == 0) {
+        *offset_s = 0;
+        return true;
+    }
+    snprintf(epoch, sizeof(epoch), "1970-01-01T00:00%s", text);
+    if ((*text != '+' && *text != '-') || time_parse(epoch, &time) < 0)
+        return false;
+    *offset_s = -time;
+    return true;
+}
+
+static enum outcome written_parse(const struct time_style *style, const char *text,
+                                  struct moments *time)
+{
+    int64_t wall = 0, seconds = 0, offset_s;
+    enum outcome outcome = date_scan(&text, style->order, &wall);
+
+    if (outcome != VALID)
+        return outcome;
+    if (*text == 'T' || *text == ' ' || *text == ',') {
+        for (text++; *text == ' ';)
+            text++;
+        if (!time_of_day_scan(&text, &seconds))
+            return INVALID;
+    }
+    if (!*text)
+        *time = zone_moments(style->zone, wall + seconds);
+    else if (offset_parse(text, &offset_s))
+        *time = MOMENTS_OF(wall + seconds - offset_s);
+    else
+        return INVALID;
+    return VALID;
+}
+
+static bool counted_parse(const struct time_style *style, const char *text, struct moments *time)
+{
+    static const double earliest_epoch = 1e8, latest_epoch = 253402300799;
+    double number;
+
+    if (csv_number_parse(text, ';', &number) < 0)
+        return false;
+    if (number >= SERIAL_OF_1990 && number < SERIAL_OF_2100)
+        *time = zone_moments(style->zone, llround((number - SERIAL_OF_1970) * (double)DAY_S));
+    else if (number >= earliest_epoch && number <= latest_epoch && !strpbrk(text, "eE"))
+        *time = MOMENTS_OF((int64_t)number);
+    else
+        return false;
+    return true;
+}
+
+int saved_time_parse(const struct time_style *style, const char *text, struct moments *time,
+                     struct error *err)
+{
+    enum outcome outcome = written_parse(style, text, time);
+
+    if (outcome == AMBIGUOUS)
+        return error_usage(err,
+                           "'%.40s' may have the day or the month first; say which with "
+                           "--date-order dmy or --date-order mdy",
+                           text);
+    if (outcome == VALID || counted_parse(style, text, time))
+        return 0;
+    return error_set(err, "invalid time '%.40s'", text);
+}
+
+/* Whether a date of one or two digits, the same twice more, and a year stands at TEXT. */
+static bool short_date_scan(const char *text, struct date_part parts[3])
+{
+    const char *end = text;
+    char separator = 0;
+
+    return parts_scan(&end, parts, &separator) && (separator == '/' || separator == '-') &&
+           !parts[1].is_month && parts[0].value <= 31 && parts[1].value <= 31 &&
+           (parts[2].is_year || (parts[2].value < 100 && *end == ' ')) &&
+           memrchr(text, separator, (size_t)(end - text)) != strchr(text, separator) &&
+           *end != '/' && *end != '-' && *end != '_';
+}
+
+enum date_order date_order_of(const char *sample)
+{
+    for (const char *at = sample; (at = strpbrk(at, "/-")); at++) {
+        const char *start = at;
+        struct date_part parts[3];
+
+        while (start > sample && at - start < 3 && is_digit(start[-1]))
+            start--;
+        /* A date fills its field; one inside a name or a path proves nothing. */
+        if (start < at && at - start < 3 && (start == sample || strchr(",;|\t\" \n", start[-1])) &&
+            short_date_scan(start, parts) && evident_order(parts))
+            return evident_order(parts);
+    }
+    return DATE_ORDER_UNKNOWN;
+}
