@@ -46,6 +46,13 @@ int error_usage(struct error *err, const char *format, ...)
     return -1;
 }
 
+int error_missing(struct error *err, const char *format, ...)
+{
+    COMPOSE(err, false, NULL, format);
+    err->not_found = true;
+    return -1;
+}
+
 int error_system(struct error *err, const char *format, ...)
 {
     COMPOSE(err, false, strerror(errno), format);
@@ -54,7 +61,10 @@ int error_system(struct error *err, const char *format, ...)
 
 int error_prefix(struct error *err, const char *format, ...)
 {
+    bool not_found = err->not_found;
+
     COMPOSE(err, err->wrong_usage, err->text, format);
+    err->not_found = not_found;
     return -1;
 }
 

@@ -7,6 +7,7 @@
 
 struct error {
     char text[1024];
+    bool not_found;   /* exit status 1, or HTTP 404 */
     bool wrong_usage; /* exit status 2, or HTTP 400 */
 };
 
@@ -14,6 +15,8 @@ struct error {
 int error_set(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The caller's options are at fault. */
 int error_usage(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The job, account or other thing that was asked about does not exist. */
+int error_missing(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Ends the message with errno's text. */
 int error_system(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Puts "CONTEXT: " before the message that is there. */
