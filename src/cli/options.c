@@ -38,6 +38,14 @@ static struct option read_option(const struct args *args, const char *word)
     return option;
 }
 
+const struct param *options_awaiting_value(const struct args *args, const char *word)
+{
+    struct option option = is_option(word) ? read_option(args, word) : (struct option){0};
+
+    return option.param && option.param->type != PARAM_SWITCH && !option.value ? option.param
+                                                                               : NULL;
+}
+
 /* How many of the words after the one at INDEX belong to that option. */
 static size_t value_count(const struct option *option, const text_list *words, size_t index)
 {

@@ -10,4 +10,6 @@ int options_find_command(struct arena *arena, text_list *words, const struct com
                          const char **family, struct error *err);
 /* The command that muster is when it is called by this name, or NULL. */
 const struct command *options_linked_command(const char *program);
+/* The parameter whose value must follow WORD, or NULL. */
+const struct param *options_awaiting_value(const struct args *args, const char *word);
 int options_parse(struct args *args, const text_list *words, struct error *err);
