@@ -12,3 +12,14 @@ elif [[ ! -x $MUSTER_PYTHON ]]; then
 	MUSTER_PYTHON=python3
 fi
 export MUSTER_DEPS MUSTER_PYTHON
+
+find_conda() { command -v micromamba || command -v mamba || command -v conda; }
+
+# conda_environment FOLDER PACKAGE...: makes it from conda-forge, unless it is complete.
+conda_environment() {
+	[[ ! -e $1/.complete ]] || return 0
+	find_conda >/dev/null || { echo "this needs conda, mamba or micromamba on PATH" >&2 && return 1; }
+	rm -rf "$1"
+	"$(find_conda)" create -qy -p "$1" --override-channels -c conda-forge "${@:2}" >&2 &&
+		touch "$1/.complete"
+}
