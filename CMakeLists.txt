@@ -42,6 +42,8 @@ foreach(link IN LISTS MUSTER_LINKS)
     file(CREATE_LINK muster "${PROJECT_BINARY_DIR}/${link}" SYMBOLIC)
 endforeach()
 
+include(cmake/Install.cmake)
+
 if(MUSTER_TESTS)
     enable_testing()
     add_subdirectory(tests)

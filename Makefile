@@ -3,14 +3,17 @@ SHELL := bash
 RUN := . scripts/environment.sh &&
 BUILD_TYPE ?= Release
 TEST_JOBS ?= 4
+FUZZ_SECONDS ?= 300
+PREFIX ?= $(HOME)/.local
 
 # $(call build,DIR,CMAKE_OPTIONS)
 build = $(RUN) cmake -S . -B $(1) -G Ninja -DMUSTER_DEPS="$$MUSTER_DEPS" $(2) --log-level=WARNING >/dev/null && cmake --build $(1)
 ctest = $(RUN) cd $(1) && ctest --output-on-failure --no-tests=error -j$(TEST_JOBS) $(if $(ONLY),-R '$(ONLY)')
 CHECKED := -DMUSTER_TESTS=ON -DMUSTER_WERROR=ON
 SANITIZED := -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-Og -DMUSTER_SANITIZE=address,undefined
+FUZZED := -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=RelWithDebInfo -DMUSTER_TESTS=ON -DMUSTER_FUZZ=ON -DMUSTER_SANITIZE=address,undefined,fuzzer-no-link
 
-.PHONY: all demo test test-sanitized lint format bench clean
+.PHONY: all demo test test-sanitized lint format bench install dist test-packages fuzz clean
 
 all:
 	@scripts/setup build
@@ -41,6 +44,23 @@ format:
 bench: all
 	@scripts/setup build test bench
 	@$(RUN) bench/run $(ONLY)
+
+install: all
+	@$(RUN) cmake --install build --prefix '$(PREFIX)' >/dev/null
+	@echo 'Installed as $(DESTDIR)$(PREFIX)/bin/muster'
+
+dist:
+	@scripts/setup build
+	@packaging/make-dist
+
+test-packages: dist
+	@scripts/setup build test
+	@$(RUN) bats --print-output-on-failure tests/packages
+
+fuzz:
+	@scripts/setup build test fuzz
+	@$(call build,build-fuzz,$(FUZZED))
+	@tests/fuzz/run build-fuzz $(FUZZ_SECONDS) $(ONLY)
 
 clean:
 	rm -rf build build-* dist
