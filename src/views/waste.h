@@ -1,0 +1,24 @@
+/* What `waste` shares with the commands that act on its findings. */
+#pragma once
+
+#include "views/report.h"
+#include "views/waste/findings.h"
+
+enum { WASTE_DEFAULT_DAYS = 60 };
+
+#define WASTE_PARAM_GROUPS \
+    &rule_params, &window_params, &filter_params, &history_params, &scheduler_params
+
+#define LIST_RULES_PARAM                                                             \
+    {                                                                                \
+        "list-rules", PARAM_SWITCH, .help = "explain the rules and their thresholds" \
+    }
+
+/* Opens DOC as a report, finds the request's waste, and notes what could not be judged. */
+int waste_open(struct request *request, struct document *doc, struct waste *waste,
+               struct error *err);
+/* Answers --list-rules. */
+int waste_list_rules(struct request *request, struct document *doc, struct error *err);
+/* Adds the table of flagged jobs, if it is asked for or small. */
+int waste_add_jobs(struct request *request, struct document *doc, const struct waste *waste,
+                   struct error *err);

@@ -1,0 +1,36 @@
+-- The runs that rules may judge, with what was measured of each. A run that is still going, or
+-- whose node failed, says nothing about its owner.
+CREATE OR REPLACE TABLE waste_runs AS
+SELECT hash(cluster, source_id, id) AS job, id, name, "user", account, cluster, scheduler, partition, qos, state,
+       CASE WHEN kind = 'batch' THEN false WHEN kind = 'interactive' OR application IS NOT NULL THEN true END AS interactive,
+       start_time, elapsed_s::INTEGER AS elapsed_s, time_limit_s, nodes::INTEGER AS nodes, cpus::INTEGER AS cpus,
+       -- Nobody answers for a request that was rounded up to whole cores of two threads.
+       (CASE WHEN cpus BETWEEN req_cpus AND 2 * req_cpus THEN req_cpus ELSE cpus END)::INTEGER AS cores,
+       gpus::INTEGER AS gpus, gpu_type, CASE WHEN gpu_types IS NOT NULL THEN to_json(gpu_types)::VARCHAR END AS gpu_mix,
+       mem_bytes / 2 ^ 30 AS mem_gib, nullif(mem_used_bytes, 0) / 2 ^ 30 AS mem_used_gib,
+       -- Accounting shows no CPU time where it gathers nothing, and may lose that of killed processes.
+       CASE WHEN (cpu_time_s > 0 OR mem_used_bytes > 0)
+             AND (cpu_source IS DISTINCT FROM 'sacct' OR state IS NULL OR state IN ('COMPLETED', 'FAILED'))
+            THEN cpu_time_s / elapsed_s END AS busy_cores,
+       gpu_touched,
+       CASE WHEN gpu_use IS NULL OR list_count([g.util_pct FOR g IN gpu_use]) >= gpus THEN gpu_pct END AS gpu_pct,
+       gpu_mem_bytes / 2 ^ 30 AS gpu_mem_gib, gpu_mem_used_bytes / 2 ^ 30 AS gpu_mem_used_gib,
+       -- Without figures for each GPU, all of the memory may have been on one.
+       coalesce(CASE WHEN list_count([g.mem_used_bytes FOR g IN gpu_use]) >= gpus
+                     THEN list_max([g.mem_used_bytes FOR g IN gpu_use]) END,
+                gpu_mem_used_bytes) / 2 ^ 30 AS fullest_gpu_gib,
+       CASE WHEN gpus > 1 THEN [g.util_pct FOR g IN gpu_use IF g.util_pct IS NOT NULL] END AS each_gpu_pct,
+       CASE WHEN nodes > 1 THEN [n.cpu_time_s / elapsed_s FOR n IN node_use IF n.cpu_time_s IS NOT NULL] END AS each_node_busy_cores
+FROM started_runs
+WHERE elapsed_s > $min_elapsed_s AND "user" IS NOT NULL
+  AND (state IS NULL OR state NOT IN ('PENDING', 'RUNNING', 'SUSPENDED', 'CONFIGURING', 'COMPLETING', 'NODE_FAIL', 'BOOT_FAIL'))
+  AND start_time + to_seconds(elapsed_s) <= $known_until -- if known_until
+;
+
+CREATE OR REPLACE TABLE rule_hits (
+    rule INTEGER, run BIGINT, measure DOUBLE, needed DOUBLE,
+    wasted_gpu_hours DOUBLE DEFAULT 0, wasted_cpu_hours DOUBLE DEFAULT 0, wasted_gib_hours DOUBLE DEFAULT 0);
+
+CREATE OR REPLACE TABLE rule_floors (
+    rule INTEGER, min_jobs DOUBLE, min_gpu_hours DOUBLE, min_cpu_hours DOUBLE,
+    min_wasted_gpu_hours DOUBLE, min_wasted_cpu_hours DOUBLE, min_wasted_gib_hours DOUBLE);
