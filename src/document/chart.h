@@ -43,8 +43,18 @@ struct series {
     const char *name;
     /* Series with the same style look alike, in all charts. Counts up from 0 unless it is set. */
     int style;
-    bool guide; /* a labelled reference line, such as a ceiling, in a chart of any kind */
+    /* A labelled reference line, such as a ceiling. One point with only an x, or with a y, makes a
+     * line right across the chart. Heat maps have none. */
+    bool guide;
     VECTOR(struct point) points;
+};
+
+/* Charts that follow each other can be the parts of one figure, which a wide terminal draws in
+ * columns. Where one stands above another with the same x axis, they share its labels. */
+enum chart_place {
+    PLACE_ALONE,  /* begins a figure */
+    PLACE_BELOW,  /* under the chart before it */
+    PLACE_BESIDE, /* begins the figure's next column */
 };
 
 struct chart {
@@ -54,7 +64,10 @@ struct chart {
     enum chart_kind kind;
     struct axis x, y;
     VECTOR(struct series *) series;
+    enum chart_place place;
 };
+
+typedef VECTOR(const struct chart *) chart_list;
 
 struct chart *chart_create(struct arena *arena, const char *name, const char *title,
                            enum chart_kind kind);

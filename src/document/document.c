@@ -111,6 +111,24 @@ text_list block_code_lines(struct arena *arena, const struct block *block)
     return lines;
 }
 
+static bool continues_figure(const struct section *section, const struct block *block)
+{
+    return block > section->blocks.items && block < section->blocks.items + section->blocks.count &&
+           block->chart && block->chart->place != PLACE_ALONE && block[-1].chart;
+}
+
+chart_list section_figure(const struct section *section, const struct block *block)
+{
+    chart_list charts = {0};
+
+    if (continues_figure(section, block))
+        return charts;
+    do {
+        *VECTOR_PUSH(block->chart->arena, charts) = block->chart;
+    } while (continues_figure(section, ++block));
+    return charts;
+}
+
 table_list document_tables(const struct document *doc)
 {
     table_list tables = {0};

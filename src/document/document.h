@@ -41,6 +41,7 @@ struct document {
     VECTOR(struct section) sections;
     text_list notes;          /* caveats, as whole sentences; a terminal gets them on stderr */
     struct table *main_table; /* the first, unless it is set */
+    bool is_picture;          /* SVG gets its text and tables too, not only its charts */
     bool failed;              /* it is shown all the same, but the exit status is 1 */
 };
 
@@ -65,6 +66,9 @@ void document_note(struct document *doc, const char *format, ...) PRINTF_LIKE(2,
 bool block_is_shown(const struct block *block);
 /* The lines of a code block, each cleaned. */
 text_list block_code_lines(struct arena *arena, const struct block *block);
+
+/* The charts of the figure that begins at BLOCK; none if that is a later part of one. */
+chart_list section_figure(const struct section *section, const struct block *block);
 
 typedef VECTOR(struct table *) table_list;
 /* The main table first. */

@@ -6,7 +6,7 @@
 
 const struct renderer *const renderers[] = {
     &terminal_renderer, &csv_renderer,  &tsv_renderer, &json_renderer,
-    &markdown_renderer, &html_renderer, NULL,
+    &markdown_renderer, &html_renderer, &svg_renderer, NULL,
 };
 
 const struct renderer *renderer_named(const char *name)

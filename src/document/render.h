@@ -24,7 +24,7 @@ struct renderer {
 /* Ends in NULL. */
 extern const struct renderer *const renderers[];
 extern const struct renderer terminal_renderer, csv_renderer, tsv_renderer, json_renderer,
-    markdown_renderer, html_renderer;
+    markdown_renderer, html_renderer, svg_renderer;
 
 /* NULL if there is none. */
 const struct renderer *renderer_named(const char *name);

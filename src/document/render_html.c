@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "document/markup.h"
 #include "document/render.h"
+#include "document/svg_chart.h"
 
 enum { LONGEST_UNBROKEN_TEXT = 32, COLUMNS_OF_WIDE_TABLE = 10 };
 
@@ -10,7 +11,7 @@ struct page {
     struct arena *arena;
     FILE *out;
     struct buffer text;
-    unsigned headings; /* counted, for their ids */
+    unsigned headings, charts; /* counted, for their ids */
 };
 
 static void add(struct page *page, const char *markup)
@@ -140,6 +141,18 @@ static void add_code(struct page *page, const struct block *block)
     add(page, "</code></pre>\n");
 }
 
+static void add_chart(struct page *page, const struct chart *chart)
+{
+    struct buffer drawing = {0};
+    double height = svg_chart_add(page->arena, &drawing, chart, ++page->charts);
+
+    buffer_printf(&page->text, "<figure><svg viewBox=\"0 0 %d %.0f\" %s role=\"img\" aria-label=\"",
+                  SVG_WIDTH, height, SVG_ATTRIBUTES);
+    markup_add_text(page->arena, &page->text, chart->title);
+    buffer_printf(&page->text, "\">\n%s</svg></figure>\n", drawing.data);
+    buffer_free(&drawing);
+}
+
 static void add_block(struct page *page, const struct section *section, const struct block *block)
 {
     switch (block->kind) {
@@ -156,6 +169,7 @@ static void add_block(struct page *page, const struct section *section, const st
         add_table(page, section, block->table);
         break;
     case BLOCK_CHART:
+        add_chart(page, block->chart);
         break;
     }
 }

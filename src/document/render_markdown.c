@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "document/markup.h"
 #include "document/render.h"
+#include "document/terminal_chart.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -93,6 +94,18 @@ static void print_fenced(const struct page *page, const text_list *lines)
     VECTOR_EACH (line, *lines)
         fprintf(page->out, "%s\n", *line);
     fprintf(page->out, "%s\n", fence);
+}
+
+/* As a terminal would draw it, since Markdown has no pictures of its own. */
+static void print_figure(const struct page *page, chart_list charts)
+{
+    struct render_options options = {.ascii = page->options->ascii};
+    text_list lines;
+
+    if (!charts.count)
+        return;
+    lines = terminal_chart_lines(page->arena, &charts, &options);
+    print_fenced(page, &lines);
 }
 
 struct grid_column {
@@ -223,6 +236,7 @@ static void print_section(const struct page *page, const struct section *section
             print_table(page, section, block->table);
             break;
         case BLOCK_CHART:
+            print_figure(page, section_figure(section, block));
             break;
         }
         in_list = block->kind == BLOCK_BULLET;
