@@ -39,6 +39,7 @@ check_program() {
 	tree_make
 	cp "$ROOT"/dist/*.tar.gz "$TREE/tmp/muster.tar.gz"
 	in_tree student bash -c 'mkdir "my tools" && tar -xzf /tmp/muster.tar.gz -C "my tools" --strip-components=1'
+	assert_has "$(readelf -d "$TREE/home/student/my tools/bin/muster")" 'runpath: [$ORIGIN/../lib/muster]'
 	check_program '/home/student/my tools/bin/muster'
 	for licence in duckdb echarts jansson libmicrohttpd; do
 		compgen -G "$TREE/home/student/my tools/share/doc/muster/licences/$licence*/*"
