@@ -1,6 +1,9 @@
 #include "views/report.h"
 
 #include "base/clock.h"
+#include "base/text.h"
+
+#include <math.h>
 
 static const struct column probe_columns[] = {{"found", COLUMN_COUNT, 0, NULL}};
 
@@ -96,4 +99,57 @@ int report_open_by_start(struct request *request, struct document *doc, int64_t 
                          struct history **history, struct error *err)
 {
     return open_report(request, doc, default_days, true, history, err);
+}
+
+const char *report_key_column(const char *by)
+{
+    return text_equal(by, "gpu-type") ? "gpu_type" : by;
+}
+
+const char *report_key_words(const char *by)
+{
+    if (text_equal(by, "qos"))
+        return "QoS";
+    return text_equal(by, "gpu-type") ? "GPU type" : by;
+}
+
+void report_copy_row(struct table *to, const struct table *from, size_t row)
+{
+    for (const struct column *column = to->columns; column < to->columns + to->column_count;
+         column++) {
+        if (column->type == COLUMN_TEXT)
+            table_put_text(to, table_text(from, row, column->name));
+        else if (column_is_real(column))
+            table_put_real(to, table_real(from, row, column->name));
+        else
+            table_put_integer(to, table_integer(from, row, column->name));
+    }
+}
+
+double report_sum(const struct table *table, const char *column)
+{
+    double sum = table_rows(table) ? NAN : 0;
+
+    for (size_t row = 0; row < table_rows(table); row++) {
+        double value = table_real(table, row, column);
+
+        if (!isnan(value))
+            sum = isnan(sum) ? value : sum + value;
+    }
+    return sum;
+}
+
+double report_percent(double part, double whole)
+{
+    return whole > 0 ? 100 * part / whole : NAN;
+}
+
+const char *report_hours(struct arena *arena, double hours)
+{
+    return isnan(hours) ? "unknown" : real_format(arena, hours, 1);
+}
+
+int64_t report_row_limit(const struct request *request)
+{
+    return args_given(&request->args, "sort") ? UNKNOWN : args_integer(&request->args, "limit");
 }

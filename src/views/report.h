@@ -17,3 +17,20 @@ int report_open(struct request *request, struct document *doc, int64_t default_d
 /* The same for a report that reads started_runs: a job must start in the window to be in it. */
 int report_open_by_start(struct request *request, struct document *doc, int64_t default_days,
                          struct history **history, struct error *err);
+
+/* A table that is not, or not yet, part of a document. */
+#define REPORT_TABLE(arena, name, columns) table_create(arena, name, columns, ARRAY_LEN(columns))
+
+/* The column's name for a choice of --by, and the words for it in a title. */
+const char *report_key_column(const char *by);
+const char *report_key_words(const char *by);
+/* Adds to TO the cells of one row of FROM, which has all of TO's columns. */
+void report_copy_row(struct table *to, const struct table *from, size_t row);
+/* The sum of a column's known cells; NAN if it has rows and none is known. */
+double report_sum(const struct table *table, const char *column);
+/* NAN if WHOLE is not more than 0. */
+double report_percent(double part, double whole);
+/* "1,234.5", or "unknown". */
+const char *report_hours(struct arena *arena, double hours);
+/* How many rows the main table needs: --limit, unless --sort has to see them all. Else UNKNOWN. */
+int64_t report_row_limit(const struct request *request);

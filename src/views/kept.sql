@@ -1,0 +1,19 @@
+-- A job of unknown state is kept; one of unknown length is not.
+CREATE OR REPLACE MACRO is_kept(elapsed_s, state) AS
+    coalesce(elapsed_s > getvariable('min_elapsed_s'), false)
+    AND (getvariable('all_states') OR (state IS DISTINCT FROM 'CANCELLED' AND state IS DISTINCT FROM 'FAILED'));
+
+-- The runs that start in the window, and whether each is kept.
+CREATE OR REPLACE MACRO judged_runs() AS TABLE
+    SELECT *, is_kept(elapsed_s, state) AS is_kept FROM started_runs;
+
+-- The mean of the known values.
+CREATE OR REPLACE MACRO weighted_mean(value, weight) AS
+    sum(value * weight) / nullif(sum(CASE WHEN value IS NOT NULL THEN weight END), 0);
+
+CREATE OR REPLACE MACRO gib(bytes) AS bytes / 1073741824;
+
+-- '1', '2', '3-4', '5-8' and so on.
+CREATE OR REPLACE MACRO size_class(amount) AS
+    CASE WHEN amount <= 2 THEN amount::VARCHAR
+         ELSE (1::BIGINT << floor(log2(amount - 1))::BIGINT) + 1 || '-' || (2::BIGINT << floor(log2(amount - 1))::BIGINT) END;
