@@ -80,3 +80,22 @@ CREATE OR REPLACE MACRO counted_runs() AS TABLE
     SELECT r.*, c.source_id IS NULL AS is_last FROM runs r LEFT JOIN continued_runs c
         ON c.source_id = r.source_id AND c.cluster IS NOT DISTINCT FROM r.cluster
        AND c.began = coalesce(r.submit_time, r.start_time);
+
+-- A run once for each type of its GPUs that passes the filter, as share_type and share_gpus. A run
+-- with several has share_place from 1 on.
+CREATE OR REPLACE MACRO by_gpu_type(source) AS TABLE
+    SELECT *, CASE WHEN gpu_types IS NULL THEN gpu_type ELSE shares[share_place].type END AS share_type,
+           CASE WHEN gpu_types IS NULL THEN gpus ELSE shares[share_place].count END AS share_gpus
+    FROM (SELECT *, unnest(range(1, coalesce(len(shares), 1) + 1)) AS share_place
+          FROM (SELECT *, passing_gpu_types(gpu_types) AS shares FROM query_table(source)));
+
+CREATE OR REPLACE MACRO passing_gpu_types(gpu_types) AS (gpu_types)
+    .list_filter(lambda g: lower(g.type) IN selected('gpu_types')) -- if gpu_types
+;
+
+-- A run's GPUs, but only those of the types that pass the filter.
+CREATE OR REPLACE MACRO passing_gpus(gpus, gpu_types) AS
+    CASE WHEN gpu_types IS NOT NULL THEN list_sum([g.count FOR g IN passing_gpu_types(gpu_types)])::BIGINT ELSE -- if gpu_types
+    gpus
+    END -- if gpu_types
+;

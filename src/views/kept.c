@@ -20,6 +20,13 @@ static const struct column left_out_columns[] = {
     {"gpu_hours", COLUMN_NUMBER, 0, "their GPU hours"},
 };
 
+static const struct column judged_columns[] = {
+    {"is_kept", COLUMN_BOOLEAN, 0, NULL},
+    {"jobs", COLUMN_COUNT, 0, NULL},
+    {"cpu_hours", COLUMN_NUMBER, 0, NULL},
+    {"gpu_hours", COLUMN_NUMBER, 0, NULL},
+};
+
 int kept_open(struct request *request, struct document *doc, int64_t default_days,
               struct kept_report *report, struct error *err)
 {
@@ -41,24 +48,10 @@ int kept_open(struct request *request, struct document *doc, int64_t default_day
                         err);
 }
 
-static struct table *widened_table(const struct table *table)
-{
-    VECTOR(struct column) columns = {0};
-
-    *VECTOR_PUSH(table->arena, columns) = (struct column){"is_kept", COLUMN_BOOLEAN, 0, NULL};
-    for (size_t i = 0; i < table->column_count; i++)
-        *VECTOR_PUSH(table->arena, columns) = table->columns[i];
-    for (size_t i = 0; i < ARRAY_LEN(left_out_columns); i++) {
-        if (table_find_column(table, left_out_columns[i].name) < 0)
-            *VECTOR_PUSH(table->arena, columns) = left_out_columns[i];
-    }
-    return table_create(table->arena, table->name, columns.items, columns.count);
-}
-
 int kept_fill(struct kept_report *report, const char *sql_path, const struct binding *bindings,
               struct table *table, struct error *err)
 {
-    struct table *rows = widened_table(table);
+    struct table *rows = report_joined_table(report->arena, table->columns, table->column_count, judged_columns, ARRAY_LEN(judged_columns));
 
     if (history_fill(report->history, sql_path, bindings, rows, err) < 0)
         return -1;

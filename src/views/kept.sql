@@ -17,3 +17,5 @@ CREATE OR REPLACE MACRO gib(bytes) AS bytes / 1073741824;
 CREATE OR REPLACE MACRO size_class(amount) AS
     CASE WHEN amount <= 2 THEN amount::VARCHAR
          ELSE (1::BIGINT << floor(log2(amount - 1))::BIGINT) + 1 || '-' || (2::BIGINT << floor(log2(amount - 1))::BIGINT) END;
+
+CREATE OR REPLACE MACRO efficiency_class(pct) AS (pct > 10)::INTEGER + (pct > 30)::INTEGER + (pct > 70)::INTEGER;

@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-enum { WEEK_DAYS = 7, YEAR_MONTHS = 12, TM_FIRST_YEAR = 1900 };
+enum { YEAR_MONTHS = 12, TM_FIRST_YEAR = 1900 };
 
 enum period period_for(int64_t span_s, int64_t most)
 {

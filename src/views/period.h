@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+enum { WEEK_DAYS = 7, DAY_HOURS = 24 };
+
 enum period { PERIOD_HOUR, PERIOD_DAY, PERIOD_WEEK, PERIOD_MONTH };
 
 /* The shortest of which a span holds at most MOST, or else months. */

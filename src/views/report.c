@@ -101,6 +101,21 @@ int report_open_by_start(struct request *request, struct document *doc, int64_t 
     return open_report(request, doc, default_days, true, history, err);
 }
 
+struct table *report_joined_table(struct arena *arena, const struct column *first, size_t first_count,
+                                  const struct column *second, size_t second_count)
+{
+    VECTOR(struct column) columns = {0};
+    struct map names = {0};
+
+    for (size_t i = 0; i < first_count + second_count; i++) {
+        const struct column *column = i < first_count ? &first[i] : &second[i - first_count];
+
+        if (map_add(arena, &names, column->name))
+            *VECTOR_PUSH(arena, columns) = *column;
+    }
+    return table_create(arena, "joined", columns.items, columns.count);
+}
+
 const char *report_key_column(const char *by)
 {
     return text_equal(by, "gpu-type") ? "gpu_type" : by;
