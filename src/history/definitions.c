@@ -79,7 +79,7 @@ void definitions_choose(struct definitions *definitions, const char *conditions)
 {
     definitions->conditions = conditions;
     VECTOR_EACH (macro, definitions->macros)
-        macro->created &= !strstr(macro->sql, CONDITION);
+        macro->created = false;
 }
 
 static const struct binding *find_binding(const struct binding *bindings, const char *name,

@@ -65,19 +65,26 @@ CREATE OR REPLACE MACRO runs() AS TABLE
     AND (to_time > selected('since') OR from_time >= selected('since')) -- if since
 ;
 
--- Those whose job was requeued and ran again among them. A later run is submitted when the
--- earlier one ends; a job that merely got the same id is not.
+-- Those whose job was requeued and ran again among them, with the state of the job's last run. A
+-- later run is submitted when the earlier one ends; a job that merely got the same id is not.
 CREATE OR REPLACE MACRO continued_runs() AS TABLE
-    SELECT DISTINCT i.cluster, i.source_id, i.began
-    FROM (SELECT cluster, source_id, coalesce(submit_time, start_time) AS began, to_time FROM runs
-          WHERE state IN ('REQUEUED', 'PREEMPTED', 'NODE_FAIL', 'BOOT_FAIL', 'RESIZING')) i
-    JOIN runs later ON later.source_id = i.source_id AND later.cluster IS NOT DISTINCT FROM i.cluster
-    WHERE coalesce(later.submit_time, later.start_time) > i.began
-      AND coalesce(later.submit_time, i.to_time) < i.to_time + INTERVAL 1 DAY;
+    SELECT cluster, source_id, began,
+           first_value(CASE WHEN NOT continues THEN state END IGNORE NULLS) OVER (
+               PARTITION BY cluster, source_id ORDER BY began ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS final_state
+    FROM (SELECT cluster, source_id, state, coalesce(submit_time, start_time) AS began,
+                 coalesce(is_interrupted(state) AND lead(began) OVER job > began
+                          AND coalesce(lead(submit_time) OVER job, to_time) < to_time + INTERVAL 1 DAY, false) AS continues
+          FROM runs WHERE source_id IN (SELECT source_id FROM runs WHERE is_interrupted(state))
+          WINDOW job AS (PARTITION BY cluster, source_id ORDER BY began))
+    QUALIFY continues;
 
--- The runs with is_last, which is false for the continued ones, so that counting it counts jobs.
+CREATE OR REPLACE MACRO is_interrupted(state) AS state IN ('REQUEUED', 'PREEMPTED', 'NODE_FAIL', 'BOOT_FAIL', 'RESIZING');
+
+-- The runs with is_last, which is false for the continued ones, so that counting it counts jobs,
+-- and with final_state.
 CREATE OR REPLACE MACRO counted_runs() AS TABLE
-    SELECT r.*, c.source_id IS NULL AS is_last FROM runs r LEFT JOIN continued_runs c
+    SELECT r.*, c.source_id IS NULL AS is_last, coalesce(c.final_state, r.state) AS final_state
+    FROM runs r LEFT JOIN continued_runs c
         ON c.source_id = r.source_id AND c.cluster IS NOT DISTINCT FROM r.cluster
        AND c.began = coalesce(r.submit_time, r.start_time);
 

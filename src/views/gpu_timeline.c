@@ -11,15 +11,22 @@
 /* Less than this is what the rounding of a running sum leaves over. */
 #define LEAST_GPUS 1e-7
 
-enum { TYPE_AT, TIME_AT, FIRST_TIME_AT, LAST_TIME_AT, CHANGES_AT, WITHINS_AT = CHANGES_AT + GPU_MEASURES };
+enum {
+    TYPE_AT,
+    TIME_AT,
+    FIRST_TIME_AT,
+    LAST_TIME_AT,
+    CHANGES_AT,
+    WITHINS_AT = CHANGES_AT + GPU_MEASURES
+};
 
 static const struct column change_columns[] = {
-    {"gpu_type", COLUMN_TEXT, 0, NULL},          {"time", COLUMN_TIME, 0, NULL},
-    {"first_time", COLUMN_TIME, 0, NULL},        {"last_time", COLUMN_TIME, 0, NULL},
-    {"held_change", COLUMN_NUMBER, 0, NULL},     {"measured_change", COLUMN_NUMBER, 0, NULL},
-    {"used_change", COLUMN_NUMBER, 0, NULL},     {"waiting_change", COLUMN_NUMBER, 0, NULL},
-    {"held_within", COLUMN_NUMBER, 0, NULL},     {"measured_within", COLUMN_NUMBER, 0, NULL},
-    {"used_within", COLUMN_NUMBER, 0, NULL},     {"waiting_within", COLUMN_NUMBER, 0, NULL},
+    {"gpu_type", COLUMN_TEXT, 0, NULL},      {"time", COLUMN_TIME, 0, NULL},
+    {"first_time", COLUMN_TIME, 0, NULL},    {"last_time", COLUMN_TIME, 0, NULL},
+    {"held_change", COLUMN_NUMBER, 0, NULL}, {"measured_change", COLUMN_NUMBER, 0, NULL},
+    {"used_change", COLUMN_NUMBER, 0, NULL}, {"waiting_change", COLUMN_NUMBER, 0, NULL},
+    {"held_within", COLUMN_NUMBER, 0, NULL}, {"measured_within", COLUMN_NUMBER, 0, NULL},
+    {"used_within", COLUMN_NUMBER, 0, NULL}, {"waiting_within", COLUMN_NUMBER, 0, NULL},
 };
 
 /* One type's running sums: its GPUs now, and its GPU hours in the present hour. */
@@ -60,7 +67,8 @@ static void apply_changes(struct sweep *sweep, int64_t hour)
     for (; sweep->next_row < table_rows(changes) &&
            table_cell(changes, sweep->next_row, TIME_AT).integer <= hour;
          sweep->next_row++) {
-        struct level *level = map_get(&sweep->levels_by_type, table_cell(changes, sweep->next_row, TYPE_AT).text);
+        struct level *level =
+            map_get(&sweep->levels_by_type, table_cell(changes, sweep->next_row, TYPE_AT).text);
 
         for (size_t i = 0; i < GPU_MEASURES; i++) {
             level->gpus[i] += table_cell(changes, sweep->next_row, CHANGES_AT + i).real;
@@ -111,7 +119,8 @@ static struct window survey(struct sweep *sweep)
     }
     sweep->levels = ARENA_ARRAY(sweep->arena, struct level, timeline->types.count);
     for (size_t i = 0; i < timeline->types.count; i++)
-        *map_place(sweep->arena, &sweep->levels_by_type, timeline->types.items[i].type) = &sweep->levels[i];
+        *map_place(sweep->arena, &sweep->levels_by_type, timeline->types.items[i].type) =
+            &sweep->levels[i];
     return span;
 }
 
@@ -130,26 +139,33 @@ int gpu_timeline_read(struct history *history, int64_t most_periods, struct gpu_
     struct table *changes = REPORT_TABLE(arena, "changes", change_columns);
     struct sweep sweep = {.arena = arena, .timeline = timeline, .changes = changes};
     /* Where local hours begin, in zones that are not a whole number of hours from UTC. */
-    int64_t phase_s = period_next(PERIOD_HOUR, known_or(history->window.until, time(NULL))) % HOUR_S;
+    int64_t phase_s =
+        period_next(PERIOD_HOUR, known_or(history->window.until, time(NULL))) % HOUR_S;
     int64_t period_end = UNKNOWN;
     struct window span;
 
     *timeline = (struct gpu_timeline){0};
-    if (history_fill(history, "views/gpu_timeline.sql", BINDINGS(BIND_INTEGER("phase_s", phase_s)), changes, err) < 0)
+    if (history_fill(history, "views/gpu_timeline.sql", BINDINGS(BIND_INTEGER("phase_s", phase_s)),
+                     changes, err) < 0)
         return -1;
     if (!table_rows(changes))
         return 0;
     span = survey(&sweep);
-    span = (struct window){known_or(history->window.since, span.since), known_or(history->window.until, span.until)};
+    span = (struct window){known_or(history->window.since, span.since),
+                           known_or(history->window.until, span.until)};
     if (span.until - span.since > LONGEST_SPAN_S)
-        return error_usage(err, "the window is over a century long; narrow it with --since and --until");
+        return error_usage(err,
+                           "the window is over a century long; narrow it with --since and --until");
     timeline->period = period_for(span.until - span.since, most_periods);
-    for (int64_t hour = span.since - (span.since - phase_s + HOUR_S) % HOUR_S; hour < span.until; hour += HOUR_S) {
+    for (int64_t hour = span.since - (span.since - phase_s + HOUR_S) % HOUR_S; hour < span.until;
+         hour += HOUR_S) {
         if (hour >= period_end) {
             *VECTOR_PUSH(arena, timeline->starts) = period_start(timeline->period, hour);
             period_end = period_next(timeline->period, hour);
         }
-        sweep_hour(&sweep, hour, (double)(MIN(hour + HOUR_S, span.until) - MAX(hour, span.since)) / (double)HOUR_S);
+        sweep_hour(&sweep, hour,
+                   (double)(MIN(hour + HOUR_S, span.until) - MAX(hour, span.since)) /
+                       (double)HOUR_S);
     }
     VECTOR_SORT(timeline->types, compare_tracks);
     return 0;

@@ -1,13 +1,11 @@
 -- What changes in each hour, by type of GPU: the GPUs held, measured, used and waited for when the hour
 -- ends, less those when it began (*_change), and the mean of that difference over the hour (*_within).
 -- A running sum of these gives exact means without a row for every hour of every job.
-CREATE OR REPLACE MACRO nearby_runs() AS TABLE
+WITH nearby_runs AS (
     FROM passing_runs('window_source_runs') WHERE (gpus > 0 OR req_gpus > 0)
     AND least(submit_time, from_time) < selected('until') -- if until
     AND to_time >= selected('since') -- if since
-;
-
-WITH spans AS (
+), spans AS (
     SELECT CASE WHEN gpus > 0 THEN share_type ELSE req_gpu_type END AS gpu_type, submit_time, to_time,
            CASE WHEN start_time IS NULL AND NOT coalesce(elapsed_s > 0, false) THEN to_time ELSE from_time END AS wait_end,
            CASE WHEN to_time > from_time

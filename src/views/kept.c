@@ -51,7 +51,8 @@ int kept_open(struct request *request, struct document *doc, int64_t default_day
 int kept_fill(struct kept_report *report, const char *sql_path, const struct binding *bindings,
               struct table *table, struct error *err)
 {
-    struct table *rows = report_joined_table(report->arena, table->columns, table->column_count, judged_columns, ARRAY_LEN(judged_columns));
+    struct table *rows = report_joined_table(report->arena, table->columns, table->column_count,
+                                             judged_columns, ARRAY_LEN(judged_columns));
 
     if (history_fill(report->history, sql_path, bindings, rows, err) < 0)
         return -1;

@@ -101,8 +101,9 @@ int report_open_by_start(struct request *request, struct document *doc, int64_t 
     return open_report(request, doc, default_days, true, history, err);
 }
 
-struct table *report_joined_table(struct arena *arena, const struct column *first, size_t first_count,
-                                  const struct column *second, size_t second_count)
+struct table *report_joined_table(struct arena *arena, const struct column *first,
+                                  size_t first_count, const struct column *second,
+                                  size_t second_count)
 {
     VECTOR(struct column) columns = {0};
     struct map names = {0};

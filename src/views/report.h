@@ -22,9 +22,11 @@ int report_open_by_start(struct request *request, struct document *doc, int64_t 
 #define REPORT_TABLE(arena, name, columns) table_create(arena, name, columns, ARRAY_LEN(columns))
 
 /* One with the columns of FIRST and then those of SECOND that FIRST lacks. */
-struct table *report_joined_table(struct arena *arena, const struct column *first, size_t first_count,
-                                  const struct column *second, size_t second_count);
-#define REPORT_JOINED_TABLE(arena, first, second) report_joined_table(arena, first, ARRAY_LEN(first), second, ARRAY_LEN(second))
+struct table *report_joined_table(struct arena *arena, const struct column *first,
+                                  size_t first_count, const struct column *second,
+                                  size_t second_count);
+#define REPORT_JOINED_TABLE(arena, first, second) \
+    report_joined_table(arena, first, ARRAY_LEN(first), second, ARRAY_LEN(second))
 
 /* The column's name for a choice of --by, and the words for it in a title. */
 const char *report_key_column(const char *by);

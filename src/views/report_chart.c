@@ -1,6 +1,6 @@
 #include "views/report_chart.h"
 
-#include "base/text.h"
+#include "views/report.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -25,10 +25,11 @@ static struct chart *begin_chart(struct document *doc, const struct table *table
                                  const struct table_chart *about)
 {
     const struct column *x = &table->columns[table_find_column(table, about->x)];
-    const char *title = rows < table_rows(table)
-                            ? arena_printf(doc->arena, "%s (the first %zu of %s)", about->title,
-                                           rows, count_format(doc->arena, (int64_t)table_rows(table)))
-                            : about->title;
+    const char *title =
+        rows < table_rows(table)
+            ? arena_printf(doc->arena, "%s (the first %zu of %s)", about->title, rows,
+                           count_format(doc->arena, (int64_t)table_rows(table)))
+            : about->title;
     struct chart *chart = document_chart(doc, about->name, title, about->kind);
 
     chart->x.scale = x->type == COLUMN_TIME ? AXIS_TIME : AXIS_CATEGORY;
@@ -51,14 +52,28 @@ struct chart *report_chart(struct document *doc, const struct table *table,
             chart = begin_chart(doc, table, rows, about);
         series = chart_add_series(chart, plotted->name);
         for (size_t row = 0; row < rows; row++) {
-            double x = chart->x.scale == AXIS_TIME
-                           ? (double)table_integer(table, row, about->x)
-                           : chart_category(chart, report_category(table_text(table, row, about->x)));
+            double x =
+                chart->x.scale == AXIS_TIME
+                    ? (double)table_integer(table, row, about->x)
+                    : chart_category(chart, report_category(table_text(table, row, about->x)));
 
             chart_add_point(chart, series, x, table_real(table, row, plotted->column));
         }
     }
     return chart;
+}
+
+void report_hours_chart(struct document *doc, const struct table *table, const char *key_words,
+                        size_t most_rows)
+{
+    bool gpus = report_sum(table, "gpu_hours") > 0;
+    const char *what = gpus ? "GPU hours" : "CPU hours";
+
+    report_chart(
+        doc, table,
+        &(struct table_chart){table->name, arena_printf(doc->arena, "%s by %s", what, key_words),
+                              CHART_BAR, table->columns[0].name, what, NULL,
+                              PLOTTED({gpus ? "gpu_hours" : "cpu_hours", what}), most_rows});
 }
 
 size_t vram_class(double gib)

@@ -17,13 +17,15 @@ static const struct column sum_columns[] = {
 };
 
 static const struct column vram_columns[] = {
-    {"vram_gib", COLUMN_NUMBER, COLUMN_DETAIL, "where the class ends; the last ends at the largest use"},
+    {"vram_gib", COLUMN_NUMBER, COLUMN_DETAIL,
+     "where the class ends; the last ends at the largest use"},
     {"gpu_hours", COLUMN_NUMBER, 0, "GPU hours of the jobs in the class"},
     {"share_pct", COLUMN_PERCENT, 0, "their share of the measured GPU hours"},
     {"jobs", COLUMN_COUNT, 0, "jobs in the class"},
 };
 
-static const struct column vram_label = {"used_gib", COLUMN_TEXT, 0, "a job's peak GPU memory, over all its GPUs"};
+static const struct column vram_label = {"used_gib", COLUMN_TEXT, 0,
+                                         "a job's peak GPU memory, over all its GPUs"};
 
 static const struct column class_columns[] = {
     {"used", COLUMN_TEXT, 0, "the share of GPU memory that a job used"},
@@ -69,8 +71,9 @@ static void tally_add(struct tally *tally, const struct table *sums, size_t row)
 
 static void add_vram(struct document *doc, const struct table *sums)
 {
-    struct table *vram = document_add_table(
-        doc, report_joined_table(doc->arena, &vram_label, 1, vram_columns, ARRAY_LEN(vram_columns)));
+    struct table *vram =
+        document_add_table(doc, report_joined_table(doc->arena, &vram_label, 1, vram_columns,
+                                                    ARRAY_LEN(vram_columns)));
     struct tally classes[VRAM_CLASSES] = {0}, measured = {0};
     double largest_gib = 0, all_hours = report_sum(sums, "gpu_hours");
 
@@ -99,7 +102,8 @@ static void add_vram(struct document *doc, const struct table *sums)
                                        PLOTTED({"gpu_hours", "GPU hours"}), 0});
     if (all_hours > 0)
         document_text(doc, "The use of GPU memory is recorded for %.1f%% of the %s GPU hours.",
-                      report_percent(measured.gpu_hours, all_hours), report_hours(doc->arena, all_hours));
+                      report_percent(measured.gpu_hours, all_hours),
+                      report_hours(doc->arena, all_hours));
 }
 
 static void add_classes(struct document *doc, const struct table *sums)
@@ -110,7 +114,8 @@ static void add_classes(struct document *doc, const struct table *sums)
     classes->title = "Jobs by the share of allocated, and of requested, GPU memory that they used";
     classes->detail = true;
     for (size_t row = 0; row < table_rows(sums); row++) {
-        int64_t class = table_integer(sums, row, "class"), req_class = table_integer(sums, row, "req_class");
+        int64_t class = table_integer(sums, row, "class"),
+                req_class = table_integer(sums, row, "req_class");
 
         if (known(class))
             tally_add(&allocated[class], sums, row);
@@ -127,7 +132,8 @@ static void add_classes(struct document *doc, const struct table *sums)
     }
 }
 
-static int add_ranking(const struct request *request, const struct kept_report *report, struct error *err)
+static int add_ranking(const struct request *request, const struct kept_report *report,
+                       struct error *err)
 {
     const char *by = args_text(&request->args, "by");
     bool by_job = text_equal(by, "job");
@@ -136,13 +142,16 @@ static int add_ranking(const struct request *request, const struct kept_report *
                                      efficiency_columns, ARRAY_LEN(efficiency_columns) - 1)
                : REPORT_JOINED_TABLE(report->arena, group_columns, efficiency_columns);
 
-    if (history_fill(report->history, by_job ? "views/report_efficiency_jobs.sql" : "views/report_efficiency.sql",
-                     BINDINGS(BIND_TEXT("by", by), BIND_INTEGER("limit", report_row_limit(request))),
-                     ranking, err) < 0)
+    if (history_fill(
+            report->history,
+            by_job ? "views/report_efficiency_jobs.sql" : "views/report_efficiency.sql",
+            BINDINGS(BIND_TEXT("by", by), BIND_INTEGER("limit", report_row_limit(request))),
+            ranking, err) < 0)
         return -1;
     ranking->name = "efficiency";
     ranking->columns[0].name = report_key_column(by);
-    ranking->title = arena_printf(report->arena, "Use of what was held, by %s and worst first", report_key_words(by));
+    ranking->title = arena_printf(report->arena, "Use of what was held, by %s and worst first",
+                                  report_key_words(by));
     ranking->detail = !table_rows(ranking);
     ranking->preview_rows = PREVIEW_ROWS;
     document_add_table(report->doc, ranking);
@@ -173,9 +182,10 @@ const struct command report_efficiency_command = {
     .aliases = "efficiency_plot,report efficiency_plot",
     .topic = TOPIC_HISTORY,
     .summary = "what jobs used of the GPUs, CPUs and memory that they held",
-    .description = "Gives GPU hours by used GPU memory, and ranks users by what they used of what they "
-                   "held, weighted by hours and worst first. It covers the jobs that started in the "
-                   "last 60 days unless you name another window.",
+    .description =
+        "Gives GPU hours by used GPU memory, and ranks users by what they used of what they "
+        "held, weighted by hours and worst first. It covers the jobs that started in the "
+        "last 60 days unless you name another window.",
     .params =
         (const struct param[]){
             {"by", PARAM_CHOICE, .choices = "job,user,account,gpu-type", .fallback = "user",
@@ -183,9 +193,10 @@ const struct command report_efficiency_command = {
             {0},
         },
     .groups = KEPT_PARAM_GROUPS,
-    .examples = EXAMPLES({"report efficiency", "how much GPU memory the work really needs"},
-                         {"report efficiency --by job --me --limit 10", "your ten poorest jobs"},
-                         {"report efficiency --by account --sort gpu_pct", "groups by GPU utilisation"}),
+    .examples =
+        EXAMPLES({"report efficiency", "how much GPU memory the work really needs"},
+                 {"report efficiency --by job --me --limit 10", "your ten poorest jobs"},
+                 {"report efficiency --by account --sort gpu_pct", "groups by GPU utilisation"}),
     .is_view = true,
     .build = build,
 };

@@ -132,11 +132,11 @@ static int build(struct request *request, struct document *doc, struct error *er
     groups->when_empty = "No job that counts started in this window.";
     if (kept_fill(&report, "views/report_groups.sql", NULL, groups, err) < 0)
         return -1;
-    report_chart(doc, groups,
-                 &(struct table_chart){
-                     "groups", "Share of the hours", CHART_BAR, "account", "share", "%",
-                     PLOTTED({"share_pct", "CPU hours"}, {"gpu_share_pct", "GPU hours"}),
-                     CHART_MOST_CATEGORIES});
+    report_chart(
+        doc, groups,
+        &(struct table_chart){"groups", "Share of the hours", CHART_BAR, "account", "share", "%",
+                              PLOTTED({"share_pct", "CPU hours"}, {"gpu_share_pct", "GPU hours"}),
+                              CHART_MOST_CATEGORIES});
     add_statistics(doc, groups);
     kept_finish(&report, "job");
     return 0;
@@ -151,9 +151,10 @@ const struct command report_groups_command = {
                    "days unless you name another. It also says how few groups make up 50 to 99% "
                    "of them.",
     .groups = KEPT_PARAM_GROUPS,
-    .examples = EXAMPLES({"report groups", "the last half year"},
-                         {"report groups --sort -gpu_hours --limit 10", "the ten largest GPU users"},
-                         {"report groups --all --table concentration", "how few use how much"}),
+    .examples =
+        EXAMPLES({"report groups", "the last half year"},
+                 {"report groups --sort -gpu_hours --limit 10", "the ten largest GPU users"},
+                 {"report groups --all --table concentration", "how few use how much"}),
     .is_view = true,
     .build = build,
 };

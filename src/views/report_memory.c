@@ -13,7 +13,8 @@ static const struct column sum_columns[] = {
 };
 
 static const struct column columns[] = {
-    {"range_gib", COLUMN_TEXT, 0, "a job's GPU memory, over all its GPUs; the upper end is included"},
+    {"range_gib", COLUMN_TEXT, 0,
+     "a job's GPU memory, over all its GPUs; the upper end is included"},
     {"jobs", COLUMN_COUNT, 0, "GPU jobs in the range"},
     {"share_pct", COLUMN_PERCENT, 0, "their share of the jobs"},
     {"top_jobs", COLUMN_COUNT, 0, "those of the busiest users"},
@@ -38,7 +39,8 @@ struct histogram {
 
 static size_t bin_of(const struct histogram *histogram, double gib)
 {
-    return histogram->width_gib > 0 ? (size_t)fmax(ceil(gib / histogram->width_gib) - 1, 0) : vram_class(gib);
+    return histogram->width_gib > 0 ? (size_t)fmax(ceil(gib / histogram->width_gib) - 1, 0)
+                                    : vram_class(gib);
 }
 
 /* Bins are a power of two wide, as the memory of GPUs is. */
@@ -76,7 +78,8 @@ static void put_bins(struct table *table, const struct histogram *histogram)
     for (size_t i = 0; i < histogram->count; i++) {
         const struct bin *bin = &histogram->bins[i];
         bool even = histogram->width_gib > 0;
-        double to = even ? from + histogram->width_gib : vram_class_end_gib(i, histogram->largest_gib);
+        double to =
+            even ? from + histogram->width_gib : vram_class_end_gib(i, histogram->largest_gib);
 
         table_put_text(table, even ? arena_printf(table->arena, "%.0f-%.0f", from, to)
                                    : vram_class_name(table->arena, i));
@@ -91,7 +94,8 @@ static void put_bins(struct table *table, const struct histogram *histogram)
     }
 }
 
-static void add_histogram(struct document *doc, const struct table *table, const struct table_chart *about)
+static void add_histogram(struct document *doc, const struct table *table,
+                          const struct table_chart *about)
 {
     struct chart *chart = document_chart(doc, about->name, about->title, CHART_HISTOGRAM);
 
@@ -102,7 +106,8 @@ static void add_histogram(struct document *doc, const struct table *table, const
 
         for (size_t row = 0; row < table_rows(table); row++) {
             double from = table_real(table, row, "from_gib"), to = table_real(table, row, "to_gib");
-            struct point *bin = chart_add_point(chart, series, (from + to) / 2, table_real(table, row, plotted->column));
+            struct point *bin = chart_add_point(chart, series, (from + to) / 2,
+                                                table_real(table, row, plotted->column));
 
             bin->low = from;
             bin->high = to;
@@ -114,9 +119,16 @@ static void add_chart(struct document *doc, const struct table *table, const cha
                       int64_t top_users, bool by_gpu_sizes)
 {
     const struct table_chart about = {
-        "memory", arena_printf(doc->arena, "Jobs by %s GPU memory%s", measure, by_gpu_sizes ? ", in GiB" : ""),
-        CHART_STACKED_BAR, "range_gib", "jobs", NULL,
-        PLOTTED({"top_jobs", top_users == 1 ? "the busiest user" : arena_printf(doc->arena, "the %s busiest users", count_format(doc->arena, top_users))},
+        "memory",
+        arena_printf(doc->arena, "Jobs by %s GPU memory%s", measure,
+                     by_gpu_sizes ? ", in GiB" : ""),
+        CHART_STACKED_BAR,
+        "range_gib",
+        "jobs",
+        NULL,
+        PLOTTED({"top_jobs", top_users == 1 ? "the busiest user"
+                                            : arena_printf(doc->arena, "the %s busiest users",
+                                                           count_format(doc->arena, top_users))},
                 {"other_jobs", "the others"}),
         0};
 
@@ -141,21 +153,23 @@ static int build(struct request *request, struct document *doc, struct error *er
     doc->title = arena_printf(doc->arena, "%ss by %s GPU memory", noun, measure);
     if (kept_open(request, doc, DEFAULT_DAYS, &report, err) < 0 ||
         kept_fill(&report, "views/report_memory.sql",
-                  BINDINGS(BIND_TEXT("measure", measure), BIND_BOOLEAN("array", args_switch(args, "array")),
+                  BINDINGS(BIND_TEXT("measure", measure),
+                           BIND_BOOLEAN("array", args_switch(args, "array")),
                            BIND_REAL("top_pct", args_number(args, "top-pct"))),
                   sums, err) < 0)
         return -1;
     histogram = count_jobs(sums, by_gpu_sizes);
     table = DOCUMENT_TABLE(doc, "memory", columns);
-    table->when_empty = histogram.unknown_jobs
-                            ? arena_printf(doc->arena, "The %s GPU memory is not known for these jobs.", measure)
-                            : arena_printf(doc->arena, "No %s that counts started in this window.", noun);
+    table->when_empty =
+        histogram.unknown_jobs
+            ? arena_printf(doc->arena, "The %s GPU memory is not known for these jobs.", measure)
+            : arena_printf(doc->arena, "No %s that counts started in this window.", noun);
     put_bins(table, &histogram);
     if (histogram.jobs)
         add_chart(doc, table, measure, table_integer(sums, 0, "top_users"), by_gpu_sizes);
     if (histogram.jobs && histogram.unknown_jobs)
-        document_note(doc, "The %s GPU memory is known for %s of %s; the others are not shown.", measure,
-                      count_format(doc->arena, histogram.jobs),
+        document_note(doc, "The %s GPU memory is known for %s of %s; the others are not shown.",
+                      measure, count_format(doc->arena, histogram.jobs),
                       count_of(doc->arena, histogram.jobs + histogram.unknown_jobs, noun));
     kept_finish(&report, noun);
     return 0;
@@ -165,9 +179,10 @@ const struct command report_memory_command = {
     .name = "report memory",
     .topic = TOPIC_HISTORY,
     .summary = "the histogram of used, requested or allocated GPU memory",
-    .description = "Counts GPU jobs by their GPU memory, and sets the users with the most jobs against "
-                   "the rest. It covers the jobs that started in the last 60 days unless you name "
-                   "another window.",
+    .description =
+        "Counts GPU jobs by their GPU memory, and sets the users with the most jobs against "
+        "the rest. It covers the jobs that started in the last 60 days unless you name "
+        "another window.",
     .params =
         (const struct param[]){
             {"measure", PARAM_CHOICE, .choices = "used,requested,allocated", .fallback = "used",

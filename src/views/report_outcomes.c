@@ -42,10 +42,7 @@ static void add_outcomes(struct document *doc, const struct table *sums)
         if (table_integer(sums, row, "is_state"))
             report_copy_row(outcomes, sums, row);
     }
-    report_chart(doc, outcomes,
-                 &(struct table_chart){
-                     "outcomes", "Share of the hours by final state", CHART_BAR, "state", "share", "%",
-                     PLOTTED({"gpu_share_pct", "GPU hours"}, {"cpu_share_pct", "CPU hours"}), 0});
+    report_hours_chart(doc, outcomes, "final state", 0);
 }
 
 static void put_tenth(struct table *limits, const struct table *sums, int64_t tenth)
@@ -80,8 +77,8 @@ static void add_limits(struct document *doc, const struct table *sums)
     document_text(doc, "The runs that have ended asked for %s hours and used %s, or %.1f%%.",
                   report_hours(doc->arena, asked), report_hours(doc->arena, used),
                   report_percent(used, asked));
-    chart = document_chart(doc, "time_limits", "Runs by the share of their time limit that they used",
-                           CHART_HISTOGRAM);
+    chart = document_chart(doc, "time_limits",
+                           "Runs by the share of their time limit that they used", CHART_HISTOGRAM);
     chart->x = (struct axis){.label = "time limit used", .unit = "%"};
     chart->y.label = "runs";
     series = chart_add_series(chart, "runs");
@@ -113,11 +110,13 @@ const struct command report_outcomes_command = {
     .name = "report outcomes",
     .topic = TOPIC_HISTORY,
     .summary = "hours by final state, and time asked for against time used",
-    .description = "Counts every job, and the hours that it held within the window, under the state "
-                   "in which it ended: the last 60 days unless you name another window.",
+    .description =
+        "Counts every job, and the hours that it held within the window, under the state "
+        "in which it ended: the last 60 days unless you name another window.",
     .groups = REPORT_PARAM_GROUPS,
-    .examples = EXAMPLES({"report outcomes", "how many hours went into jobs that failed"},
-                         {"report outcomes --me --table time_limits", "whether you ask for too long"}),
+    .examples =
+        EXAMPLES({"report outcomes", "how many hours went into jobs that failed"},
+                 {"report outcomes --me --table time_limits", "whether you ask for too long"}),
     .is_view = true,
     .build = build,
 };

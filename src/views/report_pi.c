@@ -81,10 +81,11 @@ static int unknown_account(const char *account, const struct table *accounts, st
         others.count = kept;
     }
     if (!near.count)
-        return error_usage(err, "--account: the history has no account '%s'; 'muster report groups' lists them",
-                           account);
-    return error_usage(err, "--account: the history has no account '%s'; did you mean '%s'?",
-                       account, text_join(accounts->arena, &near, "' or '"));
+        return error_missing(
+            err, "--account: the history has no account '%s'; 'muster report groups' lists them",
+            account);
+    return error_missing(err, "--account: the history has no account '%s'; did you mean '%s'?",
+                         account, text_join(accounts->arena, &near, "' or '"));
 }
 
 /* An account without jobs in the window may be idle, or mistyped. */
@@ -116,7 +117,8 @@ static void add_summary(struct document *doc, const struct table *sums)
         return;
     buffer_printf(&text, "The group ran %s, for %s CPU hours and %s GPU hours.",
                   count_of(arena, llround(report_sum(sums, "jobs")), "job"),
-                  report_hours(arena, report_sum(sums, "cpu_hours")), report_hours(arena, gpu_hours));
+                  report_hours(arena, report_sum(sums, "cpu_hours")),
+                  report_hours(arena, gpu_hours));
     if (gpu_hours > 0 && isnan(wasted))
         buffer_add_text(&text, " How the GPUs were used is not recorded.");
     else if (gpu_hours > 0)
@@ -159,7 +161,8 @@ static void chart_gpu_trend(struct document *doc, const struct table *trend, enu
         double time = (double)table_integer(trend, row, "time");
         double wasted_hours = table_real(trend, row, "wasted_gpu_hours");
 
-        chart_add_point(chart, rest, time, table_real(trend, row, "gpu_hours") - fmax(wasted_hours, 0));
+        chart_add_point(chart, rest, time,
+                        table_real(trend, row, "gpu_hours") - fmax(wasted_hours, 0));
         if (wasted)
             chart_add_point(chart, wasted, time, wasted_hours);
     }
@@ -184,14 +187,16 @@ static int add_trend(const struct kept_report *report, const struct table *sums,
     period = period_for(last - first, MOST_PERIODS);
     period = period == PERIOD_HOUR ? PERIOD_DAY : period;
     for (size_t row = 0; first < last; first = period_next(period, first))
-        row = put_period(trend, quarters, row, period_start(period, first), period_next(period, first));
+        row = put_period(trend, quarters, row, period_start(period, first),
+                         period_next(period, first));
     document_section(doc, "Trend");
     if (report_sum(sums, "gpu_hours") > 0)
         chart_gpu_trend(doc, trend, period, !isnan(report_sum(sums, "wasted_gpu_hours")));
     else
         report_chart(doc, trend,
                      &(struct table_chart){"trend",
-                                           arena_printf(doc->arena, "CPU hours by the %s in which jobs started",
+                                           arena_printf(doc->arena,
+                                                        "CPU hours by the %s in which jobs started",
                                                         period_name(period)),
                                            CHART_STACKED_BAR, "time", "CPU hours", NULL,
                                            PLOTTED({"cpu_hours", "CPU hours"}), 0});
@@ -212,11 +217,11 @@ static int add_users(const struct kept_report *report, const struct binding *bin
     document_section(doc, "GPUs");
     document_add_table(doc, gpu)->when_empty = "No GPU job that counts started in this window.";
     if (table_rows(gpu) > 1)
-        report_chart(doc, gpu,
-                     &(struct table_chart){
-                         "gpu", "GPU hours by user", CHART_BAR, "user", "GPU hours", NULL,
-                         PLOTTED({"gpu_hours", "held"}, {"wasted_gpu_hours", "wasted"}),
-                         CHART_MOST_CATEGORIES});
+        report_chart(
+            doc, gpu,
+            &(struct table_chart){"gpu", "GPU hours by user", CHART_BAR, "user", "GPU hours", NULL,
+                                  PLOTTED({"gpu_hours", "held"}, {"wasted_gpu_hours", "wasted"}),
+                                  CHART_MOST_CATEGORIES});
     document_section(doc, "CPUs");
     document_add_table(doc, cpu)->when_empty = "No job that counts started in this window.";
     return 0;
@@ -231,7 +236,8 @@ static int build(struct request *request, struct document *doc, struct error *er
 
     if (!accounts.count)
         return error_usage(err, "--account names no account");
-    doc->title = arena_printf(doc->arena, "Cluster use of %s", text_join(doc->arena, &accounts, ", "));
+    doc->title =
+        arena_printf(doc->arena, "Cluster use of %s", text_join(doc->arena, &accounts, ", "));
     if (kept_open(request, doc, DEFAULT_DAYS, &report, err) < 0 ||
         kept_fill(&report, "views/report_pi_runs.sql", BINDINGS(BIND_BOOLEAN("vram", vram)), sums,
                   err) < 0 ||

@@ -74,9 +74,11 @@ static struct prices read_prices(struct arena *arena, const struct config *confi
         for (char *c = lower; *c; c++)
             *c = (char)tolower((unsigned char)*c);
         *VECTOR_PUSH(arena, prices.types) = lower;
-        *VECTOR_PUSH(arena, prices.type_prices) = arena_printf(arena, "%.17g", json_number_value(price));
+        *VECTOR_PUSH(arena, prices.type_prices) =
+            arena_printf(arena, "%.17g", json_number_value(price));
     }
-    prices.any = prices.types.count || !isnan(prices.cpu_hour) || !isnan(prices.gpu_hour) || !isnan(prices.kwh);
+    prices.any = prices.types.count || !isnan(prices.cpu_hour) || !isnan(prices.gpu_hour) ||
+                 !isnan(prices.kwh);
     return prices;
 }
 
@@ -93,19 +95,6 @@ static double cost_of(const struct table *sums, size_t row, const struct prices 
             cost = fmax(cost, 0) + parts[i];
     }
     return cost;
-}
-
-static void add_chart(struct document *doc, const struct table *usage, const char *by)
-{
-    bool gpus = report_sum(usage, "gpu_hours") > 0;
-    const char *what = gpus ? "GPU hours" : "CPU hours";
-
-    report_chart(doc, usage,
-                 &(struct table_chart){
-                     "usage", arena_printf(doc->arena, "%s by %s", what, report_key_words(by)),
-                     CHART_BAR, usage->columns[0].name, what, NULL,
-                     PLOTTED({gpus ? "gpu_hours" : "cpu_hours", what}),
-                     text_equal(by, "month") ? 0 : CHART_MOST_CATEGORIES});
 }
 
 static void add_usage(struct document *doc, const struct table *sums, const char *by,
@@ -125,17 +114,20 @@ static void add_usage(struct document *doc, const struct table *sums, const char
         table_put_real(usage, table_real(sums, row, "energy_kwh"));
         table_put_real(usage, cost_of(sums, row, prices));
     }
-    add_chart(doc, usage, by);
+    report_hours_chart(doc, usage, report_key_words(by),
+                       text_equal(by, "month") ? 0 : CHART_MOST_CATEGORIES);
 }
 
 static void add_totals(struct document *doc, const struct table *sums, const struct prices *prices)
 {
     struct arena *arena = doc->arena;
     struct table *totals = DOCUMENT_TABLE(doc, "totals", total_columns);
-    int64_t jobs = table_integer(sums, TOTAL_ROW, "jobs"), users = table_integer(sums, TOTAL_ROW, "users");
+    int64_t jobs = table_integer(sums, TOTAL_ROW, "jobs"),
+            users = table_integer(sums, TOTAL_ROW, "users");
     double cpu_hours = table_real(sums, TOTAL_ROW, "cpu_hours"),
            gpu_hours = table_real(sums, TOTAL_ROW, "gpu_hours"),
-           energy_kwh = table_real(sums, TOTAL_ROW, "energy_kwh"), cost = cost_of(sums, TOTAL_ROW, prices);
+           energy_kwh = table_real(sums, TOTAL_ROW, "energy_kwh"),
+           cost = cost_of(sums, TOTAL_ROW, prices);
 
     totals->detail = true;
     table_put_integer(totals, jobs);
@@ -145,13 +137,16 @@ static void add_totals(struct document *doc, const struct table *sums, const str
     table_put_real(totals, energy_kwh);
     table_put_real(totals, cost);
     if (jobs)
-        document_text(doc, "In all: %s%s%s, %s CPU hours, %s GPU hours%s%s.",
-                      count_of(arena, jobs, "job"), known(users) ? " of " : "",
-                      known(users) ? count_of(arena, users, "user") : "",
-                      report_hours(arena, cpu_hours), report_hours(arena, gpu_hours),
-                      energy_kwh > 0 ? arena_printf(arena, ", %s kWh", real_format(arena, energy_kwh, 1)) : "",
-                      isnan(cost) ? "" : arena_printf(arena, ", at a cost of %s%s%s", real_format(arena, cost, 2),
-                                                      prices->currency ? " " : "", prices->currency ? prices->currency : ""));
+        document_text(
+            doc, "In all: %s%s%s, %s CPU hours, %s GPU hours%s%s.", count_of(arena, jobs, "job"),
+            known(users) ? " of " : "", known(users) ? count_of(arena, users, "user") : "",
+            report_hours(arena, cpu_hours), report_hours(arena, gpu_hours),
+            energy_kwh > 0 ? arena_printf(arena, ", %s kWh", real_format(arena, energy_kwh, 1))
+                           : "",
+            isnan(cost) ? ""
+                        : arena_printf(arena, ", at a cost of %s%s%s", real_format(arena, cost, 2),
+                                       prices->currency ? " " : "",
+                                       prices->currency ? prices->currency : ""));
 }
 
 static void note_gaps(struct document *doc, const struct table *sums)
@@ -167,8 +162,9 @@ static void note_gaps(struct document *doc, const struct table *sums)
         document_note(doc, "The energy of %s is not recorded, and is left out.",
                       count_of(doc->arena, without_energy, "job"));
     if (unpriced_hours > 0)
-        document_note(doc, "The cost leaves out %s GPU hours of jobs with a type of GPU that has no price.",
-                      report_hours(doc->arena, unpriced_hours));
+        document_note(
+            doc, "The cost leaves out %s GPU hours of jobs with a type of GPU that has no price.",
+            report_hours(doc->arena, unpriced_hours));
 }
 
 static int build(struct request *request, struct document *doc, struct error *err)
@@ -184,8 +180,10 @@ static int build(struct request *request, struct document *doc, struct error *er
     definitions_add(history->definitions, "views/report_usage_parts.sql");
     if (history_fill(history, "views/report_usage.sql",
                      BINDINGS(BIND_TEXT("by", by), BIND_BOOLEAN("priced", prices.any),
-                              BIND_BOOLEAN("unpriced", !prices.any), BIND_REAL("gpu_price", prices.gpu_hour),
-                              BIND_LIST("priced_types", &prices.types), BIND_LIST("gpu_prices", &prices.type_prices)),
+                              BIND_BOOLEAN("unpriced", !prices.any),
+                              BIND_REAL("gpu_price", prices.gpu_hour),
+                              BIND_LIST("priced_types", &prices.types),
+                              BIND_LIST("gpu_prices", &prices.type_prices)),
                      sums, err) < 0)
         return -1;
     add_usage(doc, sums, by, &prices);
@@ -199,7 +197,8 @@ const struct command report_usage_command = {
     .topic = TOPIC_HISTORY,
     .summary = "jobs, CPU hours and GPU hours",
     .description = "Counts jobs of every state and length, and the hours that they held within the "
-                   "window: the last 30 days unless you name another. It adds energy where the scheduler recorded it, and cost if the configuration has prices.",
+                   "window: the last 30 days unless you name another. It adds energy where the "
+                   "scheduler recorded it, and cost if the configuration has prices.",
     .params =
         (const struct param[]){
             {"by", PARAM_CHOICE, .choices = "user,account,partition,qos,gpu-type,month",

@@ -59,9 +59,12 @@ static struct table *add_table(struct document *doc, const char *name, struct ta
 static void add_tables(struct document *doc, const struct gpu_timeline *timeline)
 {
     struct arena *arena = doc->arena;
-    struct table *types = add_table(doc, "utilization", REPORT_JOINED_TABLE(arena, type_columns, mean_columns));
-    struct table *periods = add_table(doc, "timeline", REPORT_JOINED_TABLE(arena, time_columns, mean_columns));
-    struct table *week = add_table(doc, "week", REPORT_JOINED_TABLE(arena, week_columns, mean_columns));
+    struct table *types =
+        add_table(doc, "utilization", REPORT_JOINED_TABLE(arena, type_columns, mean_columns));
+    struct table *periods =
+        add_table(doc, "timeline", REPORT_JOINED_TABLE(arena, time_columns, mean_columns));
+    struct table *week =
+        add_table(doc, "week", REPORT_JOINED_TABLE(arena, week_columns, mean_columns));
 
     types->when_empty = "No GPU job with dates falls in this window.";
     VECTOR_EACH (track, timeline->types) {
@@ -88,7 +91,9 @@ static struct chart *add_time_chart(struct document *doc, const struct gpu_timel
                                     const char *name, const char *what, enum chart_kind kind)
 {
     struct chart *chart = document_chart(
-        doc, name, arena_printf(doc->arena, "%s, as the mean of each %s", what, period_name(timeline->period)), kind);
+        doc, name,
+        arena_printf(doc->arena, "%s, as the mean of each %s", what, period_name(timeline->period)),
+        kind);
 
     chart->x.scale = AXIS_TIME;
     chart->y = (struct axis){.label = "GPUs", .from_zero = true};
@@ -101,12 +106,14 @@ static void plot(struct chart *chart, const char *name, const struct gpu_timelin
     struct series *series = chart_add_series(chart, name);
 
     for (size_t i = 0; i < timeline->starts.count; i++)
-        chart_add_point(chart, series, (double)timeline->starts.items[i], mean_gpus(&track->periods.items[i], measure));
+        chart_add_point(chart, series, (double)timeline->starts.items[i],
+                        mean_gpus(&track->periods.items[i], measure));
 }
 
 static void add_charts(struct document *doc, const struct gpu_timeline *timeline)
 {
-    struct chart *chart = add_time_chart(doc, timeline, "timeline", "GPUs held, used and waited for", CHART_LINE);
+    struct chart *chart =
+        add_time_chart(doc, timeline, "timeline", "GPUs held, used and waited for", CHART_LINE);
 
     plot(chart, "held", timeline, &timeline->all, GPUS_HELD);
     if (timeline->all.whole.of[GPUS_MEASURED] > 0)
@@ -124,7 +131,8 @@ static void add_charts(struct document *doc, const struct gpu_timeline *timeline
         struct series *series = chart_add_series(chart, weekdays[day]);
 
         for (int hour = 0; hour < DAY_HOURS; hour++)
-            chart_add_point(chart, series, chart_category(chart, arena_printf(doc->arena, "%02d", hour)),
+            chart_add_point(chart, series,
+                            chart_category(chart, arena_printf(doc->arena, "%02d", hour)),
                             mean_gpus(&timeline->week[day][hour], GPUS_HELD));
     }
 }
@@ -134,9 +142,12 @@ static void add_summary(struct document *doc, const struct gpu_hours *all)
     struct arena *arena = doc->arena;
 
     document_text(doc, "On average %s GPUs were held and %s waited for. %s",
-                  real_format(arena, mean_gpus(all, GPUS_HELD), 1), real_format(arena, mean_gpus(all, GPUS_WAITING), 1),
+                  real_format(arena, mean_gpus(all, GPUS_HELD), 1),
+                  real_format(arena, mean_gpus(all, GPUS_WAITING), 1),
                   all->of[GPUS_MEASURED] > 0
-                      ? arena_printf(arena, "Their utilisation was %.1f%%, in the %.1f%% of the GPU hours for which it is recorded.",
+                      ? arena_printf(arena,
+                                     "Their utilisation was %.1f%%, in the %.1f%% of the GPU hours "
+                                     "for which it is recorded.",
                                      report_percent(all->of[GPUS_USED], all->of[GPUS_MEASURED]),
                                      report_percent(all->of[GPUS_MEASURED], all->of[GPUS_HELD]))
                       : "Their utilisation is not recorded.");
@@ -164,12 +175,14 @@ const struct command report_utilization_command = {
     .aliases = "report utilisation",
     .topic = TOPIC_HISTORY,
     .summary = "GPUs held, used and waited for over time",
-    .description = "Follows the GPUs of every job through the window, by type and by the hour of the "
-                   "week: the last 60 days unless you name another window.",
+    .description =
+        "Follows the GPUs of every job through the window, by type and by the hour of the "
+        "week: the last 60 days unless you name another window.",
     .groups = REPORT_PARAM_GROUPS,
-    .examples = EXAMPLES({"report utilization", "how busy the GPUs were"},
-                         {"report utilization --gpu-type h100 --days-back 7", "one type, hour by hour"},
-                         {"report utilization --table timeline --csv", "the series, for your own chart"}),
+    .examples =
+        EXAMPLES({"report utilization", "how busy the GPUs were"},
+                 {"report utilization --gpu-type h100 --days-back 7", "one type, hour by hour"},
+                 {"report utilization --table timeline --csv", "the series, for your own chart"}),
     .is_view = true,
     .build = build,
 };

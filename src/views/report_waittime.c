@@ -38,9 +38,9 @@ static void add_chart(struct document *doc, const struct table *waits)
 
         if (!table_integer(waits, row, "jobs"))
             continue;
-        box = chart_add_point(chart, series,
-                              chart_category(chart, report_category(table_cell(waits, row, 0).text)),
-                              table_real(waits, row, "median_h"));
+        box = chart_add_point(
+            chart, series, chart_category(chart, report_category(table_cell(waits, row, 0).text)),
+            table_real(waits, row, "median_h"));
         box->low = table_real(waits, row, "min_h");
         box->q1 = table_real(waits, row, "p25_h");
         box->q3 = table_real(waits, row, "p75_h");
@@ -69,9 +69,10 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (kept_open(request, doc, DEFAULT_DAYS, &report, err) < 0)
         return -1;
     waits = DOCUMENT_TABLE(doc, "waittime", columns);
-    if (kept_fill(&report, "views/report_waittime.sql",
-                  BINDINGS(BIND_TEXT("by", by), BIND_BOOLEAN("cpu", cpu), BIND_BOOLEAN("gpu", !cpu)),
-                  waits, err) < 0 ||
+    if (kept_fill(
+            &report, "views/report_waittime.sql",
+            BINDINGS(BIND_TEXT("by", by), BIND_BOOLEAN("cpu", cpu), BIND_BOOLEAN("gpu", !cpu)),
+            waits, err) < 0 ||
         table_sort(waits, text_in_list("gpu-type,size", by) ? "key" : "-median_h,key", err) < 0)
         return -1;
     waits->columns[0].name = report_key_column(by);
@@ -98,9 +99,10 @@ const struct command report_waittime_command = {
             {0},
         },
     .groups = KEPT_PARAM_GROUPS,
-    .examples = EXAMPLES({"report waittime", "which type of GPU has the longest queue"},
-                         {"report waittime --by size --gpu-type a100", "what more GPUs cost in time"},
-                         {"report waittime --cpu --days-back 7", "CPU jobs of the last week"}),
+    .examples =
+        EXAMPLES({"report waittime", "which type of GPU has the longest queue"},
+                 {"report waittime --by size --gpu-type a100", "what more GPUs cost in time"},
+                 {"report waittime --cpu --days-back 7", "CPU jobs of the last week"}),
     .is_view = true,
     .build = build,
 };
