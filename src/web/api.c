@@ -1,0 +1,306 @@
+#include "web/api.h"
+
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "document/render.h"
+#include "views/live_source.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+const struct param api_params[] = {
+    {"page-size", PARAM_INTEGER, "N", .help = "give at most N rows of each table"},
+    {"page", PARAM_INTEGER, "N", .fallback = "1", .help = "which rows, counting pages from 1"},
+    {"if-any", PARAM_SWITCH, .help = "answer 204, not 404, if the job or its data is not there"},
+    {0},
+};
+
+struct question {
+    struct request request; /* first, so that its callback can find the rest */
+    struct visit *visit;
+    const struct renderer *renderer;
+    struct sighting sighting;
+    bool is_live; /* it has no answer without a snapshot */
+    struct pass *pass;
+};
+
+const struct param *api_path_param(const struct args *args)
+{
+    VECTOR_EACH (param, args->params) {
+        if (((*param)->flags & PARAM_POSITIONAL) && access_offers_param(*param))
+            return *param;
+    }
+    return NULL;
+}
+
+int api_read_options(const struct target *target, struct args *args, struct error *err)
+{
+    VECTOR_EACH (option, target->options) {
+        const struct param *param = args_find(args, option->name);
+        const char *value = option->value ? option->value : "";
+
+        if (!param)
+            return args_unknown(args, option->name, err);
+        if (!access_offers_param(param))
+            return error_usage(err, "--%s is not available over HTTP", param->name);
+        if (args_add(args, param, param->type == PARAM_SWITCH && !*value ? "true" : value, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static void reply_no_such_view(const struct visit *visit)
+{
+    struct arena *arena = visit->exchange->arena;
+    const char *typed = text_join(arena, &visit->target.segments, "/");
+    text_list paths = {0};
+
+    for (const struct command *const *command = visit->site->commands; *command; command++) {
+        text_list words = text_split(arena, (*command)->name, ' ');
+
+        if (access_offers_command(*command))
+            *VECTOR_PUSH(arena, paths) = text_join(arena, &words, "/");
+    }
+    reply_error(visit->exchange, STATUS_NOT_FOUND, "there is no view '%s' in openapi.json%s", typed,
+                text_suggest(arena, typed, &paths));
+}
+
+/* Takes the command's one or two words off the path. */
+static const struct command *take_command(struct visit *visit)
+{
+    for (size_t count = 2; count > 0; count--) {
+        const text_list words = {visit->target.segments.items, count, count};
+        const struct command *command;
+
+        if (visit->target.segments.count < count)
+            continue;
+        command = site_view(visit->site, text_join(visit->exchange->arena, &words, " "));
+        if (command && target_enter(&visit->target, &words))
+            return command;
+    }
+    return NULL;
+}
+
+static int read_arguments(struct question *question, struct error *err)
+{
+    const struct target *target = &question->visit->target;
+    const char *accepted = exchange_header(question->visit->exchange, "Accept"), *format;
+    struct args *args = &question->request.args;
+
+    args_declare(args, api_params);
+    VECTOR_EACH (name, target->segments) {
+        if (args_add(args, api_path_param(args), *name, err) < 0)
+            return -1;
+    }
+    if (api_read_options(target, args, err) < 0)
+        return -1;
+    if (args_integer(args, "page") == 0 || args_integer(args, "page-size") == 0)
+        return error_usage(err, "--page and --page-size must be 1 or more");
+    if (args_given(args, "page") && !args_given(args, "page-size"))
+        return error_usage(err, "--page needs --page-size");
+    format = args_text(args, "format");
+    if (!format)
+        format = accepted && text_starts(accepted, "text/csv") ? "csv" : "json";
+    question->renderer = renderer_named(format);
+    if (!question->renderer)
+        return error_usage(err, "there is no format '%s'", format);
+    return request_prepare(&question->request, err);
+}
+
+static bool takes_snapshot(const struct command *command)
+{
+    for (const struct param_group *const *group = command->groups; group && *group; group++) {
+        if (*group == &live_params)
+            return true;
+    }
+    return command->topic == TOPIC_NOW;
+}
+
+/* A live view turns to the history when it is given a time. */
+static bool is_live(const struct request *request)
+{
+    static const char *const times[] = {"days-back", "since", "until", "all", "at"};
+
+    for (size_t i = 0; i < ARRAY_LEN(times); i++) {
+        if (args_given(&request->args, times[i]))
+            return false;
+    }
+    return request->command->topic == TOPIC_NOW;
+}
+
+/* Cuts each table down to the page that is asked for, and says how many rows each had. */
+static void turn_to_page(struct question *question, struct document *doc)
+{
+    const struct args *args = &question->request.args;
+    int64_t size = args_integer(args, "page-size");
+    int64_t first = known_or(known_product(size, args_integer(args, "page") - 1), INT64_MAX);
+    table_list tables = document_tables(doc);
+    struct buffer rows = {0};
+
+    VECTOR_EACH (table, tables) {
+        buffer_separate(&rows, ", ");
+        buffer_printf(&rows, "%s=%zu", (*table)->name, table_rows(*table));
+        if (known(size)) {
+            table_slice(*table, (size_t)first, (size_t)size);
+            (*table)->preview_rows = 0;
+        }
+    }
+    if (tables.count)
+        reply_header(question->visit->exchange, "Muster-Rows",
+                     buffer_finish(&rows, question->visit->exchange->arena));
+}
+
+static const char *download_header(struct arena *arena, const struct document *doc,
+                                   const struct renderer *renderer)
+{
+    text_list words = text_split(arena, doc->command, ' ');
+
+    return arena_printf(arena, "attachment; filename=\"muster-%s.%.*s\"",
+                        text_join(arena, &words, "-"), (int)strcspn(renderer->endings, ","),
+                        renderer->endings);
+}
+
+static int render(struct question *question, const struct document *doc, struct error *err)
+{
+    const struct renderer *renderer = question->renderer;
+    struct exchange *exchange = question->visit->exchange;
+    size_t length = 0;
+    char *text = NULL;
+    FILE *out = open_memstream(&text, &length);
+    int rc;
+
+    if (!out)
+        return error_system(err, "cannot hold the answer");
+    rc = renderer->render(doc, &(struct render_options){0}, out, err);
+    if (fclose(out) != 0 && rc == 0)
+        rc = error_system(err, "cannot hold the answer");
+    arena_defer(exchange->arena, free, text);
+    if (rc < 0)
+        return -1;
+    if (renderer == &json_renderer) {
+        reply_text(exchange, renderer->media_type, text);
+        return 0;
+    }
+    reply_text(exchange, arena_printf(exchange->arena, "%s; charset=utf-8", renderer->media_type),
+               text);
+    reply_header(exchange, "Content-Disposition", download_header(exchange->arena, doc, renderer));
+    return 0;
+}
+
+static int answer(struct question *question, struct error *err)
+{
+    const struct sighting *sighting = &question->sighting;
+    struct document *doc;
+
+    if (request_answer(&question->request, &doc, err) < 0)
+        return -1;
+    if (sighting->snapshot && sighting->trouble)
+        document_note(doc, "The cluster's state is old, from %s: %s.",
+                      time_format(doc->arena, sighting->snapshot->time), sighting->trouble);
+    turn_to_page(question, doc);
+    return render(question, doc, err);
+}
+
+static void reply_failure(const struct question *question, const struct error *err, bool is_late)
+{
+    struct exchange *exchange = question->visit->exchange;
+
+    if (err->wrong_usage)
+        reply_error(exchange, STATUS_BAD_REQUEST, "%s", err->text);
+    else if (is_late)
+        reply_error(exchange, STATUS_TIMED_OUT,
+                    "the query took more than %g s; narrow its window or its filters",
+                    question->visit->site->query_limit_s);
+    else if (question->is_live && !question->sighting.snapshot)
+        reply_error(exchange, STATUS_UNAVAILABLE, "%s", question->sighting.trouble);
+    else
+        reply_error(exchange, err->not_found ? STATUS_NOT_FOUND : STATUS_FAILED, "%s", err->text);
+}
+
+static void watch_database(struct request *request, struct database *database)
+{
+    gate_watch(((struct question *)request)->pass, database);
+}
+
+static void make_reply(void *context)
+{
+    struct question *question = context;
+    const struct visit *visit = question->visit;
+    const struct site *site = visit->site;
+    double deadline_s = clock_elapsed_s() + site->query_limit_s;
+    struct error err = {0};
+
+    question->pass = gate_enter(question->is_live ? site->live_gate : site->history_gate,
+                                question->request.arena,
+                                visit->viewer.has_token ? NULL : visit->viewer.user, deadline_s);
+    question->request.watch_database = watch_database;
+    if (!question->pass) {
+        reply_header(visit->exchange, "Retry-After", "5");
+        reply_error(visit->exchange, STATUS_UNAVAILABLE, "the server is busy; try again shortly");
+    } else if (access_confine(&visit->viewer, &question->request, visit->exchange) == 0 &&
+               answer(question, &err) < 0) {
+        reply_failure(question, &err, clock_elapsed_s() >= deadline_s);
+    }
+}
+
+/* A user's name has no space, so no two viewers can have the same key. */
+static const char *cache_key(const struct question *question)
+{
+    const struct visit *visit = question->visit;
+    struct arena *arena = question->request.arena;
+
+    return arena_printf(arena, "%s %s %" PRIu64 " %d %s %s %s", visit->viewer.role,
+                        visit->viewer.user ? visit->viewer.user : "", question->sighting.serial,
+                        question->sighting.trouble != NULL, site_history_stamp(visit->site, arena),
+                        question->renderer->name, visit->exchange->target);
+}
+
+static void ask(struct question *question)
+{
+    /* A view that finds no snapshot in its request would ask the scheduler itself. */
+    static const struct snapshot no_snapshot;
+    const struct sighting *sighting = &question->sighting;
+    struct exchange *exchange = question->visit->exchange;
+    struct request *request = &question->request;
+
+    if (takes_snapshot(request->command))
+        question->sighting = site_sighting(question->visit->site, request->arena);
+    request->snapshot = sighting->snapshot ? sighting->snapshot : &no_snapshot;
+    question->is_live = is_live(request);
+    reply_cache_answer(question->visit->site->cache, cache_key(question), exchange, make_reply,
+                       question);
+    if (exchange->reply.status == STATUS_NOT_FOUND && args_switch(&request->args, "if-any"))
+        exchange->reply = (struct reply){.status = STATUS_NO_CONTENT, .body = ""};
+    if (!sighting->snapshot)
+        return;
+    reply_header(exchange, "Muster-Snapshot-Age",
+                 arena_printf(exchange->arena, "%.1f", sighting->age_s));
+    if (sighting->trouble)
+        reply_header(exchange, "Muster-Snapshot-Old", "true");
+}
+
+void api_answer(struct visit *visit)
+{
+    const struct command *command = take_command(visit);
+    struct question question = {.visit = visit};
+    struct error err = {0};
+    struct arena *arena;
+
+    if (!command) {
+        reply_no_such_view(visit);
+        return;
+    }
+    /* Not the exchange's arena: a slow client must not keep a database or a place at the gate. */
+    arena = arena_create();
+    site_request(visit->site, arena, command, &question.request);
+    if (visit->target.segments.count > (api_path_param(&question.request.args) ? 1 : 0))
+        reply_error(visit->exchange, STATUS_NOT_FOUND, "the path has more parts than '%s' takes",
+                    command->name);
+    else if (read_arguments(&question, &err) < 0)
+        reply_failure(&question, &err, false);
+    else
+        ask(&question);
+    arena_destroy(arena);
+}

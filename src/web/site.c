@@ -1,0 +1,62 @@
+#include "web/site.h"
+
+#include "base/text.h"
+#include "views/history_source.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+#define SOURCE_PARAMS "store,db,scheduler,master,from"
+
+void site_request(const struct site *site, struct arena *arena, const struct command *command,
+                  struct request *request)
+{
+    const struct request *origin = site->origin;
+
+    request_init(request, arena, command);
+    request->config = origin->config;
+    request->caller = origin->caller;
+    request->demo_capture = origin->demo_capture;
+    request->demo_store = origin->demo_store;
+    if (origin->demo_store)
+        request->now = origin->now;
+    VECTOR_EACH (arg, origin->args.given) {
+        const struct param *param = args_find(&request->args, arg->param->name);
+
+        if (param && param_is_local(param) && text_in_list(SOURCE_PARAMS, param->name))
+            *VECTOR_PUSH(arena, request->args.given) = (struct arg){param, arg->text};
+    }
+}
+
+const struct command *site_view(const struct site *site, const char *name)
+{
+    for (const struct command *const *command = site->commands; *command; command++) {
+        if (access_offers_command(*command) &&
+            (text_equal((*command)->name, name) || text_in_list((*command)->aliases, name)))
+            return *command;
+    }
+    return NULL;
+}
+
+struct sighting site_sighting(const struct site *site, struct arena *arena)
+{
+    if (!site->lookout)
+        return (struct sighting){.age_s = NAN, .trouble = site->no_scheduler};
+    return lookout_see(site->lookout, arena);
+}
+
+/* An ingest renames a new manifest into the store's folder, which changes the folder's time. */
+const char *site_history_stamp(const struct site *site, struct arena *arena)
+{
+    struct request request;
+    struct error ignored;
+    struct stat status;
+    const char *path;
+
+    site_request(site, arena, site->origin->command, &request);
+    path = args_text(&request.args, "db");
+    if ((!path && request_store_path(&request, &path, &ignored) < 0) || stat(path, &status) < 0)
+        return "";
+    return arena_printf(arena, "%lld.%ld", (long long)status.st_mtim.tv_sec,
+                        status.st_mtim.tv_nsec);
+}
