@@ -1,0 +1,109 @@
+// What all kinds of chart share: colours, axes, tooltips and zoom, as ECharts options.
+/** @import {Axis, Series} from './types.js' */
+import { element } from './dom.js';
+import { brief, capitalised, duration, moment, UNKNOWN } from './format.js';
+import { isDark } from './theme.js';
+
+// Both stay apart for the common kinds of colour blindness.
+const LIGHT = ['#2563c9', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#6f5bb5', '#7a8699'];
+const DARK = ['#5b9bf5', '#f0b43c', '#2fc79a', '#e08fbc', '#93d3f7', '#f07f3c', '#a394e6', '#98a4b6'];
+const SYMBOLS = ['circle', 'rect', 'triangle', 'diamond'];
+
+/** @param {string} name */
+export const ink = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+
+/** @param {Series} series */
+export const colourOf = ({ style }) => (isDark() ? DARK : LIGHT)[style % LIGHT.length];
+
+/** @param {Series} series */
+export const symbolOf = ({ style }) => SYMBOLS[style % SYMBOLS.length];
+
+/**
+ * A value on an axis, in words.
+ * @param {Axis} axis
+ * @param {number | string | null | undefined} value
+ */
+export function valueText(axis, value) {
+  if (value === null || value === undefined) return UNKNOWN;
+  if (axis.scale === 'time') return moment(value);
+  if (axis.scale === 'duration') return duration(Number(value));
+  if (axis.scale === 'category') return axis.categories?.[Number(value)] ?? UNKNOWN;
+  return brief(Number(value)) + (axis.unit ? `${axis.unit === '%' ? '' : ' '}${axis.unit}` : '');
+}
+
+/** @param {Axis} axis */
+export const axisName = ({ label, unit }) =>
+  capitalised([label, unit && (label ? `(${unit})` : unit)].filter(Boolean).join(' '));
+
+/** @type {Record<string, string>} */
+const AXIS_TYPES = { linear: 'value', duration: 'value', log: 'log', time: 'time', category: 'category' };
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+
+/** @type {Record<string, (value: number) => string>} */
+const TICKS = { linear: (value) => compact.format(value), log: (value) => compact.format(value), duration };
+
+/**
+ * @param {Axis} axis
+ * @param {{upright?: boolean, fromZero?: boolean}} [place]
+ */
+export function axisOption(axis, { upright = false, fromZero = false } = {}) {
+  const isMeasure = !['category', 'time'].includes(axis.scale);
+  const isCategory = axis.scale === 'category';
+  const inMs = (/** @type {number | null} */ bound) =>
+    bound === null ? undefined : bound * (axis.scale === 'time' ? 1000 : 1);
+  return {
+    type: AXIS_TYPES[axis.scale],
+    data: axis.categories?.map((name) => name ?? 'unknown'),
+    inverse: upright && isCategory,
+    scale: !(fromZero || axis.from_zero),
+    min: inMs(axis.min),
+    max: inMs(axis.max),
+    name: isMeasure ? axisName(axis) : '',
+    nameLocation: 'middle',
+    nameGap: upright ? 38 : 26,
+    nameTextStyle: { color: ink('quiet') },
+    axisLine: { show: !isMeasure, lineStyle: { color: ink('rule-strong') } },
+    axisTick: { show: false },
+    axisLabel: {
+      color: ink('quiet'),
+      hideOverlap: true,
+      formatter: TICKS[axis.scale],
+      width: upright ? 120 : undefined,
+      overflow: 'truncate',
+    },
+    splitLine: { show: isMeasure, lineStyle: { color: ink('rule') } },
+  };
+}
+
+/** @param {'horizontal' | 'vertical'} orient */
+export const zoomOption = (orient) => ({
+  type: 'slider',
+  orient,
+  ...(orient === 'horizontal' ? { height: 14, bottom: 6 } : { width: 14, right: 2, yAxisIndex: 0 }),
+  filterMode: 'none',
+  showDetail: false,
+  showDataShadow: false,
+  brushSelect: false,
+  borderColor: 'transparent',
+  backgroundColor: ink('wash'),
+  fillerColor: ink('accent-wash'),
+  handleStyle: { color: ink('card'), borderColor: ink('quiet') },
+});
+
+/**
+ * An element, not markup, since names come from other people.
+ * @param {string} title
+ * @param {{name: string, value: string, colour?: string}[]} lines
+ */
+export function tooltip(title, lines) {
+  return element(
+    'div',
+    { class: 'tip' },
+    element('strong', {}, title),
+    ...lines.map(({ name, value, colour }) => {
+      const swatch = element('i', { hidden: !colour });
+      swatch.style.background = colour ?? '';
+      return element('div', {}, swatch, element('span', {}, name), element('b', {}, value));
+    }),
+  );
+}

@@ -1,0 +1,177 @@
+// Starts the dashboard, and shows the page that the URL names.
+/** @import {Page, Session} from './types.js' */
+import { addressOf, currentOptions, currentPath, followLinks, pick, WINDOW_OPTIONS } from './address.js';
+import { ApiError, openSession } from './api.js';
+import { button, element, field, refill } from './dom.js';
+import { filterBar, filtersOf } from './filters.js';
+import { cpuPage, gpuPage } from './pages/analytics.js';
+import { nowPage } from './pages/now.js';
+import { statusPage } from './pages/status.js';
+import { groupPage, jobPage, userPage } from './pages/subjects.js';
+import { wastePage } from './pages/waste.js';
+import { panel } from './panel.js';
+import { searchBox } from './search.js';
+import { empty, failure, loading } from './states.js';
+import { switchTheme } from './theme.js';
+import { findToken, keepToken, takeTokenFromAddress, token } from './token.js';
+
+const PAGES = [nowPage, statusPage, gpuPage, cpuPage, wastePage, groupPage, userPage, jobPage];
+
+/** @param {string} id */
+const place = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+let visiting = new AbortController();
+/** What the last visit was about, whatever its filters. */
+let lastSubject = '';
+
+/**
+ * The links carry over those filters that their page has too.
+ * @param {Session} session
+ * @param {Page} current
+ */
+function drawNavigation(session, current) {
+  const kept = pick(currentOptions(), [...current.filters, ...WINDOW_OPTIONS]);
+  const listed = PAGES.filter(({ label, needsScheduler }) => label && (session.live || !needsScheduler));
+  refill(
+    place('navigation'),
+    ...listed.map((page) =>
+      element(
+        'a',
+        {
+          href: addressOf(
+            page.path,
+            pick(kept, [...page.filters, ...(page.defaultDays ? WINDOW_OPTIONS : [])]),
+          ),
+          'aria-current': page === current && 'page',
+          'data-key': `page ${page.path}`,
+        },
+        page.label,
+      ),
+    ),
+  );
+}
+
+/** @param {Session} session */
+function showPage(session) {
+  if (!session.live && !currentPath())
+    history.replaceState(null, '', addressOf(gpuPage.path, currentOptions()));
+  const page = PAGES.find(({ path }) => path === currentPath()) ?? nowPage;
+  const [main, address, aside] = [place('main'), currentOptions(), element('div', { class: 'aside' })];
+  const title = page.title(address);
+  const isSameSubject = title === lastSubject;
+  visiting.abort();
+  visiting = new AbortController();
+  const visit = { session, address, filters: filtersOf(page, address), signal: visiting.signal, aside };
+
+  document.title = `${title} · ${session.title ?? 'muster'}`;
+  drawNavigation(session, page);
+  // While its panels load anew, the page keeps its height and the viewer their place.
+  main.style.minHeight = isSameSubject ? `${scrollY + innerHeight}px` : '';
+  refill(
+    main,
+    element(
+      'div',
+      { class: 'page-head' },
+      element('div', {}, element('h1', {}, title), element('p', { class: 'quiet' }, page.lead)),
+      aside,
+    ),
+    ...(page.needsScheduler && !session.live
+      ? [empty('This server has no scheduler at hand, and shows the history alone.')]
+      : [filterBar(page, address), ...page.draw(visit)]),
+  );
+  if (lastSubject && !isSameSubject) {
+    scrollTo(0, 0);
+    main.focus({ preventScroll: true });
+  }
+  lastSubject = title;
+}
+
+/** @param {Session} session */
+function drawFrame(session) {
+  /** @type {Record<string, string>} */
+  const sees = {
+    staff: 'You see everything.',
+    pi: `You see the live views, your own history and that of ${session.accounts.join(', ')}.`,
+    user: 'You see the live views and your own history.',
+  };
+  place('site-name').textContent = session.title ?? 'muster';
+  refill(
+    place('tools'),
+    session.demo &&
+      element(
+        'span',
+        { class: 'badge warn', title: 'This cluster, its people and its history are made up.' },
+        'Demo',
+      ),
+    searchBox(),
+    button('', switchTheme, {
+      class: 'theme',
+      'aria-label': 'Switch between light and dark',
+      title: 'Light or dark',
+    }),
+  );
+  refill(
+    place('footer'),
+    element(
+      'span',
+      {},
+      session.user && 'Signed in as ',
+      session.user && element('a', { href: addressOf('user', { user: session.user }) }, session.user),
+      `${session.user ? '. ' : ''}${sees[session.role]}`,
+    ),
+    element('span', {}, `muster ${session.version}`),
+  );
+}
+
+function askForToken() {
+  const input = element('input', {
+    type: 'password',
+    required: true,
+    autocomplete: 'off',
+    pattern: '\\s*[!-~]+\\s*',
+  });
+  const submit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    keepToken(input.value.trim());
+    location.reload();
+  };
+  visiting.abort();
+  refill(
+    place('main'),
+    element(
+      'div',
+      { class: 'sign-in' },
+      panel('Sign in', [
+        token() &&
+          failure('the server does not know that token; it makes a new one each time that it starts'),
+        element('p', {}, 'Open the address that “muster serve” printed, or paste its token here.'),
+        element(
+          'form',
+          { class: 'filters', submit },
+          field('Token', input),
+          element('button', { class: 'button' }, 'Sign in'),
+        ),
+      ]),
+    ),
+  );
+  input.focus();
+}
+
+async function start() {
+  refill(place('main'), loading());
+  await findToken();
+  try {
+    const session = await openSession();
+    drawFrame(session);
+    addEventListener('popstate', () => showPage(session));
+    showPage(session);
+  } catch (error) {
+    if (!(error instanceof ApiError && error.status === 401)) refill(place('main'), failure(error, start));
+  }
+}
+
+place('skip').addEventListener('click', () => place('main').focus());
+addEventListener('signedout', askForToken);
+addEventListener('hashchange', () => takeTokenFromAddress() && location.reload());
+followLinks();
+start();

@@ -1,0 +1,41 @@
+// The reports on GPUs and on CPUs.
+/** @import {Page} from '../types.js' */
+import { viewPanel } from '../panel.js';
+
+/** @type {Page} */
+export const gpuPage = {
+  path: 'gpu',
+  label: 'GPU analytics',
+  title: () => 'GPU analytics',
+  lead: 'How long people wait for GPUs, and how well they use them',
+  filters: ['account', 'user', 'partition', 'gpu-type'],
+  defaultDays: 30,
+  draw: (visit) => [
+    viewPanel(visit, { title: 'Utilisation over time', view: 'report/utilization', chartsFirst: true }),
+    viewPanel(visit, { title: 'Waits', view: 'report/waittime', choice: 'by' }),
+    viewPanel(visit, { title: 'GPU types', view: 'report/usage', options: { by: 'gpu-type' } }),
+    viewPanel(visit, { title: 'GPU memory', view: 'report/memory', choice: 'measure' }),
+    viewPanel(visit, { title: 'Efficiency', view: 'report/efficiency', choice: 'by' }),
+  ],
+};
+
+/** @type {Page} */
+export const cpuPage = {
+  path: 'cpu',
+  label: 'CPU analytics',
+  title: () => 'CPU analytics',
+  lead: 'Who uses the cores, how long they wait, and how their jobs end',
+  filters: ['account', 'user', 'partition'],
+  defaultDays: 30,
+  draw: (visit) => [
+    viewPanel(visit, { title: 'Use by user', view: 'report/usage', options: { cpu: 'true' } }),
+    viewPanel(visit, { title: 'Use by group', view: 'report/groups' }),
+    viewPanel(visit, {
+      title: 'Waits',
+      view: 'report/waittime',
+      options: { cpu: 'true', by: 'partition' },
+      choice: 'by',
+    }),
+    viewPanel(visit, { title: 'Outcomes', view: 'report/outcomes', options: { cpu: 'true' } }),
+  ],
+};

@@ -1,0 +1,145 @@
+// The pages of one group, one user and one job.
+/** @import {Options, Page, Visit} from '../types.js' */
+import { WINDOW_OPTIONS } from '../address.js';
+import { ask, download, queryFor } from '../api.js';
+import { button, element } from '../dom.js';
+import { count } from '../format.js';
+import { tile, viewPanel } from '../panel.js';
+import { empty, failure, load } from '../states.js';
+
+/**
+ * Draws the page with its subject among the filters, or says that it has none.
+ * @param {string} option
+ * @param {(visit: Visit, name: string) => ReturnType<Page['draw']>} draw
+ * @returns {Page['draw']}
+ */
+const about = (option, draw) => (visit) => {
+  const name = visit.address[option];
+  if (!name) return [empty('The address names nobody. The search box finds users, groups and jobs.')];
+  return draw({ ...visit, filters: { ...visit.filters, [option]: name } }, name);
+};
+
+/** @param {Visit} visit */
+function totals({ filters, signal }) {
+  const place = element('div', { class: 'tiles' });
+  load(place, signal, async () => {
+    const [sums] = (await ask(queryFor('report/usage', filters, { table: 'totals' }), signal)).doc.tables
+      .totals;
+    return [
+      tile('Jobs', count(sums.jobs), 'of every state, in the window'),
+      tile('GPU hours', count(sums.gpu_hours), 'allocated, in the window'),
+      tile('CPU hours', count(sums.cpu_hours), 'allocated, in the window'),
+    ];
+  });
+  return place;
+}
+
+/**
+ * @param {Visit} visit
+ * @param {string} hidden The column that would only repeat the page's title.
+ */
+function queuePanel(visit, hidden) {
+  const filters = Object.fromEntries(
+    Object.entries(visit.filters).filter(([name]) => !WINDOW_OPTIONS.includes(name)),
+  );
+  return (
+    visit.session.live &&
+    viewPanel({ ...visit, filters }, { title: 'In the queue now', view: 'jobs', tables: { hide: [hidden] } })
+  );
+}
+
+/**
+ * The server holds back what the viewer may not see; this only tells them so.
+ * @param {string} sentence
+ */
+const limitNotice = (sentence) => element('p', { class: 'notice' }, sentence);
+
+/**
+ * @param {string} kind
+ * @param {string} option
+ */
+const titled = (kind, option) => (/** @type {Options} */ address) =>
+  `${kind} ${address[option] ?? ''}`.trim();
+
+/** @type {Page} */
+export const groupPage = {
+  path: 'group',
+  title: titled('Group', 'account'),
+  lead: 'What its members hold, have used and could save',
+  filters: ['user', 'partition', 'gpu-type'],
+  defaultDays: 30,
+  draw: about('account', (visit, account) => {
+    const { role, accounts } = visit.session;
+    if (role !== 'staff' && !accounts.includes(account)) {
+      return [limitNotice('Only staff and its PI see this group’s history.'), queuePanel(visit, 'account')];
+    }
+    const save = () =>
+      download(queryFor('report/pi', visit.filters), 'html').catch((error) =>
+        visit.aside.append(failure(error)),
+      );
+    visit.aside.append(button('Download the PI report', save));
+    return [
+      totals(visit),
+      queuePanel(visit, 'account'),
+      viewPanel(visit, { title: 'Use by member', view: 'report/pi' }),
+      viewPanel(visit, { title: 'Findings', view: 'waste', tables: { hide: ['account'] } }),
+    ];
+  }),
+};
+
+/** @type {Page} */
+export const userPage = {
+  path: 'user',
+  title: titled('User', 'user'),
+  lead: 'What they hold, have used and could save',
+  filters: ['account', 'partition', 'gpu-type'],
+  defaultDays: 30,
+  draw: about('user', (visit, user) => {
+    const { role, user: viewer } = visit.session;
+    const isOther = role !== 'staff' && user !== viewer;
+    if (isOther && role === 'user')
+      return [limitNotice('You see only your own history.'), queuePanel(visit, 'user')];
+    return [
+      isOther && limitNotice('Of their history, you see only what is charged to your groups.'),
+      totals(visit),
+      queuePanel(visit, 'user'),
+      viewPanel(visit, { title: 'Findings', view: 'waste', tables: { hide: ['user'] } }),
+      viewPanel(visit, { title: 'Jobs', view: 'jobs', tables: { hide: ['user'] } }),
+      viewPanel(visit, { title: 'Outcomes', view: 'report/outcomes' }),
+    ];
+  }),
+};
+
+/** @type {Page} */
+export const jobPage = {
+  path: 'job',
+  title: titled('Job', 'id'),
+  lead: 'What it asked for, and what it used',
+  filters: [],
+  draw: about('id', (visit, id) => {
+    const summary = element('div', { class: 'stack' });
+    summary.append(
+      viewPanel(visit, {
+        title: 'Summary',
+        view: 'job',
+        options: { id },
+        onAnswer: ({ doc }) => {
+          if (!visit.session.live || !doc.tables.jobs.some(({ state }) => state === 'PENDING')) return;
+          summary.append(
+            viewPanel(visit, { title: 'Why it waits', view: 'why', options: { job: id, 'if-any': 'true' } }),
+          );
+        },
+      }),
+    );
+    const hasProfile = /^\d+$/.test(id);
+    return [
+      summary,
+      hasProfile &&
+        viewPanel(visit, {
+          title: 'Profile, from EAR',
+          view: 'plot',
+          options: { jobid: id, 'if-any': 'true' },
+        }),
+    ];
+  }),
+};

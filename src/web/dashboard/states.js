@@ -1,0 +1,50 @@
+// What stands in for content: loading, empty and failed.
+import { button, element, refill } from './dom.js';
+import { capitalised } from './format.js';
+
+export const loading = () =>
+  element(
+    'div',
+    { class: 'loading', role: 'status', 'aria-label': 'Loading' },
+    element('i'),
+    element('i'),
+    element('i'),
+  );
+
+/** @param {string} sentence */
+export const empty = (sentence) => element('p', { class: 'empty' }, sentence);
+
+/**
+ * @param {unknown} error
+ * @param {() => void} [retry]
+ */
+export function failure(error, retry) {
+  const message = capitalised(error instanceof Error ? error.message : String(error));
+  return element(
+    'div',
+    { class: 'failure', role: 'alert' },
+    element('span', {}, /[.?]$/.test(message) ? message : `${message}.`),
+    retry && button('Try again', retry),
+  );
+}
+
+/**
+ * Fills a place with what `produce` gives, showing the wait and any failure there.
+ * @param {HTMLElement} place
+ * @param {AbortSignal} signal
+ * @param {() => Promise<import('./dom.js').Child[]>} produce
+ */
+export async function load(place, signal, produce) {
+  place.setAttribute('aria-busy', 'true');
+  refill(place, loading());
+  try {
+    refill(place, ...(await produce()));
+  } catch (error) {
+    if (!signal.aborted)
+      refill(
+        place,
+        failure(error, () => load(place, signal, produce)),
+      );
+  }
+  place.removeAttribute('aria-busy');
+}

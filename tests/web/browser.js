@@ -1,0 +1,76 @@
+// What the browser tests share: one Chromium, and pages that keep a record of what went wrong.
+import { execFileSync } from 'node:child_process';
+import { chromium } from 'playwright-core';
+
+const QUIET = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+];
+const PATIENCE_MS = 120_000;
+
+export function launch() {
+  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
+  return chromium.launch({ executablePath, args: QUIET });
+}
+
+/**
+ * `faults` gathers console errors, exceptions, dialogs, and requests that leave the origin.
+ * @param {import('playwright-core').Browser} browser
+ * @param {string} url
+ * @param {import('playwright-core').BrowserContextOptions} [options]
+ */
+export async function open(browser, url, options = {}) {
+  const context = await browser.newContext({
+    viewport: { width: 1360, height: 900 },
+    timezoneId: 'UTC',
+    ...options,
+  });
+  /** @type {string[]} */
+  const faults = [];
+  context.setDefaultTimeout(PATIENCE_MS);
+  context.on('console', (message) => {
+    if (message.type() === 'error') faults.push(`${message.text()} at ${message.location().url}`);
+  });
+  context.on('weberror', (error) => faults.push(String(error.error().stack)));
+  context.on('dialog', (dialog) => {
+    faults.push(`dialog: ${dialog.message()}`);
+    dialog.dismiss();
+  });
+  context.on('request', (request) => {
+    if (new URL(request.url()).origin !== new URL(url).origin) faults.push(`outside: ${request.url()}`);
+  });
+  const page = await context.newPage();
+  await page.goto(url);
+  await settled(page);
+  return { page, faults };
+}
+
+/**
+ * Waits until nothing is loading and every chart is drawn.
+ * @param {import('playwright-core').Page} page
+ */
+export async function settled(page) {
+  const pending = '.loading, [aria-busy], [data-chart]:not(:has(canvas))';
+  await page.locator(`main:has(h1, form):not(:has(${pending}))`).waitFor({ state: 'attached' });
+}
+
+/**
+ * A table's rows, each as its cells' text by heading.
+ * @param {import('playwright-core').Locator} within
+ * @param {string} name
+ * @returns {Promise<Record<string, string>[]>}
+ */
+export const rowsOf = (within, name) =>
+  within
+    .locator(`[data-table="${name}"] table`)
+    .first()
+    .evaluate((/** @type {HTMLTableElement} */ table) => {
+      const [headings, ...rows] = [...table.rows].map((row) =>
+        [...row.cells].map((cell) => cell.textContent ?? ''),
+      );
+      return rows
+        .filter((cells) => cells.length === headings.length)
+        .map((cells) => Object.fromEntries(cells.map((text, index) => [headings[index], text])));
+    });
