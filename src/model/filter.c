@@ -1,6 +1,7 @@
 #include "model/filter.h"
 
 #include "base/text.h"
+#include "model/gpu_catalogue.h"
 
 #include <string.h>
 #include <strings.h>
@@ -15,12 +16,20 @@ static bool takes_one_of(const char *list, const char *values)
     return !list || text_lists_meet(list, values);
 }
 
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return word && strlen(word) == length && strncasecmp(text, word, length) == 0;
+}
+
 bool filter_takes_gpu_type(const struct filter *filter, const char *type)
 {
+    /* HTCondor and Determined have only the maker's names, such as "NVIDIA A100-SXM4-80GB". */
+    const char *model = filter->gpu_type && type && strchr(type, ' ') ? gpu_model_name(type) : NULL;
+
     for (const char *item = filter->gpu_type; item && type;) {
         size_t length = strcspn(item, ",");
 
-        if (strlen(type) == length && strncasecmp(item, type, length) == 0)
+        if (is_word(item, length, type) || is_word(item, length, model))
             return true;
         item = item[length] ? item + length + 1 : NULL;
     }

@@ -37,6 +37,8 @@ struct job {
     int64_t gpus;
     gpu_set gpu_types;    /* adds up to gpus */
     int64_t gpus_awaited; /* what a partly scheduled job still waits for */
+    const char *gpus_per; /* what it asked for GPUs by: "job", "node", "task", "socket" or NULL */
+    int64_t gpus_each;    /* and how many for each of those */
     int64_t shards;       /* shares of a GPU */
     int64_t cpu_slots;    /* slots that are not GPUs */
 

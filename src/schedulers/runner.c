@@ -41,9 +41,11 @@ static void replay(struct runner *runner, struct call *call)
     struct process *process = &call->process;
     const char *failure_path = arena_printf(arena, "%s/%s.err", runner->replay_dir, call->label);
     const char *out_path = arena_printf(arena, "%s/%s.out", runner->replay_dir, call->label);
+    const char *errors_path = arena_printf(arena, "%s/%s.stderr", runner->replay_dir, call->label);
     struct error err;
 
-    process->errors = arena_strdup(arena, "");
+    if (file_read(arena, errors_path, &process->errors, NULL, &err) < 0)
+        process->errors = arena_strdup(arena, "");
     process->failure = NULL;
     if (file_read(arena, out_path, &process->out, &process->out_length, &err) < 0)
         process->failure = arena_strdup(arena, err.text);

@@ -18,11 +18,12 @@ struct runner {
     struct arena *arena;
     const struct config *config;
     const char *master; /* --master, for a scheduler that is reached over HTTP */
-    /* If set, LABEL.out there answers a call and LABEL.err fails it. LABEL.status has an HTTP
-     * status other than 200. */
+    /* If set, LABEL.out there answers a call and LABEL.err fails it. LABEL.stderr has a
+     * program's warnings, and LABEL.status an HTTP status other than 200. */
     const char *replay_dir;
     double timeout_s;
     int64_t now;
+    const char *caller; /* if not the user who runs us */
     text_list commands; /* every call made, as a shell line or as "GET URL" */
     /* Sees each call before its output is cut up. May be NULL. */
     int (*observe)(struct runner *runner, const struct call *call, struct error *err);

@@ -1,9 +1,20 @@
 #include "schedulers/scheduler.h"
 
 #include "base/text.h"
+#include "schedulers/condor/condor.h"
+#include "schedulers/determined/determined.h"
 #include "schedulers/slurm/slurm.h"
+#include "schedulers/spur/spur.h"
 
-const struct scheduler *const schedulers[] = {&slurm_scheduler, NULL};
+const struct scheduler *const schedulers[] = {&slurm_scheduler, &spur_scheduler, &condor_scheduler,
+                                              &determined_scheduler, NULL};
+
+enum presence scheduler_presence(const struct scheduler *scheduler, struct runner *runner)
+{
+    if (scheduler == &slurm_scheduler && spur_stands_in_for_slurm(runner->arena))
+        return SCHEDULER_ABSENT;
+    return scheduler->detect(runner);
+}
 
 static int find_named(struct arena *arena, const char *name, const struct scheduler **scheduler,
                       struct error *err)
@@ -26,12 +37,14 @@ int scheduler_find(struct runner *runner, const char *name, const struct schedul
     enum presence best = SCHEDULER_INSTALLED;
     text_list found = {0};
 
+    if (!name && runner->master)
+        name = determined_scheduler.name;
     if (!name)
         name = config_text(runner->config, "scheduler.name", NULL);
     if (name)
         return find_named(runner->arena, name, scheduler, err);
     for (const struct scheduler *const *each = schedulers; *each; each++) {
-        enum presence presence = (*each)->detect(runner);
+        enum presence presence = scheduler_presence(*each, runner);
 
         if (presence > best) {
             best = presence;
@@ -56,7 +69,7 @@ int scheduler_snapshot(const struct scheduler *scheduler, struct runner *runner,
 {
     *snapshot = (struct snapshot){
         .scheduler = scheduler->title,
-        .caller = process_user(runner->arena),
+        .caller = runner->caller ? runner->caller : process_user(runner->arena),
         .time = runner->now,
     };
     if (scheduler->snapshot(runner, parts, snapshot, err) < 0)

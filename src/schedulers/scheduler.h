@@ -18,11 +18,15 @@ struct scheduler {
     /* Reads those of PARTS that it can and sets snapshot->parts; a note says why one is missing. */
     int (*snapshot)(struct runner *runner, unsigned parts, struct snapshot *snapshot,
                     struct error *err);
+    /* Who the caller is there, or NULL. Only for a scheduler that has user names of its own. */
+    const char *(*caller)(struct runner *runner);
 };
 
 /* Ends in NULL. */
 extern const struct scheduler *const schedulers[];
 
+/* As its own detect() says, but Spur's squeue is no sign of Slurm. */
+enum presence scheduler_presence(const struct scheduler *scheduler, struct runner *runner);
 /* The scheduler NAME; if that is NULL, the configured one, or else the one that is here. */
 int scheduler_find(struct runner *runner, const char *name, const struct scheduler **scheduler,
                    struct error *err);

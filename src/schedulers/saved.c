@@ -1,0 +1,203 @@
+#include "schedulers/saved.h"
+
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/input.h"
+#include "base/text.h"
+#include "schedulers/condor/condor.h"
+#include "schedulers/slurm/saved.h"
+#include "schedulers/spur/spur.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#define MOST_BYTES ((size_t)2 << 30)
+enum { MOST_LINES_BEFORE = 5, SNIFFED_BYTES = 512 };
+
+/* Spur's text comes first, as Slurm's reader takes all that looks like its own. */
+static const struct saved_reader *const readers[] = {&spur_saved_reader, &slurm_saved_reader,
+                                                     &condor_saved_reader};
+
+const char *saved_paths(struct arena *arena, const saved_files *files)
+{
+    text_list paths = {0};
+
+    VECTOR_EACH (file, *files)
+        *VECTOR_PUSH(arena, paths) = file->path;
+    return text_join(arena, &paths, ", ");
+}
+
+/* Keeps the items that a map of their keys points to. */
+#define KEEP_LAST(arena, vector, key)                   \
+    do {                                                \
+        struct map last = {0};                          \
+        size_t kept = 0;                                \
+                                                        \
+        VECTOR_EACH (item, vector)                      \
+            *map_place(arena, &last, item->key) = item; \
+        VECTOR_EACH (item, vector) {                    \
+            if (map_get(&last, item->key) == item)      \
+                (vector).items[kept++] = *item;         \
+        }                                               \
+        (vector).count = kept;                          \
+    } while (0)
+
+void saved_drop_repeats(struct arena *arena, struct snapshot *snapshot)
+{
+    KEEP_LAST(arena, snapshot->jobs, source_id);
+    KEEP_LAST(arena, snapshot->nodes, name);
+}
+
+/* Keeps a last line without its line break as it is: that is a sign of a file cut off. */
+static int read_text(struct input *input, struct buffer *text, struct error *err)
+{
+    const char *bytes, *binary;
+    bool after_return = false;
+    size_t length;
+
+    while (input_peek(input, SNIFFED_BYTES, &bytes, &length, err) == 0) {
+        binary = text->length ? NULL : input_binary_kind(bytes, length);
+        if (binary)
+            return error_set(err, "it is %s, not a scheduler's output", binary);
+        if (memchr(bytes, '\0', length))
+            return error_set(err, "it has a NUL byte, and so is damaged or no text");
+        if (text->length > MOST_BYTES)
+            return error_set(err, "it is larger than 2 GiB");
+        if (!length)
+            return 0;
+        for (size_t i = 0; i < length; i++) {
+            if (bytes[i] != '\n' || !after_return)
+                buffer_add_char(text, (char)(bytes[i] == '\r' ? '\n' : bytes[i]));
+            after_return = bytes[i] == '\r';
+        }
+        input_skip(input, length);
+    }
+    return -1;
+}
+
+static const struct saved_reader *reader_named(const char *scheduler)
+{
+    for (size_t i = 0; i < ARRAY_LEN(readers); i++) {
+        if (text_equal(readers[i]->scheduler->name, scheduler))
+            return readers[i];
+    }
+    return NULL;
+}
+
+/* Blanks what people paste above the output, such as the command itself; lines keep their numbers.
+ */
+static const struct saved_reader *recognise(struct saved_file *file)
+{
+    char *at = file->text;
+
+    for (int tries = 0; tries <= MOST_LINES_BEFORE && *at; tries++, at += strcspn(at, "\n")) {
+        at += strspn(at, " \t\n");
+        for (size_t i = 0; i < ARRAY_LEN(readers); i++) {
+            if (!readers[i]->recognises(at))
+                continue;
+            for (char *c = file->text; c < at; c++)
+                *c = *c == '\n' ? '\n' : ' ';
+            return readers[i];
+        }
+    }
+    return NULL;
+}
+
+static int load_file(struct arena *arena, const char *path, struct saved_file *file,
+                     struct error *err)
+{
+    struct buffer text = {0};
+    struct input *input;
+    int rc;
+
+    if (input_open(arena, path, &input, err) < 0)
+        return -1;
+    rc = read_text(input, &text, err);
+    *file = (struct saved_file){.path = input_name(input), .length = text.length};
+    file->text = buffer_finish(&text, arena);
+    return rc < 0 ? error_prefix(err, "%s", file->path) : 0;
+}
+
+static int load_path(struct arena *arena, const char *path, saved_files *files, int64_t *changed,
+                     struct error *err)
+{
+    text_list names = {0}, paths = {0};
+    struct stat status;
+
+    if (stat(path, &status) < 0 || !S_ISDIR(status.st_mode))
+        *VECTOR_PUSH(arena, paths) = path;
+    else if (folder_list(arena, path, &names, err) < 0)
+        return -1;
+    VECTOR_EACH (name, names) {
+        if (**name != '.')
+            *VECTOR_PUSH(arena, paths) = arena_printf(arena, "%s/%s", path, *name);
+    }
+    if (!paths.count)
+        return error_set(err, "'%s' is an empty folder", path);
+    VECTOR_EACH (each, paths) {
+        if (load_file(arena, *each, VECTOR_PUSH(arena, *files), err) < 0)
+            return -1;
+        if (stat(*each, &status) == 0 && S_ISREG(status.st_mode) && status.st_mtime > *changed)
+            *changed = status.st_mtime;
+    }
+    return 0;
+}
+
+/* condor_q and Spur print nothing for an empty queue, so an empty file passes when it is clear
+ * whose it is. */
+static int choose_reader(saved_files *files, const char *scheduler,
+                         const struct saved_reader **reader, struct error *err)
+{
+    const char *empty = NULL;
+
+    *reader = reader_named(scheduler);
+    if (scheduler && !*reader)
+        return error_usage(err, "--from reads only captures of %s; see 'muster capture'",
+                           scheduler);
+    VECTOR_EACH (file, *files) {
+        const struct saved_reader *own = recognise(file);
+
+        if (!file->text[strspn(file->text, " \t\n")])
+            empty = file->path;
+        else if (!own)
+            return error_set(err,
+                             "%s: not a capture, nor the output of scontrol show job or node, "
+                             "Slurm's JSON or HTCondor's ads",
+                             file->path);
+        else if (!*reader)
+            *reader = own;
+        /* A record of Spur's that is cut short looks like one of Slurm's. */
+        else if (own != *reader && (own != &slurm_saved_reader || *reader != &spur_saved_reader))
+            return error_set(err, "%s: it is from %s, not %s", file->path, own->scheduler->title,
+                             (*reader)->scheduler->title);
+    }
+    if (empty && (!*reader || *reader == &slurm_saved_reader))
+        return error_set(err, "%s: it is empty", empty);
+    return 0;
+}
+
+int saved_snapshot(struct arena *arena, const text_list *paths, const char *scheduler, int64_t now,
+                   struct snapshot *snapshot, struct error *err)
+{
+    const struct saved_reader *reader;
+    int64_t changed = UNKNOWN;
+    saved_files files = {0};
+
+    VECTOR_EACH (path, *paths) {
+        if (load_path(arena, *path, &files, &changed, err) < 0)
+            return -1;
+    }
+    if (choose_reader(&files, scheduler, &reader, err) < 0)
+        return -1;
+    *snapshot = (struct snapshot){
+        .scheduler = reader->scheduler->title,
+        .caller = process_user(arena),
+        .time = UNKNOWN,
+    };
+    if (reader->read(arena, &files, snapshot, err) < 0)
+        return -1;
+    snapshot->time = known_or(snapshot->time, known_or(changed, now));
+    if (snapshot_finish(arena, snapshot, err) < 0)
+        return error_prefix(err, "%s", saved_paths(arena, &files));
+    return 0;
+}
