@@ -143,6 +143,12 @@ const char *utf8_shorten(struct arena *arena, const char *text, size_t width, bo
                         ascii ? "~" : "…");
 }
 
+/* At a space or after a comma, but not within a number such as 27,587. */
+static bool may_break_before(const char *at)
+{
+    return *at == ' ' || (at[-1] == ',' && strspn(at, "0123456789") != 3);
+}
+
 text_list utf8_wrap(struct arena *arena, const char *text, size_t width)
 {
     text_list lines = {0};
@@ -150,7 +156,7 @@ text_list utf8_wrap(struct arena *arena, const char *text, size_t width)
     do {
         const char *end = fitting_end(text, width), *gap = end;
 
-        while (*end && gap > text && *gap != ' ' && gap[-1] != ',')
+        while (*end && gap > text && !may_break_before(gap))
             gap--;
         if (gap > text)
             end = gap;

@@ -1,4 +1,5 @@
 /* The demo's year, as sacct -P would print it at a site that runs Jobstats. */
+#include "base/base64.h"
 #include "base/text.h"
 #include "demo/cluster.h"
 
@@ -65,22 +66,6 @@ static const char *summary_json(struct arena *arena, const struct demo_job *job)
     return buffer_finish(&json, arena);
 }
 
-static void add_base64(struct buffer *out, const unsigned char *bytes, size_t length)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-    for (size_t i = 0; i < length; i += 3) {
-        uint32_t group = 0;
-        char quad[] = "====";
-
-        for (size_t n = 0; n < 3; n++)
-            group = group << 8 | (i + n < length ? bytes[i + n] : 0U);
-        for (size_t n = 0; n < 4 && i + n <= length; n++)
-            quad[n] = digits[group >> (18 - 6 * n) & 63];
-        buffer_add_text(out, quad);
-    }
-}
-
 static void add_summary(struct printer *printer, const struct demo_job *job)
 {
     const char *json = summary_json(printer->scratch, job);
@@ -98,7 +83,7 @@ static void add_summary(struct printer *printer, const struct demo_job *job)
     printer->gzip.next_out = packed;
     printer->gzip.avail_out = (uInt)room;
     deflate(&printer->gzip, Z_FINISH);
-    add_base64(printer->out, packed, printer->gzip.total_out);
+    base64_add(printer->out, packed, printer->gzip.total_out);
 }
 
 static int64_t energy_j(const struct demo_job *job)

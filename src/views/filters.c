@@ -1,6 +1,7 @@
 #include "views/filters.h"
 
 #include "base/text.h"
+#include "views/live_source.h"
 
 #include <ctype.h>
 
@@ -34,11 +35,12 @@ static int read_filter(struct request *request, struct document *doc, const char
         .cluster = args_text(args, "cluster"),
     };
     if (args_switch(args, "me")) {
-        if (!request->caller)
+        const char *caller = request_live_caller(request);
+
+        if (!caller)
             return error_set(err, "cannot tell who you are; use --user NAME");
-        filter->user = filter->user
-                           ? arena_printf(request->arena, "%s,%s", filter->user, request->caller)
-                           : request->caller;
+        filter->user =
+            filter->user ? arena_printf(request->arena, "%s,%s", filter->user, caller) : caller;
     }
     if (doc)
         document_fact(doc, "Filters", filter_describe(request->arena, filter));
