@@ -5,6 +5,7 @@ set(MUSTER_DEPS "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "Where scripts/setup pu
 set(MUSTER_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 option(MUSTER_WERROR "Treat warnings as errors" OFF)
 option(MUSTER_TESTS "Build the tests" OFF)
+option(MUSTER_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS OFF)

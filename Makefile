@@ -59,7 +59,7 @@ test-packages: dist
 
 fuzz:
 	@scripts/setup build test fuzz
-	@$(call build,build-fuzz,$(FUZZED))
+	@$(call build,build-fuzz,$(FUZZED)) --target fuzzers
 	@tests/fuzz/run build-fuzz $(FUZZ_SECONDS) $(ONLY)
 
 clean:

@@ -1,5 +1,6 @@
 # Every file is a test of its own:
 #   unit/NAME_test.c        cmocka, linked with all but main()
+#   fuzz/NAME_fuzz.c        a fuzz target, on the inputs that were kept
 #   cli/NAME.bats           the real program, on files and stand-ins
 #   cluster/slurm_NAME.bats on real Slurm, once for each release
 #   cluster/NAME.bats       on another real scheduler
@@ -13,6 +14,8 @@ foreach(source IN LISTS units)
     target_link_libraries(${name} PRIVATE muster_core PkgConfig::cmocka)
     add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endforeach()
+
+add_subdirectory(fuzz)
 
 function(add_bats_test name script)
     add_test(NAME ${name} COMMAND bats --print-output-on-failure "${script}")

@@ -1,0 +1,18 @@
+# Each NAME_fuzz.c is a libFuzzer target with MUSTER_FUZZ, and otherwise a test of inputs/NAME/.
+add_library(fuzz_support OBJECT fuzz.c $<$<NOT:$<BOOL:${MUSTER_FUZZ}>>:replay.c>)
+target_link_libraries(fuzz_support PUBLIC muster_core)
+
+file(GLOB targets CONFIGURE_DEPENDS *_fuzz.c)
+foreach(source IN LISTS targets)
+    get_filename_component(target "${source}" NAME_WE)
+    string(REPLACE _fuzz "" name ${target})
+    add_executable(${target} "${source}")
+    target_link_libraries(${target} PRIVATE fuzz_support)
+    if(MUSTER_FUZZ)
+        target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_test(NAME fuzz/${name} COMMAND ${target} "${CMAKE_CURRENT_SOURCE_DIR}/inputs/${name}")
+    endif()
+    list(APPEND fuzzers ${target})
+endforeach()
+add_custom_target(fuzzers DEPENDS ${fuzzers})
