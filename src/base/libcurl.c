@@ -1,33 +1,20 @@
 #include "base/libcurl.h"
 
-#include <dlfcn.h>
+#include "base/library.h"
+
 #include <pthread.h>
-#include <string.h>
 
 static struct libcurl functions;
 static struct error load_error;
 
 static int load(struct error *err)
 {
-    static const struct {
-        const char *name;
-        void *place;
-    } symbols[] = {
 #define AS_SYMBOL(name) {"curl_" #name, &functions.name},
-        LIBCURL_FUNCTIONS(AS_SYMBOL)};
-    void *library = dlopen("libcurl.so.4", RTLD_NOW);
+    static const struct symbol symbols[] = {LIBCURL_FUNCTIONS(AS_SYMBOL)};
+    static const char *const files[] = {"libcurl.so.4", "libcurl-gnutls.so.4", NULL};
 
-    if (!library)
-        library = dlopen("libcurl-gnutls.so.4", RTLD_NOW);
-    if (!library)
-        return error_set(err, "cannot load libcurl.so.4; install libcurl");
-    for (size_t i = 0; i < ARRAY_LEN(symbols); i++) {
-        void *address = dlsym(library, symbols[i].name);
-
-        if (!address)
-            return error_set(err, "libcurl is too old: it lacks %s", symbols[i].name);
-        memcpy(symbols[i].place, &address, sizeof(address));
-    }
+    if (library_load(files, symbols, ARRAY_LEN(symbols), err) < 0)
+        return -1;
     if (functions.global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return error_set(err, "cannot start libcurl");
     return 0;

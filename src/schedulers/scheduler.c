@@ -34,7 +34,7 @@ static int find_named(struct arena *arena, const char *name, const struct schedu
 int scheduler_find(struct runner *runner, const char *name, const struct scheduler **scheduler,
                    struct error *err)
 {
-    enum presence best = SCHEDULER_INSTALLED;
+    enum presence best = SCHEDULER_UNSET;
     text_list found = {0};
 
     if (!name && runner->master)

@@ -6,6 +6,7 @@
 
 enum presence {
     SCHEDULER_ABSENT,
+    SCHEDULER_UNSET,      /* its client is there, but surely names no cluster */
     SCHEDULER_INSTALLED,  /* its client is there */
     SCHEDULER_CONFIGURED, /* and names a cluster */
 };

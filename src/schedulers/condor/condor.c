@@ -20,7 +20,7 @@ static enum presence detect(struct runner *runner)
         return SCHEDULER_ABSENT;
     if (process_run(runner->arena, &collector, PROBE_TIMEOUT_S) && *text_trim(collector.out))
         return SCHEDULER_CONFIGURED;
-    return SCHEDULER_INSTALLED;
+    return SCHEDULER_UNSET;
 }
 
 static int read_ads(struct arena *arena, const struct call *call, classad_list *ads,

@@ -9,7 +9,7 @@ static enum presence detect(struct runner *runner)
     if (determined_address(runner))
         return SCHEDULER_CONFIGURED;
     if (program_find(runner->arena, "det") || determined_known_masters(runner->arena).count)
-        return SCHEDULER_INSTALLED;
+        return SCHEDULER_UNSET;
     return SCHEDULER_ABSENT;
 }
 
