@@ -159,7 +159,8 @@ int gpu_timeline_read(struct history *history, int64_t most_periods, struct gpu_
     timeline->period = period_for(span.until - span.since, most_periods);
     for (int64_t hour = span.since - (span.since - phase_s + HOUR_S) % HOUR_S; hour < span.until;
          hour += HOUR_S) {
-        if (hour >= period_end) {
+        /* A window that ends just now has one second of the next period, which is none to show. */
+        if (hour >= period_end && (span.until - hour > 1 || !known(period_end))) {
             *VECTOR_PUSH(arena, timeline->starts) = period_start(timeline->period, hour);
             period_end = period_next(timeline->period, hour);
         }

@@ -1,9 +1,9 @@
-/* The jobs in the queue. */
+/* The jobs in the queue, or in the history. */
 #include "model/holdings.h"
-#include "views/filters.h"
 #include "views/gpu_summary.h"
+#include "views/job_history.h"
 #include "views/job_table.h"
-#include "views/live_source.h"
+#include "views/report.h"
 
 static int build(struct request *request, struct document *doc, struct error *err)
 {
@@ -14,6 +14,8 @@ static int build(struct request *request, struct document *doc, struct error *er
     const char *filters;
     job_list jobs;
 
+    if (job_history_is_meant(request))
+        return job_history_build(request, doc, err);
     doc->title = "Jobs";
     if (request_filter(request, doc, &filter, err) < 0 ||
         request_snapshot(request, doc, SNAPSHOT_LIVE, SNAPSHOT_JOBS, &snapshot, err) < 0)
@@ -35,13 +37,15 @@ static int build(struct request *request, struct document *doc, struct error *er
 const struct command jobs_command = {
     .name = "jobs",
     .topic = TOPIC_NOW,
-    .summary = "the jobs that run and wait",
+    .summary = "the jobs that run and wait, or that have run",
     .description =
         "Lists the queue: running jobs with what they hold, and waiting jobs with what they "
-        "ask for and why they wait. The waiting tasks of an array share one row.",
-    .groups = PARAM_GROUPS(&filter_params, &live_params),
+        "ask for and why they wait. The waiting tasks of an array share one row.\n"
+"With a window, --db or a finished state, it lists the history instead, latest first, with what each job used of its CPUs, memory and GPUs.",
+    .groups = PARAM_GROUPS(&filter_params, &live_params, &window_params, &history_params),
     .examples = EXAMPLES(
         {"jobs --me", "your own"},
+        {"jobs --me --days-back 7", "how efficient your last week's jobs were"},
         {"jobs --state pending --gpu-type a100", "who waits for an A100"},
         {"jobs --columns id,user,gpus,elapsed_s --sort -elapsed_s --limit 10", "the ten oldest"}),
     .is_view = true,

@@ -19,3 +19,6 @@ CREATE OR REPLACE MACRO size_class(amount) AS
          ELSE (1::BIGINT << floor(log2(amount - 1))::BIGINT) + 1 || '-' || (2::BIGINT << floor(log2(amount - 1))::BIGINT) END;
 
 CREATE OR REPLACE MACRO efficiency_class(pct) AS (pct > 10)::INTEGER + (pct > 30)::INTEGER + (pct > 70)::INTEGER;
+
+CREATE OR REPLACE MACRO node_share_pct(held, whole) AS
+    CASE WHEN held > whole AND whole > 0 THEN 100 ELSE 100 * (held / nullif(whole, 0)) END;

@@ -69,10 +69,9 @@ static int widen_if_empty(struct request *request, struct document *doc, struct 
     return history_select(history, err);
 }
 
-static int open_report(struct request *request, struct document *doc, int64_t default_days,
-                       bool by_start, struct history **history, struct error *err)
+static int open_history(struct request *request, struct document *doc, int64_t default_days,
+                        bool by_start, struct history **history, struct error *err)
 {
-    const char *span, *filters;
     struct window window;
     struct filter filter;
 
@@ -81,11 +80,20 @@ static int open_report(struct request *request, struct document *doc, int64_t de
         request_history_of(request, doc, window, &filter, history, err) < 0 ||
         widen_if_empty(request, doc, *history, by_start, err) < 0)
         return -1;
-    span = window_describe(request->arena, &(*history)->window);
-    filters = filter_describe(request->arena, &filter);
-    document_fact(doc, "Window", span);
-    document_text(doc, "%s, %s%s%s.", doc->title, span, filters ? "; " : "",
-                  filters ? filters : "");
+    document_fact(doc, "Window", window_describe(request->arena, &(*history)->window));
+    return 0;
+}
+
+static int open_report(struct request *request, struct document *doc, int64_t default_days,
+                       bool by_start, struct history **history, struct error *err)
+{
+    const char *filters;
+
+    if (open_history(request, doc, default_days, by_start, history, err) < 0)
+        return -1;
+    filters = filter_describe(request->arena, &(*history)->filter);
+    document_text(doc, "%s, %s%s%s.", doc->title, window_describe(request->arena, &(*history)->window),
+                  filters ? "; " : "", filters ? filters : "");
     return 0;
 }
 
@@ -99,6 +107,11 @@ int report_open_by_start(struct request *request, struct document *doc, int64_t 
                          struct history **history, struct error *err)
 {
     return open_report(request, doc, default_days, true, history, err);
+}
+
+int report_open_quietly(struct request *request, struct document *doc, struct history **history, struct error *err)
+{
+    return open_history(request, doc, 0, false, history, err);
 }
 
 struct table *report_joined_table(struct arena *arena, const struct column *first,

@@ -6,8 +6,9 @@
 #include "views/report_chart.h"
 
 #include <math.h>
+#include <sys/param.h>
 
-enum { DEFAULT_DAYS = 60, MOST_PERIODS = 31, MOST_SUGGESTIONS = 3, VRAM_COLUMNS = 6 };
+enum { DEFAULT_DAYS = 60, MOST_PERIODS = 31, MOST_SUGGESTIONS = 3 };
 
 static const struct column gpu_columns[] = {
     {"user", COLUMN_TEXT, 0, "a member of the group"},
@@ -18,7 +19,10 @@ static const struct column gpu_columns[] = {
     {"mean_wait_h", COLUMN_NUMBER, 0, "the mean of the hours from submission to start"},
     {"unmeasured_pct", COLUMN_PERCENT, COLUMN_OPTIONAL | COLUMN_MINOR,
      "the share of GPU hours whose use is not recorded"},
-    /* The last VRAM_COLUMNS are there only with --vram. */
+};
+
+static const struct column vram_columns[] = {
+    {"user", COLUMN_TEXT, 0, "a member of the group"},
     {"used_p25_gib", COLUMN_NUMBER, 0, "GPU memory that a job used: the first quartile"},
     {"used_median_gib", COLUMN_NUMBER, 0, "the median"},
     {"used_p75_gib", COLUMN_NUMBER, 0, "the third quartile"},
@@ -145,27 +149,18 @@ static size_t put_period(struct table *trend, const struct table *quarters, size
     return first;
 }
 
-static void chart_gpu_trend(struct document *doc, const struct table *trend, enum period period,
-                            bool measured)
+/* GPU hours by the first column, as bars of which the wasted hours are a part. */
+static void chart_waste(struct document *doc, const struct table *table, const char *title, size_t most_rows)
 {
-    struct chart *chart = document_chart(
-        doc, "trend",
-        arena_printf(doc->arena, "GPU hours by the %s in which jobs started", period_name(period)),
-        CHART_STACKED_BAR);
-    struct series *rest = chart_add_series(chart, measured ? "not wasted" : "GPU hours");
-    struct series *wasted = measured ? chart_add_series(chart, "wasted") : NULL;
+    struct chart *chart = report_chart(doc, table,
+                 &(struct table_chart){table->name, title, CHART_STACKED_BAR, table->columns[0].name, "GPU hours", NULL,
+                     PLOTTED({"gpu_hours", "GPU hours"}, {"wasted_gpu_hours", "wasted"}), most_rows});
 
-    chart->x.scale = AXIS_TIME;
-    chart->y.label = "GPU hours";
-    for (size_t row = 0; row < table_rows(trend); row++) {
-        double time = (double)table_integer(trend, row, "time");
-        double wasted_hours = table_real(trend, row, "wasted_gpu_hours");
-
-        chart_add_point(chart, rest, time,
-                        table_real(trend, row, "gpu_hours") - fmax(wasted_hours, 0));
-        if (wasted)
-            chart_add_point(chart, wasted, time, wasted_hours);
-    }
+    if (!chart || chart->series.count < 2)
+        return;
+    chart->series.items[0]->name = "not wasted";
+    for (size_t i = 0; i < chart->series.items[0]->points.count; i++)
+        chart->series.items[0]->points.items[i].y -= fmax(chart->series.items[1]->points.items[i].y, 0);
 }
 
 static int add_trend(const struct kept_report *report, const struct table *sums, struct error *err)
@@ -175,6 +170,7 @@ static int add_trend(const struct kept_report *report, const struct table *sums,
     struct document *doc = report->doc;
     int64_t first, last;
     enum period period;
+    const char *when;
 
     if (history_fill(report->history, "views/report_pi_trend.sql", NULL, quarters, err) < 0)
         return -1;
@@ -183,45 +179,45 @@ static int add_trend(const struct kept_report *report, const struct table *sums,
     if (!table_rows(quarters))
         return 0;
     first = table_integer(quarters, 0, "time");
-    last = known_or(window->until, table_integer(quarters, table_rows(quarters) - 1, "time") + 1);
+    last = known_or(window->until, 0) - 1;
+    last = MAX(last, table_integer(quarters, table_rows(quarters) - 1, "time") + 1);
     period = period_for(last - first, MOST_PERIODS);
     period = period == PERIOD_HOUR ? PERIOD_DAY : period;
     for (size_t row = 0; first < last; first = period_next(period, first))
         row = put_period(trend, quarters, row, period_start(period, first),
                          period_next(period, first));
     document_section(doc, "Trend");
+    when = arena_printf(doc->arena, "by the %s in which jobs started", period_name(period));
     if (report_sum(sums, "gpu_hours") > 0)
-        chart_gpu_trend(doc, trend, period, !isnan(report_sum(sums, "wasted_gpu_hours")));
+        chart_waste(doc, trend, arena_printf(doc->arena, "GPU hours %s", when), 0);
     else
         report_chart(doc, trend,
-                     &(struct table_chart){"trend",
-                                           arena_printf(doc->arena,
-                                                        "CPU hours by the %s in which jobs started",
-                                                        period_name(period)),
+                     &(struct table_chart){"trend", arena_printf(doc->arena, "CPU hours %s", when),
                                            CHART_STACKED_BAR, "time", "CPU hours", NULL,
                                            PLOTTED({"cpu_hours", "CPU hours"}), 0});
     return 0;
 }
 
-static int add_users(const struct kept_report *report, const struct binding *bindings, bool vram,
+static int add_users(const struct kept_report *report, const struct binding *bindings, bool with_vram,
                      struct error *err)
 {
     struct document *doc = report->doc;
-    struct table *gpu = table_create(doc->arena, "gpu", gpu_columns,
-                                     ARRAY_LEN(gpu_columns) - (vram ? 0 : VRAM_COLUMNS));
+    struct table *gpu = REPORT_TABLE(doc->arena, "gpu", gpu_columns);
+    struct table *vram = REPORT_TABLE(doc->arena, "vram", vram_columns);
     struct table *cpu = REPORT_TABLE(doc->arena, "cpu", cpu_columns);
 
     if (history_fill(report->history, "views/report_pi_gpu.sql", bindings, gpu, err) < 0 ||
-        history_fill(report->history, "views/report_pi_cpu.sql", bindings, cpu, err) < 0)
+        history_fill(report->history, "views/report_pi_cpu.sql", bindings, cpu, err) < 0 ||
+        (with_vram && history_fill(report->history, "views/report_pi_vram.sql", bindings, vram, err) < 0))
         return -1;
     document_section(doc, "GPUs");
     document_add_table(doc, gpu)->when_empty = "No GPU job that counts started in this window.";
     if (table_rows(gpu) > 1)
-        report_chart(
-            doc, gpu,
-            &(struct table_chart){"gpu", "GPU hours by user", CHART_BAR, "user", "GPU hours", NULL,
-                                  PLOTTED({"gpu_hours", "held"}, {"wasted_gpu_hours", "wasted"}),
-                                  CHART_MOST_CATEGORIES});
+        chart_waste(doc, gpu, "GPU hours by user", CHART_MOST_CATEGORIES);
+    vram->title = "GPU memory that a job used and requested, in GiB";
+    vram->detail = !table_rows(vram);
+    if (with_vram)
+        document_add_table(doc, vram);
     document_section(doc, "CPUs");
     document_add_table(doc, cpu)->when_empty = "No job that counts started in this window.";
     return 0;
@@ -245,8 +241,7 @@ static int build(struct request *request, struct document *doc, struct error *er
         return -1;
     add_summary(doc, sums);
     if (add_users(&report,
-                  BINDINGS(BIND_BOOLEAN("vram", vram),
-                           BIND_BOOLEAN("aggregate", args_switch(&request->args, "aggregate")),
+                  BINDINGS(                           BIND_BOOLEAN("aggregate", args_switch(&request->args, "aggregate")),
                            BIND_REAL("all_cpu_hours", report_sum(sums, "cpu_hours"))),
                   vram, err) < 0 ||
         add_trend(&report, sums, err) < 0)

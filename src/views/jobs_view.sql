@@ -1,0 +1,2 @@
+-- What `muster sql` and `muster export` offer; docs/export.md explains each column.
+CREATE VIEW jobs AS SELECT * EXCLUDE (from_time, to_time, window_s) FROM runs;

@@ -1,0 +1,3 @@
+FROM shares WHERE is_kept AND excess_pct > 0 ORDER BY blocked_gpu_hours DESC, id
+LIMIT $limit -- if limit
+;

@@ -1,0 +1,45 @@
+-- What each distinct list of nodes was made of, over time. A node has the shape that the configuration
+-- gives it; else the last that was seen before the job began, or failing that the first.
+CREATE TEMP TABLE placements AS
+    WITH members AS (
+        SELECT cluster, node_list, unnest(names) AS node, len(names) AS node_count
+        FROM (SELECT *, list_distinct(string_split(node_names(node_list), ',')) AS names
+              FROM (SELECT DISTINCT cluster, node_list FROM started_runs WHERE gpus > 0))
+    ), configured AS (
+        SELECT unnest(string_split(node_names(hosts), ',')) AS node, * EXCLUDE (hosts)
+        FROM (SELECT unnest($hosts) AS hosts, unnest($cpus::BIGINT[]) AS cpus, unnest($mem_bytes::BIGINT[]) AS mem_bytes,
+                     unnest($gpus::BIGINT[]) AS gpus, generate_subscripts($hosts, 1) AS place)
+    ), shapes AS (
+        SELECT m.*, coalesce(nullif(c.cpus, 0), s.cpus) AS cpus, coalesce(nullif(c.mem_bytes, 0), s.mem_bytes) AS mem_bytes,
+               coalesce(nullif(c.gpus, 0), s.gpus) AS gpus,
+               CASE WHEN row_number() OVER node = 1 THEN TIMESTAMP '-infinity' ELSE first_seen END AS valid_from,
+               lead(first_seen, 1, TIMESTAMP 'infinity') OVER node AS valid_to
+        FROM members m
+        LEFT JOIN (FROM configured QUALIFY place = max(place) OVER (PARTITION BY node)) c ON c.node = m.node
+        LEFT JOIN node_shapes s ON s.node = m.node AND coalesce(s.cluster = m.cluster, true)
+        WINDOW node AS (PARTITION BY m.cluster, m.node_list, m.node ORDER BY first_seen)
+    )
+    SELECT e.cluster, e.node_list, e.valid_from, min(s.valid_to) AS valid_to,
+           CASE WHEN count(cpus) = max(node_count) THEN sum(cpus)::DOUBLE END AS node_cpus,
+           CASE WHEN count(mem_bytes) = max(node_count) THEN sum(mem_bytes)::DOUBLE END AS node_mem_bytes,
+           CASE WHEN count(gpus) = max(node_count) THEN sum(gpus)::DOUBLE END AS node_gpus
+    FROM (SELECT DISTINCT cluster, node_list, valid_from FROM shapes) e
+    JOIN shapes s ON s.cluster IS NOT DISTINCT FROM e.cluster AND s.node_list = e.node_list
+                 AND s.valid_from <= e.valid_from AND e.valid_from < s.valid_to
+    GROUP BY e.cluster, e.node_list, e.valid_from;
+
+CREATE TEMP TABLE shares AS
+    SELECT *, greatest(cpu_share_pct, mem_share_pct) - gpu_share_pct AS excess_pct,
+           excess_pct / 100 * node_gpus * hours AS blocked_gpu_hours
+    FROM (SELECT is_kept, id, "user", r.node_list, cpu_hours, gpu_hours, node_gpus, elapsed_s / 3600 AS hours,
+                 node_share_pct(gpus, node_gpus) AS gpu_share_pct, node_share_pct(cpus, node_cpus) AS cpu_share_pct,
+                 node_share_pct(mem_bytes, node_mem_bytes) AS mem_share_pct
+          FROM judged_runs r LEFT JOIN placements p
+              ON p.cluster IS NOT DISTINCT FROM r.cluster AND p.node_list = r.node_list
+             AND CASE WHEN start_time IS NULL THEN valid_to = TIMESTAMP 'infinity'
+                      ELSE valid_from <= start_time AND start_time < valid_to END
+          WHERE gpus > 0);
+
+SELECT is_kept, count(*) AS jobs, sum(cpu_hours) AS cpu_hours, sum(gpu_hours) AS gpu_hours,
+       count(excess_pct) AS shaped_jobs, count(*) FILTER (excess_pct > 0) AS hoarding_jobs
+FROM shares GROUP BY is_kept;
