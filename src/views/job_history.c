@@ -13,7 +13,8 @@ static const struct column columns[] = {
     {"name", COLUMN_TEXT, COLUMN_LOOSE, "its name"},
     {"state", COLUMN_TEXT, 0, "its state, in Slurm's words"},
     {"gpus", COLUMN_COUNT, 0, "GPUs held, or asked for if it never started"},
-    {"gpu_type", COLUMN_TEXT, COLUMN_MINOR | COLUMN_OPTIONAL, "their type; with counts if there are several"},
+    {"gpu_type", COLUMN_TEXT, COLUMN_MINOR | COLUMN_OPTIONAL,
+     "their type; with counts if there are several"},
     {"cpus", COLUMN_COUNT, COLUMN_MINOR, "CPUs held or asked for"},
     {"nodes", COLUMN_COUNT, COLUMN_DETAIL, "nodes held or asked for"},
     {"partition", COLUMN_TEXT, COLUMN_DETAIL, "its partition or pool"},
@@ -51,7 +52,8 @@ bool job_history_is_meant(const struct request *request)
         const char *word = job_state_word(*state);
 
         /* These two have ended, but only the queue ever shows them. */
-        if (word && job_state_phase(word) == JOB_ENDED && !text_in_list("COMPLETING,STAGE_OUT", word))
+        if (word && job_state_phase(word) == JOB_ENDED &&
+            !text_in_list("COMPLETING,STAGE_OUT", word))
             return true;
     }
     return false;

@@ -41,7 +41,8 @@ const struct command jobs_command = {
     .description =
         "Lists the queue: running jobs with what they hold, and waiting jobs with what they "
         "ask for and why they wait. The waiting tasks of an array share one row.\n"
-"With a window, --db or a finished state, it lists the history instead, latest first, with what each job used of its CPUs, memory and GPUs.",
+        "With a window, --db or a finished state, it lists the history instead, latest first, with "
+        "what each job used of its CPUs, memory and GPUs.",
     .groups = PARAM_GROUPS(&filter_params, &live_params, &window_params, &history_params),
     .examples = EXAMPLES(
         {"jobs --me", "your own"},

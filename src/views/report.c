@@ -92,8 +92,9 @@ static int open_report(struct request *request, struct document *doc, int64_t de
     if (open_history(request, doc, default_days, by_start, history, err) < 0)
         return -1;
     filters = filter_describe(request->arena, &(*history)->filter);
-    document_text(doc, "%s, %s%s%s.", doc->title, window_describe(request->arena, &(*history)->window),
-                  filters ? "; " : "", filters ? filters : "");
+    document_text(doc, "%s, %s%s%s.", doc->title,
+                  window_describe(request->arena, &(*history)->window), filters ? "; " : "",
+                  filters ? filters : "");
     return 0;
 }
 
@@ -109,7 +110,8 @@ int report_open_by_start(struct request *request, struct document *doc, int64_t 
     return open_report(request, doc, default_days, true, history, err);
 }
 
-int report_open_quietly(struct request *request, struct document *doc, struct history **history, struct error *err)
+int report_open_quietly(struct request *request, struct document *doc, struct history **history,
+                        struct error *err)
 {
     return open_history(request, doc, 0, false, history, err);
 }

@@ -18,7 +18,8 @@ int report_open(struct request *request, struct document *doc, int64_t default_d
 int report_open_by_start(struct request *request, struct document *doc, int64_t default_days,
                          struct history **history, struct error *err);
 /* The same without the opening line, and with all of the history as the default. */
-int report_open_quietly(struct request *request, struct document *doc, struct history **history, struct error *err);
+int report_open_quietly(struct request *request, struct document *doc, struct history **history,
+                        struct error *err);
 
 /* A table that is not, or not yet, part of a document. */
 #define REPORT_TABLE(arena, name, columns) table_create(arena, name, columns, ARRAY_LEN(columns))

@@ -64,9 +64,9 @@ struct chart *report_chart(struct document *doc, const struct table *table,
 }
 
 void report_hours_chart(struct document *doc, const struct table *table, const char *key_words,
-                        size_t most_rows)
+                        bool cpu, size_t most_rows)
 {
-    bool gpus = report_sum(table, "gpu_hours") > 0;
+    bool gpus = !cpu && report_sum(table, "gpu_hours") > 0;
     const char *what = gpus ? "GPU hours" : "CPU hours";
 
     report_chart(

@@ -26,10 +26,11 @@ struct table_chart {
 /* Leaves out a series of which nothing is known, and gives NULL if that leaves no chart. */
 struct chart *report_chart(struct document *doc, const struct table *table,
                            const struct table_chart *about);
-/* Bars of the gpu_hours, or without any of the cpu_hours, by the first column, which is KEY_WORDS.
+/* Bars of the gpu_hours, or if CPU is set or there are none of the cpu_hours, by the first column,
+ * which is KEY_WORDS.
  */
 void report_hours_chart(struct document *doc, const struct table *table, const char *key_words,
-                        size_t most_rows);
+                        bool cpu, size_t most_rows);
 /* What a chart calls a row whose key may be unknown. */
 const char *report_category(const char *key);
 

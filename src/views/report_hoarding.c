@@ -1,22 +1,12 @@
 /* Jobs that take more of a node's cores or memory than of its GPUs, and so block GPUs. */
-#include "base/json.h"
 #include "base/text.h"
 #include "history/node_function.h"
-#include "model/hostlist.h"
 #include "views/kept.h"
 #include "views/report_chart.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 enum { DEFAULT_DAYS = 60, PREVIEW_ROWS = 10, WORST_JOBS = 100 };
-
-const struct config_key node_shape_config_keys[] = {
-    {"node_shapes.*.cpus", CONFIG_INTEGER, "CPUs of each node of a host list, such as 'gpu[01-04]'"},
-    {"node_shapes.*.memory", CONFIG_BYTES, "memory of each of those nodes"},
-    {"node_shapes.*.gpus", CONFIG_INTEGER, "GPUs of each of those nodes"},
-    {0},
-};
 
 static const struct column sum_columns[] = {
     {"jobs", COLUMN_COUNT, 0, NULL},
@@ -44,80 +34,60 @@ static const struct column share_columns[] = {
     {"excess_pct", COLUMN_PERCENT, COLUMN_MINOR, "the larger of those two, less the share of GPUs"},
 };
 
-/* One item of each list for each host list. 0 stands for an amount that is not given. */
-struct configured_shapes {
-    text_list hosts, cpus, mem_bytes, gpus;
-};
-
-static void push_amount(struct arena *arena, text_list *amounts, const json_t *shape, const char *key)
-{
-    *VECTOR_PUSH(arena, *amounts) = arena_printf(arena, "%" PRId64, known_or(json_integer_at(shape, key), 0));
-}
-
-static int read_shapes(struct arena *arena, const struct config *config, struct configured_shapes *shapes,
-                       struct error *err)
-{
-    const char *hosts;
-    json_t *shape;
-
-    json_object_foreach (config_get(config, "node_shapes"), hosts, shape) {
-        text_list names = {0};
-
-        if (hostlist_expand(arena, hosts, &names, err) < 0)
-            return error_prefix(err, "%s: node_shapes", config->path);
-        *VECTOR_PUSH(arena, shapes->hosts) = hosts;
-        push_amount(arena, &shapes->cpus, shape, "cpus");
-        push_amount(arena, &shapes->mem_bytes, shape, "memory");
-        push_amount(arena, &shapes->gpus, shape, "gpus");
-    }
-    return 0;
-}
-
 static int add_users(const struct kept_report *report, const struct table *sums, struct error *err)
 {
     struct table *users = REPORT_JOINED_TABLE(report->arena, user_columns, share_columns);
-    int64_t jobs = llround(report_sum(sums, "jobs")), shaped = llround(report_sum(sums, "shaped_jobs"));
+    int64_t jobs = llround(report_sum(sums, "jobs")),
+            shaped = llround(report_sum(sums, "shaped_jobs"));
 
     if (history_fill(report->history, "views/report_hoarding_users.sql", NULL, users, err) < 0)
         return -1;
     users->name = "hoarding";
     users->preview_rows = PREVIEW_ROWS;
-    users->when_empty = !jobs     ? "No GPU job that counts started in this window."
-                        : !shaped ? "The shapes of these jobs' nodes are not known."
-                                  : "No job took more of its nodes' CPUs or memory than of their GPUs.";
+    users->when_empty = !jobs ? "No GPU job that counts started in this window."
+                        : !shaped
+                            ? "The shapes of these jobs' nodes are not known."
+                            : "No job took more of its nodes' CPUs or memory than of their GPUs.";
     if (table_rows(users))
-        document_text(report->doc,
-                      "%s of %s took a larger share of their nodes' CPUs or memory than of their GPUs, "
-                      "which may have kept others from %s GPU hours.",
-                      count_format(report->arena, llround(report_sum(users, "jobs"))),
-                      count_of(report->arena, shaped, "GPU job"),
-                      report_hours(report->arena, report_sum(users, "blocked_gpu_hours")));
+        document_text(
+            report->doc,
+            "%s of %s took a larger share of their nodes' CPUs or memory than of their GPUs, "
+            "which may have kept others from %s GPU hours.",
+            count_format(report->arena, llround(report_sum(users, "jobs"))),
+            count_of(report->arena, shaped, "GPU job"),
+            report_hours(report->arena, report_sum(users, "blocked_gpu_hours")));
     document_add_table(report->doc, users);
     report_chart(report->doc, users,
-                 &(struct table_chart){"hoarding", "Blocked GPU hours by user", CHART_BAR, "user", "GPU hours", NULL,
-                                       PLOTTED({"blocked_gpu_hours", "blocked"}), PREVIEW_ROWS});
+                 &(struct table_chart){"hoarding", "Blocked GPU hours by user", CHART_BAR, "user",
+                                       "GPU hours", NULL, PLOTTED({"blocked_gpu_hours", "blocked"}),
+                                       PREVIEW_ROWS});
     if (shaped < jobs)
-        document_note(report->doc,
-                      "%s could not be judged, for want of their nodes' shapes. 'muster ingest' records "
-                      "those on the cluster, and node_shapes in the configuration gives them by hand.",
-                      count_of(report->arena, jobs - shaped, "GPU job"));
+        document_note(
+            report->doc,
+            "%s could not be judged, for want of their nodes' shapes. 'muster ingest' records "
+            "those on the cluster, and node_shapes in the configuration gives them by hand.",
+            count_of(report->arena, jobs - shaped, "GPU job"));
     return 0;
 }
 
-static int add_jobs(const struct request *request, const struct kept_report *report, const struct table *sums,
-                    struct error *err)
+static int add_jobs(const struct request *request, const struct kept_report *report,
+                    const struct table *sums, struct error *err)
 {
     struct table *jobs = REPORT_JOINED_TABLE(report->arena, job_columns, share_columns);
-    int64_t limit = text_equal(args_text(&request->args, "table"), "jobs") ? report_row_limit(request) : WORST_JOBS;
+    int64_t limit = text_equal(args_text(&request->args, "table"), "jobs")
+                        ? report_row_limit(request)
+                        : WORST_JOBS;
 
-    if (history_fill(report->history, "views/report_hoarding_jobs.sql", BINDINGS(BIND_INTEGER("limit", limit)), jobs, err) < 0)
+    if (history_fill(report->history, "views/report_hoarding_jobs.sql",
+                     BINDINGS(BIND_INTEGER("limit", limit)), jobs, err) < 0)
         return -1;
     jobs->name = "jobs";
     jobs->title = "The jobs that blocked most";
     jobs->detail = !table_rows(jobs);
     jobs->preview_rows = PREVIEW_ROWS;
     if (report_sum(sums, "hoarding_jobs") > (double)table_rows(jobs)) {
-        jobs->title = arena_printf(report->arena, "The %zu jobs that blocked most", table_rows(jobs));
+        jobs->title =
+            arena_printf(report->arena, "The %zu jobs that blocked most", table_rows(jobs));
         jobs->more_rows = "--table jobs lists every job that hoards";
     }
     document_add_table(report->doc, jobs);
@@ -127,17 +97,12 @@ static int add_jobs(const struct request *request, const struct kept_report *rep
 static int build(struct request *request, struct document *doc, struct error *err)
 {
     struct table *sums = REPORT_TABLE(doc->arena, "sums", sum_columns);
-    struct configured_shapes shapes = {0};
     struct kept_report report;
 
     doc->title = "Hoarding of CPUs and memory";
-    if (read_shapes(doc->arena, request->config, &shapes, err) < 0 ||
-        kept_open(request, doc, DEFAULT_DAYS, &report, err) < 0 ||
+    if (kept_open(request, doc, DEFAULT_DAYS, &report, err) < 0 ||
         node_function_register(report.history->database, err) < 0 ||
-        kept_fill(&report, "views/report_hoarding_runs.sql",
-                  BINDINGS(BIND_LIST("hosts", &shapes.hosts), BIND_LIST("cpus", &shapes.cpus),
-                           BIND_LIST("mem_bytes", &shapes.mem_bytes), BIND_LIST("gpus", &shapes.gpus)),
-                  sums, err) < 0 ||
+        kept_fill(&report, "views/report_hoarding_runs.sql", NULL, sums, err) < 0 ||
         add_users(&report, sums, err) < 0 || add_jobs(request, &report, sums, err) < 0)
         return -1;
     kept_finish(&report, "GPU job");
@@ -148,9 +113,10 @@ const struct command report_hoarding_command = {
     .name = "report hoarding",
     .topic = TOPIC_HISTORY,
     .summary = "jobs that take more of a node's cores or memory than of its GPUs",
-    .description = "Finds the GPU jobs whose share of their nodes' CPUs or memory exceeds their share of "
-                   "those nodes' GPUs, which can leave GPUs that nobody can use. It covers the jobs "
-                   "that started in the last 60 days unless you name another window.",
+    .description =
+        "Finds the GPU jobs whose share of their nodes' CPUs or memory exceeds their share of "
+        "those nodes' GPUs, which can leave GPUs that nobody can use. It covers the jobs "
+        "that started in the last 60 days unless you name another window.",
     .groups = KEPT_PARAM_GROUPS,
     .examples = EXAMPLES({"report hoarding", "who blocks GPUs"},
                          {"report hoarding --me --table jobs", "your jobs that do"}),

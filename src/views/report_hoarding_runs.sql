@@ -1,21 +1,15 @@
--- What each distinct list of nodes was made of, over time. A node has the shape that the configuration
--- gives it; else the last that was seen before the job began, or failing that the first.
+-- What each distinct list of nodes was made of, over time. A node has the last shape that was seen
+-- before the job began, or failing that the first.
 CREATE TEMP TABLE placements AS
     WITH members AS (
         SELECT cluster, node_list, unnest(names) AS node, len(names) AS node_count
         FROM (SELECT *, list_distinct(string_split(node_names(node_list), ',')) AS names
               FROM (SELECT DISTINCT cluster, node_list FROM started_runs WHERE gpus > 0))
-    ), configured AS (
-        SELECT unnest(string_split(node_names(hosts), ',')) AS node, * EXCLUDE (hosts)
-        FROM (SELECT unnest($hosts) AS hosts, unnest($cpus::BIGINT[]) AS cpus, unnest($mem_bytes::BIGINT[]) AS mem_bytes,
-                     unnest($gpus::BIGINT[]) AS gpus, generate_subscripts($hosts, 1) AS place)
     ), shapes AS (
-        SELECT m.*, coalesce(nullif(c.cpus, 0), s.cpus) AS cpus, coalesce(nullif(c.mem_bytes, 0), s.mem_bytes) AS mem_bytes,
-               coalesce(nullif(c.gpus, 0), s.gpus) AS gpus,
+        SELECT m.*, s.cpus, s.mem_bytes, s.gpus,
                CASE WHEN row_number() OVER node = 1 THEN TIMESTAMP '-infinity' ELSE first_seen END AS valid_from,
                lead(first_seen, 1, TIMESTAMP 'infinity') OVER node AS valid_to
         FROM members m
-        LEFT JOIN (FROM configured QUALIFY place = max(place) OVER (PARTITION BY node)) c ON c.node = m.node
         LEFT JOIN node_shapes s ON s.node = m.node AND coalesce(s.cluster = m.cluster, true)
         WINDOW node AS (PARTITION BY m.cluster, m.node_list, m.node ORDER BY first_seen)
     )

@@ -185,8 +185,8 @@ const struct command report_memory_command = {
         "another window.",
     .params =
         (const struct param[]){
-            {"measure", PARAM_CHOICE, .choices = "used,requested,allocated", .fallback = "used",
-             .flags = PARAM_POSITIONAL, .help = "which GPU memory"},
+            {"measure", PARAM_CHOICE, "MEASURE", .choices = "used,requested,allocated",
+             .fallback = "used", .flags = PARAM_POSITIONAL, .help = "which GPU memory"},
             {"top-pct", PARAM_NUMBER, "PCT", .fallback = "10",
              .help = "the share of the users that counts as the busiest"},
             {"array", PARAM_SWITCH, .help = "only the tasks of job arrays"},

@@ -33,7 +33,7 @@ static const struct column grouping_columns[] = {
     {"runs", COLUMN_COUNT, 0, NULL},
 };
 
-static void add_outcomes(struct document *doc, const struct table *sums)
+static void add_outcomes(struct document *doc, const struct table *sums, bool cpu)
 {
     struct table *outcomes = DOCUMENT_TABLE(doc, "outcomes", outcome_columns);
 
@@ -42,7 +42,7 @@ static void add_outcomes(struct document *doc, const struct table *sums)
         if (table_integer(sums, row, "is_state"))
             report_copy_row(outcomes, sums, row);
     }
-    report_hours_chart(doc, outcomes, "final state", 0);
+    report_hours_chart(doc, outcomes, "final state", cpu, 0);
 }
 
 static void put_tenth(struct table *limits, const struct table *sums, int64_t tenth)
@@ -95,13 +95,15 @@ static void add_limits(struct document *doc, const struct table *sums)
 static int build(struct request *request, struct document *doc, struct error *err)
 {
     struct table *sums = REPORT_JOINED_TABLE(doc->arena, outcome_columns, grouping_columns);
+    bool cpu = args_switch(&request->args, "cpu");
     struct history *history;
 
     doc->title = "Outcomes of jobs";
     if (report_open(request, doc, DEFAULT_DAYS, &history, err) < 0 ||
-        history_fill(history, "views/report_outcomes.sql", NULL, sums, err) < 0)
+        history_fill(history, "views/report_outcomes.sql", BINDINGS(BIND_BOOLEAN("cpu", cpu)), sums,
+                     err) < 0)
         return -1;
-    add_outcomes(doc, sums);
+    add_outcomes(doc, sums, cpu);
     add_limits(doc, sums);
     return 0;
 }
@@ -113,6 +115,11 @@ const struct command report_outcomes_command = {
     .description =
         "Counts every job, and the hours that it held within the window, under the state "
         "in which it ended: the last 60 days unless you name another window.",
+    .params =
+        (const struct param[]){
+            {"cpu", PARAM_SWITCH, .help = "order and chart by CPU hours, not GPU hours"},
+            {0},
+        },
     .groups = REPORT_PARAM_GROUPS,
     .examples =
         EXAMPLES({"report outcomes", "how many hours went into jobs that failed"},

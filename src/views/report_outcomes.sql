@@ -16,4 +16,6 @@ SELECT grouping(state) = 0 AS is_state, state, tenth, count(*) FILTER (is_last) 
        100 * cpu_hours / nullif(sum(cpu_hours) OVER (PARTITION BY is_state), 0) AS cpu_share_pct,
        100 * gpu_hours / nullif(sum(gpu_hours) OVER (PARTITION BY is_state), 0) AS gpu_share_pct
 FROM parts GROUP BY GROUPING SETS ((state), (tenth))
-ORDER BY tenth, gpu_hours DESC NULLS LAST, cpu_hours DESC NULLS LAST, state;
+ORDER BY tenth,
+         cpu_hours DESC NULLS LAST, -- if cpu
+         gpu_hours DESC NULLS LAST, cpu_hours DESC NULLS LAST, state;

@@ -150,17 +150,21 @@ static size_t put_period(struct table *trend, const struct table *quarters, size
 }
 
 /* GPU hours by the first column, as bars of which the wasted hours are a part. */
-static void chart_waste(struct document *doc, const struct table *table, const char *title, size_t most_rows)
+static void chart_waste(struct document *doc, const struct table *table, const char *title,
+                        size_t most_rows)
 {
-    struct chart *chart = report_chart(doc, table,
-                 &(struct table_chart){table->name, title, CHART_STACKED_BAR, table->columns[0].name, "GPU hours", NULL,
-                     PLOTTED({"gpu_hours", "GPU hours"}, {"wasted_gpu_hours", "wasted"}), most_rows});
+    struct chart *chart = report_chart(
+        doc, table,
+        &(struct table_chart){
+            table->name, title, CHART_STACKED_BAR, table->columns[0].name, "GPU hours", NULL,
+            PLOTTED({"gpu_hours", "GPU hours"}, {"wasted_gpu_hours", "wasted"}), most_rows});
 
     if (!chart || chart->series.count < 2)
         return;
     chart->series.items[0]->name = "not wasted";
     for (size_t i = 0; i < chart->series.items[0]->points.count; i++)
-        chart->series.items[0]->points.items[i].y -= fmax(chart->series.items[1]->points.items[i].y, 0);
+        chart->series.items[0]->points.items[i].y -=
+            fmax(chart->series.items[1]->points.items[i].y, 0);
 }
 
 static int add_trend(const struct kept_report *report, const struct table *sums, struct error *err)
@@ -198,8 +202,8 @@ static int add_trend(const struct kept_report *report, const struct table *sums,
     return 0;
 }
 
-static int add_users(const struct kept_report *report, const struct binding *bindings, bool with_vram,
-                     struct error *err)
+static int add_users(const struct kept_report *report, const struct binding *bindings,
+                     bool with_vram, struct error *err)
 {
     struct document *doc = report->doc;
     struct table *gpu = REPORT_TABLE(doc->arena, "gpu", gpu_columns);
@@ -208,7 +212,8 @@ static int add_users(const struct kept_report *report, const struct binding *bin
 
     if (history_fill(report->history, "views/report_pi_gpu.sql", bindings, gpu, err) < 0 ||
         history_fill(report->history, "views/report_pi_cpu.sql", bindings, cpu, err) < 0 ||
-        (with_vram && history_fill(report->history, "views/report_pi_vram.sql", bindings, vram, err) < 0))
+        (with_vram &&
+         history_fill(report->history, "views/report_pi_vram.sql", bindings, vram, err) < 0))
         return -1;
     document_section(doc, "GPUs");
     document_add_table(doc, gpu)->when_empty = "No GPU job that counts started in this window.";
@@ -241,7 +246,7 @@ static int build(struct request *request, struct document *doc, struct error *er
         return -1;
     add_summary(doc, sums);
     if (add_users(&report,
-                  BINDINGS(                           BIND_BOOLEAN("aggregate", args_switch(&request->args, "aggregate")),
+                  BINDINGS(BIND_BOOLEAN("aggregate", args_switch(&request->args, "aggregate")),
                            BIND_REAL("all_cpu_hours", report_sum(sums, "cpu_hours"))),
                   vram, err) < 0 ||
         add_trend(&report, sums, err) < 0)

@@ -97,7 +97,7 @@ static double cost_of(const struct table *sums, size_t row, const struct prices 
     return cost;
 }
 
-static void add_usage(struct document *doc, const struct table *sums, const char *by,
+static void add_usage(struct document *doc, const struct table *sums, const char *by, bool cpu,
                       const struct prices *prices)
 {
     struct table *usage = DOCUMENT_TABLE(doc, "usage", usage_columns);
@@ -114,7 +114,7 @@ static void add_usage(struct document *doc, const struct table *sums, const char
         table_put_real(usage, table_real(sums, row, "energy_kwh"));
         table_put_real(usage, cost_of(sums, row, prices));
     }
-    report_hours_chart(doc, usage, report_key_words(by),
+    report_hours_chart(doc, usage, report_key_words(by), cpu,
                        text_equal(by, "month") ? 0 : CHART_MOST_CATEGORIES);
 }
 
@@ -172,6 +172,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     struct table *sums = REPORT_TABLE(request->arena, "sums", sum_columns);
     struct prices prices = read_prices(request->arena, request->config);
     const char *by = args_text(&request->args, "by");
+    bool cpu = args_switch(&request->args, "cpu");
     struct history *history;
 
     doc->title = arena_printf(request->arena, "Usage by %s", report_key_words(by));
@@ -179,14 +180,15 @@ static int build(struct request *request, struct document *doc, struct error *er
         return -1;
     definitions_add(history->definitions, "views/report_usage_parts.sql");
     if (history_fill(history, "views/report_usage.sql",
-                     BINDINGS(BIND_TEXT("by", by), BIND_BOOLEAN("priced", prices.any),
+                     BINDINGS(BIND_TEXT("by", by), BIND_BOOLEAN("cpu", cpu),
+                              BIND_BOOLEAN("priced", prices.any),
                               BIND_BOOLEAN("unpriced", !prices.any),
                               BIND_REAL("gpu_price", prices.gpu_hour),
                               BIND_LIST("priced_types", &prices.types),
                               BIND_LIST("gpu_prices", &prices.type_prices)),
                      sums, err) < 0)
         return -1;
-    add_usage(doc, sums, by, &prices);
+    add_usage(doc, sums, by, cpu, &prices);
     add_totals(doc, sums, &prices);
     note_gaps(doc, sums);
     return 0;
@@ -203,6 +205,7 @@ const struct command report_usage_command = {
         (const struct param[]){
             {"by", PARAM_CHOICE, .choices = "user,account,partition,qos,gpu-type,month",
              .fallback = "user", .help = "what to group the jobs by"},
+            {"cpu", PARAM_SWITCH, .help = "order and chart by CPU hours, not GPU hours"},
             {0},
         },
     .groups = REPORT_PARAM_GROUPS,

@@ -39,4 +39,5 @@ FROM sums s
 GROUP BY ROLLUP (key)
 ORDER BY grouping(key) DESC,
          key, -- if by=month
+         cpu_hours DESC NULLS LAST, -- if cpu
          gpu_hours DESC NULLS LAST, cpu_hours DESC NULLS LAST, key;

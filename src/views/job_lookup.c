@@ -1,0 +1,280 @@
+#include "views/job_lookup.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "history/schema.h"
+#include "views/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+typedef VECTOR(char) any_vector;
+
+static struct table *run_table(struct arena *arena)
+{
+    static const enum column_type types[] = {
+        [FIELD_TEXT] = COLUMN_TEXT,   [FIELD_INTEGER] = COLUMN_COUNT,
+        [FIELD_REAL] = COLUMN_NUMBER, [FIELD_TRUTH] = COLUMN_BOOLEAN,
+        [FIELD_TIME] = COLUMN_TIME,   [FIELD_LIST] = COLUMN_TEXT,
+    };
+    struct column *columns = ARENA_ARRAY(arena, struct column, run_type.field_count);
+
+    for (size_t i = 0; i < run_type.field_count; i++)
+        columns[i] =
+            (struct column){run_type.fields[i].name, types[run_type.fields[i].type], 0, NULL};
+    return table_create(arena, "runs", columns, run_type.field_count);
+}
+
+/* The items of a list hold only text and numbers. */
+static void read_item(struct arena *arena, const json_t *object, const struct record_type *type,
+                      char *item)
+{
+    for (const struct field *field = type->fields; field < type->fields + type->field_count;
+         field++) {
+        const json_t *value = json_object_get(object, field->name);
+        union cell cell = {.integer = json_integer_at(object, field->name)};
+
+        if (field->type == FIELD_TEXT)
+            cell.text = arena_strdup(arena, json_string_value(value));
+        else if (field->type == FIELD_REAL)
+            cell.real = json_is_number(value) ? json_number_value(value) : NAN;
+        memcpy(item + field->offset, &cell, sizeof(cell));
+    }
+}
+
+static void read_list(struct arena *arena, const char *text, const struct record_type *type,
+                      void *vector)
+{
+    json_t *items = text ? json_loads(text, 0, NULL) : NULL;
+    size_t count = json_array_size(items);
+    any_vector list = {count ? arena_alloc(arena, count * type->bytes) : NULL, count, count};
+
+    for (size_t i = 0; i < count; i++)
+        read_item(arena, json_array_get(items, i), type, list.items + i * type->bytes);
+    memcpy(vector, &list, sizeof(list));
+    json_decref(items);
+}
+
+static const struct run *read_run(const struct table *rows, size_t row)
+{
+    char *run = arena_alloc(rows->arena, run_type.bytes);
+
+    for (size_t i = 0; i < run_type.field_count; i++) {
+        const struct field *field = &run_type.fields[i];
+        union cell cell = table_cell(rows, row, i);
+        enum truth truth = !known(cell.integer) ? TRUTH_UNKNOWN
+                           : cell.integer       ? TRUTH_YES
+                                                : TRUTH_NO;
+
+        if (field->type == FIELD_LIST)
+            read_list(rows->arena, cell.text, field->items, run + field->offset);
+        else if (field->type == FIELD_TRUTH)
+            memcpy(run + field->offset, &truth, sizeof(truth));
+        else
+            memcpy(run + field->offset, &cell, sizeof(cell));
+    }
+    return (const struct run *)run;
+}
+
+static bool has_ended(const struct run *run)
+{
+    return known(run->end_time) || job_state_phase(run->state) == JOB_ENDED;
+}
+
+/* Nothing is known of it, or the scheduler may know more by now. */
+static bool is_open(const struct job_search *search)
+{
+    VECTOR_EACH (run, search->runs) {
+        if (!has_ended(*run))
+            return true;
+    }
+    return !search->runs.count;
+}
+
+struct wanted {
+    text_list numbers, words;
+    int64_t lowest, highest;
+};
+
+static struct wanted open_names(struct arena *arena, const job_searches *searches)
+{
+    struct wanted wanted = {.lowest = UNKNOWN, .highest = UNKNOWN};
+
+    VECTOR_EACH (search, *searches) {
+        int64_t number = search->name.number;
+
+        if (!is_open(search))
+            continue;
+        if (known(number)) {
+            *VECTOR_PUSH(arena, wanted.numbers) = arena_printf(arena, "%" PRId64, number);
+            wanted.lowest = MIN(known_or(wanted.lowest, number), number);
+            wanted.highest = MAX(wanted.highest, number);
+        } else {
+            *VECTOR_PUSH(arena, wanted.words) = search->name.id;
+        }
+    }
+    return wanted;
+}
+
+/* What HISTORY has of an open search takes the place of what was found before. */
+static int search_history(struct history *history, job_searches *searches, struct error *err)
+{
+    struct arena *arena = history->database->arena;
+    struct wanted wanted = open_names(arena, searches);
+    struct table *rows = run_table(arena);
+    run_list runs = {0};
+
+    if (history_fill(
+            history, "views/job_lookup.sql",
+            BINDINGS(BIND_LIST("numbers", &wanted.numbers), BIND_LIST("words", &wanted.words),
+                     BIND_INTEGER("lowest", wanted.lowest), BIND_INTEGER("highest", wanted.highest),
+                     BIND_BOOLEAN("has_words", wanted.words.count > 0),
+                     BIND_BOOLEAN("both", wanted.words.count && wanted.numbers.count)),
+            rows, err) < 0)
+        return -1;
+    for (size_t row = 0; row < table_rows(rows); row++)
+        *VECTOR_PUSH(arena, runs) = read_run(rows, row);
+    VECTOR_EACH (search, *searches) {
+        run_list found = {0};
+
+        VECTOR_EACH (run, runs) {
+            if (job_name_matches(&search->name, *run))
+                *VECTOR_PUSH(arena, found) = *run;
+        }
+        if (found.count && is_open(search))
+            search->runs = found;
+    }
+    return 0;
+}
+
+static const struct run *queued_run(struct arena *arena, const struct job *job,
+                                    const struct snapshot *snapshot)
+{
+    struct run *run = ARENA_NEW(arena, struct run);
+    bool started =
+        job->phase != JOB_WAITING && known(job->start_time) && job->start_time <= snapshot->time;
+
+    run_init(run);
+    run_set_id(run, job->id);
+    run->id = job->id;
+    run->source_id = job->source_id;
+    run->name = job->name;
+    run->user = job->user;
+    run->account = job->account;
+    run->partition = job->partition;
+    run->qos = job->qos;
+    run->kind = job->kind;
+    run->state = job->state;
+    run->submit_time = job->submit_time;
+    run->time_limit_s = job->time_limit_s;
+    run->elapsed_s = job->phase == JOB_WAITING ? 0 : UNKNOWN;
+    run->node_list = job->node_list;
+    run->nodes = job->nodes;
+    run->cpus = job->cpus;
+    run->mem_bytes = job->mem_bytes;
+    run_set_gpus(arena, run, job->gpus, job->gpu_types);
+    if (started) {
+        run->start_time = job->start_time;
+        run->elapsed_s =
+            (job->phase == JOB_ENDED ? MIN(known_or(job->end_time, snapshot->time), snapshot->time)
+                                     : snapshot->time) -
+            job->start_time;
+    }
+    return run;
+}
+
+static bool may_see(const struct scope *scope, const struct job *job)
+{
+    if (!scope || (job->user && text_equal(scope->user, job->user)))
+        return true;
+    VECTOR_EACH (account, scope->accounts) {
+        if (text_equal(*account, job->account))
+            return true;
+    }
+    return false;
+}
+
+/* What the queue has takes the place of the runs that were not known to have ended. */
+static void search_queue(const struct request *request, const struct snapshot *snapshot,
+                         struct job_search *search)
+{
+    run_list queued = {0}, runs = {0};
+
+    VECTOR_EACH (job, snapshot->jobs) {
+        struct run named;
+
+        run_init(&named);
+        run_set_id(&named, job->id);
+        named.id = job->id;
+        named.source_id = job->source_id;
+        if (job_name_matches(&search->name, &named) && may_see(request->scope, job) &&
+            (job->phase != JOB_ENDED || !search->runs.count))
+            *VECTOR_PUSH(request->arena, queued) = queued_run(request->arena, job, snapshot);
+    }
+    VECTOR_EACH (run, search->runs) {
+        if (has_ended(*run) || !queued.count)
+            *VECTOR_PUSH(request->arena, runs) = *run;
+    }
+    VECTOR_EACH (run, queued)
+        *VECTOR_PUSH(request->arena, runs) = *run;
+    search->runs = runs;
+}
+
+static bool any_open(const job_searches *searches)
+{
+    VECTOR_EACH (search, *searches) {
+        if (is_open(search))
+            return true;
+    }
+    return false;
+}
+
+/* The scheduler is a second source: if it cannot be asked, what the history has still stands. */
+static int search_scheduler(struct request *request, job_searches *searches, text_list *places,
+                            struct error *err)
+{
+    const struct snapshot *snapshot;
+
+    if (request_snapshot(request, NULL, SNAPSHOT_JOBS, SNAPSHOT_JOBS, &snapshot, err) < 0)
+        return -1;
+    *VECTOR_PUSH(request->arena, *places) = "the queue";
+    VECTOR_EACH (search, *searches) {
+        if (is_open(search))
+            search_queue(request, snapshot, search);
+    }
+    return 0;
+}
+
+int job_lookup(struct request *request, struct document *doc, job_searches *searches,
+               const char **where, struct error *err)
+{
+    const struct filter filter = {.cluster = args_text(&request->args, "cluster")};
+    bool from_file = args_given(&request->args, "db") && !request->demo_store;
+    struct store store = {0};
+    struct history *history;
+    text_list places = {0};
+    struct error live_err = {0};
+    const char *path;
+
+    if (!from_file && (request_store_path(request, &path, err) < 0 ||
+                       store_open(request->arena, path, &store, err) < 0))
+        return -1;
+    if (from_file || store.exists) {
+        if (request_history_of(request, doc, (struct window){UNKNOWN, UNKNOWN}, &filter, &history,
+                               err) < 0 ||
+            search_history(history, searches, err) < 0)
+            return -1;
+        *VECTOR_PUSH(request->arena, places) = history->source;
+    }
+    if (!from_file && !filter.cluster && any_open(searches) &&
+        search_scheduler(request, searches, &places, &live_err) < 0) {
+        if (!places.count)
+            return error_set(err, "no history in '%s', and %s", store.path, live_err.text);
+        document_note(doc, "The scheduler could not be asked for the present state: %s.",
+                      live_err.text);
+    }
+    *where = places.count ? text_join(request->arena, &places, " or ") : "the store";
+    return 0;
+}
