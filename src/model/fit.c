@@ -192,9 +192,9 @@ static const struct reservation *reservation_named(const struct snapshot *snapsh
 }
 
 static struct verdict judge_room(const struct fitter *fitter, const struct demand *demand,
-                                 const struct node *node)
+                                 const struct node *node, size_t place)
 {
-    const struct reservation *next = fitter->upcoming[place_of(fitter, node)];
+    const struct reservation *next = fitter->upcoming[place];
     struct verdict verdict = {MISFIT_NONE, UNKNOWN};
     const struct job *job = demand->job;
 
@@ -246,8 +246,9 @@ static void sift_kind(struct fitter *fitter, const struct demand *demand, const 
     funnel->dropped[hardware.misfit] += (int64_t)(kind->nodes.count - singly);
     for (const struct node *const *node = kind->nodes.items; singly--; node++)
         tally(fitter, funnel, *node,
-              hardware.misfit == MISFIT_NONE && when == FIT_NOW ? judge_room(fitter, demand, *node)
-                                                                : hardware);
+              hardware.misfit == MISFIT_NONE && when == FIT_NOW
+                  ? judge_room(fitter, demand, *node, place_of(fitter, *node))
+                  : hardware);
 }
 
 /* The only nodes that the job may use, or NULL if it may use any. */
@@ -400,8 +401,11 @@ enum misfit fit_node(struct fitter *fitter, const struct job *job, const struct 
     struct demand demand = demand_of(job);
     enum misfit misfit = judge_hardware(&demand, node).misfit;
 
-    return misfit == MISFIT_NONE && when == FIT_NOW ? judge_room(fitter, &demand, node).misfit
-                                                    : misfit;
+    if (misfit != MISFIT_NONE || when == FIT_EVER)
+        return misfit;
+    return judge_room(fitter, &demand, node,
+                      place_of(fitter, snapshot_node(fitter->snapshot, node->name)))
+        .misfit;
 }
 
 node_list fit_nodes(struct fitter *fitter, const struct job *job, enum fit_when when)

@@ -1,5 +1,5 @@
 /* Whether a request fits the cluster, now or ever, and which part of it does not. This is about
- * partitions and hardware: model/limits.h has the caps, and the order of the queue is left aside.
+ * partitions and hardware: model/caps.h has the caps, and the order of the queue is left aside.
  *
  * A request is a struct job. Its amounts are split evenly over its nodes (one, if that is unknown),
  * an unknown amount asks for nothing, and no partition means the default one. */
@@ -47,7 +47,8 @@ struct fit {
 struct fitter *fitter_create(struct arena *arena, const struct snapshot *snapshot);
 
 struct fit fit_cluster(struct fitter *fitter, const struct job *job, enum fit_when when);
-/* Whether NODE could be one of the job's nodes, leaving its partitions aside. */
+/* Whether NODE could be one of the job's nodes, leaving its partitions aside. It may be a changed
+ * copy of one of the snapshot's. */
 enum misfit fit_node(struct fitter *fitter, const struct job *job, const struct node *node,
                      enum fit_when when);
 /* The nodes of the job's partitions that could. */

@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* Ends the walk up a tree of accounts that has a loop in it. */
-enum { DEEPEST_ACCOUNT = 32 };
-
 const struct partition *policy_partition(const struct policy *policy, const char *name)
 {
     VECTOR_EACH (partition, policy->partitions) {
@@ -84,7 +81,7 @@ static const char *parent_of(const struct policy *policy, const char *account)
 
 static bool list_covers_account(const struct policy *policy, const char *list, const char *account)
 {
-    for (int depth = 0; account && depth < DEEPEST_ACCOUNT; depth++) {
+    for (int depth = 0; account && depth < POLICY_DEEPEST_ACCOUNT; depth++) {
         if (text_in_list(list, account))
             return true;
         account = parent_of(policy, account);

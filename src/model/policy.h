@@ -75,6 +75,9 @@ struct policy {
     bool preemption_is_off;     /* whatever a QoS says about it */
 };
 
+/* Ends the walk up a tree of accounts that has a loop in it. */
+enum { POLICY_DEEPEST_ACCOUNT = 32 };
+
 /* Each gives NULL if there is none. */
 const struct partition *policy_partition(const struct policy *policy, const char *name);
 const struct partition *policy_default_partition(const struct policy *policy);

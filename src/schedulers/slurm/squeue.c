@@ -97,9 +97,10 @@ static enum field read_times(char *const *fields, struct job *job)
 }
 
 /* What --gpus, --gres, --gpus-per-task or --gpus-per-socket add up to, at the least. */
-static enum field read_request(struct arena *arena, char *const *fields, const struct job *job,
+static enum field read_request(struct arena *arena, char *const *fields, struct job *job,
                                struct gres *request)
 {
+    static const char *const units[] = {"job", "node", "task", "socket"};
     int64_t tasks, nodes = known_or(job->nodes, 1);
 
     if (slurm_count(fields[TASKS], &tasks) < 0)
@@ -107,14 +108,17 @@ static enum field read_request(struct arena *arena, char *const *fields, const s
     const int64_t times[] = {1, nodes, MAX(tasks, 1), nodes};
 
     *request = (struct gres){0};
+    job->gpus_per = units[0];
     for (enum field field = PER_JOB; field <= PER_SOCKET; field++) {
         struct gres gres;
 
         if (gres_parse(arena, fields[field], &gres) < 0 || times[field - PER_JOB] > INT32_MAX)
             return field;
         request->shards = MAX(request->shards, gres.shards * times[field - PER_JOB]);
-        if (request->gpus.count)
+        if (request->gpus.count || !gres.gpus.count)
             continue;
+        job->gpus_per = units[field - PER_JOB];
+        job->gpus_each = gpu_set_total(&gres.gpus);
         request->gpus = gres.gpus;
         VECTOR_EACH (entry, request->gpus)
             entry->count *= times[field - PER_JOB];
@@ -143,6 +147,10 @@ static enum field read_resources(struct arena *arena, char *const *fields, struc
     job->shards = known_or(tres.shards, request.shards);
     if (text_equal(job->state, "SUSPENDED"))
         job->cpus = 0; /* it keeps its GPUs and memory, but its cores go to others */
+
+    /* After an update, 22.05 goes on showing the type that a waiting job first asked for. */
+    if (job->phase == JOB_WAITING && request.gpus.count)
+        tres.gpu_types.count = 0;
 
     /* The request names types that the accounting does not track, but an exclusive job may hold
      * more than it asked for. */

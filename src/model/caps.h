@@ -1,0 +1,60 @@
+/* The caps of QoS and accounts that apply to a job, and how full they are. */
+#pragma once
+
+#include "model/filter.h"
+
+enum resource {
+    RESOURCE_NODES,
+    RESOURCE_GPUS,
+    RESOURCE_CPUS,
+    RESOURCE_MEMORY,
+    RESOURCE_JOBS,
+    RESOURCE_SUBMITTED,
+    RESOURCE_TIME,
+    RESOURCE_COUNT,
+};
+
+/* Whose use counts towards a cap. */
+enum cap_scope { CAP_GROUP, CAP_USER, CAP_ACCOUNT, CAP_JOB, CAP_SCOPE_COUNT };
+
+struct cap {
+    const struct qos *qos; /* that sets it; or else: */
+    const struct association *association;
+    enum cap_scope scope;
+    enum resource resource;
+    const char *gpu_type; /* NULL if it covers every type */
+    int64_t most;
+    int64_t used; /* UNKNOWN if a job's figure is */
+    int64_t asked;
+    const job_list *fillers; /* the jobs in sight that count towards it */
+};
+
+typedef VECTOR(struct cap) cap_list;
+
+/* An account and a QoS that a user may submit with. Either is NULL where the site has none. */
+struct standing {
+    const char *account;
+    const char *qos;
+};
+
+typedef VECTOR(struct standing) standing_list;
+
+/* Indexes a finished snapshot, and changes nothing there. */
+struct caps *caps_create(struct arena *arena, const struct snapshot *snapshot);
+
+/* Those that the scheduler enforces, valid until the next call. As in Slurm, a partition's QoS
+ * overrides the job's, and that overrides the accounts'. The cap on submitted jobs applies only to
+ * a job without an id, which is not in the queue yet. */
+const cap_list *caps_on(struct caps *caps, const struct job *job);
+/* The cap in the job's way, or NULL: one that it alone exceeds comes first. Valid as above. */
+const struct cap *caps_blocking(struct caps *caps, const struct job *job);
+/* The default first. Empty if the associations are not known, or the user has none. */
+standing_list caps_standings(struct caps *caps, const char *user);
+
+/* Whether the job would pass the cap as things stand, and whether it would even on its own. */
+bool cap_blocks(const struct cap *cap);
+bool cap_blocks_for_good(const struct cap *cap);
+/* "2 nodes", "64G of memory", "4 a100 GPUs". */
+const char *cap_amount_text(struct arena *arena, const struct cap *cap, int64_t amount);
+/* "QoS normal allows each user 24 GPUs". */
+const char *cap_rule_text(struct arena *arena, const struct cap *cap);
