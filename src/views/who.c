@@ -1,10 +1,13 @@
 /* Who holds the GPUs now, and who waits for them. */
+#include "base/clock.h"
 #include "base/text.h"
 #include "model/holdings.h"
 #include "views/filters.h"
 #include "views/gpu_summary.h"
+#include "views/history_source.h"
 #include "views/job_table.h"
 #include "views/live_source.h"
+#include "views/past_source.h"
 
 #include <sys/param.h>
 
@@ -36,6 +39,13 @@ static const struct column holder_columns[] = {
      "how many of the GPUs held are MIG slices"},
     {"shards", COLUMN_COUNT, COLUMN_OPTIONAL, "shares of a GPU held, which gpus does not count"},
     {"cpu_slots", COLUMN_COUNT, COLUMN_OPTIONAL, "slots held that are not GPUs"},
+};
+
+static const struct column queue_columns[] = {
+    {"running", COLUMN_COUNT, 0, "jobs that hold resources"},
+    {"pending", COLUMN_COUNT, 0, "waiting jobs, counting each array task"},
+    {"gpus", COLUMN_COUNT, 0, "GPUs held"},
+    {"gpus_pending", COLUMN_COUNT, 0, "GPUs waited for, over all array tasks"},
 };
 
 static void add_holders(struct document *doc, const job_list *jobs, const struct filter *filter,
@@ -89,17 +99,46 @@ static void add_jobs(struct document *doc, const job_list *jobs, const struct fi
     table->more_rows = "'muster jobs' lists them all";
 }
 
+static void add_queue(struct document *doc, const struct holding *all)
+{
+    struct table *table = DOCUMENT_TABLE(doc, "queue", queue_columns);
+
+    table->detail = true;
+    table_put_integer(table, all->running);
+    table_put_integer(table, all->pending);
+    table_put_integer(table, all->gpus);
+    table_put_integer(table, all->gpus_pending);
+}
+
+static int read_snapshot(struct request *request, struct document *doc,
+                         const struct snapshot **snapshot, struct error *err)
+{
+    int64_t moment = args_time(&request->args, "at", request->now);
+
+    if (!known(moment))
+        return request_snapshot(request, doc, SNAPSHOT_LIVE, SNAPSHOT_JOBS, snapshot, err);
+    if (moment > request->now)
+        return error_usage(err, "--at: %s has not come yet", time_format(doc->arena, moment));
+    if (request_past_snapshot(request, doc, moment, snapshot, err) < 0)
+        return -1;
+    doc->title = "Who held the GPUs";
+    document_text(doc, "At %s, by the history.", time_format(doc->arena, moment));
+    return 0;
+}
+
 static int build(struct request *request, struct document *doc, struct error *err)
 {
     const struct snapshot *snapshot;
+    const struct holding *all;
     struct filter filter;
     job_list jobs;
 
     doc->title = "Who holds the GPUs";
     if (request_filter(request, doc, &filter, err) < 0 ||
-        request_snapshot(request, doc, SNAPSHOT_LIVE, SNAPSHOT_JOBS, &snapshot, err) < 0)
+        read_snapshot(request, doc, &snapshot, err) < 0)
         return -1;
     jobs = filter_jobs(request->arena, &filter, snapshot);
+    all = holdings_by(request->arena, &jobs, GROUP_ALL, &filter).items;
     add_holders(doc, &jobs, &filter, args_text(&request->args, "by"));
     add_jobs(doc, &jobs, &filter, snapshot->time);
     if (snapshot->parts & SNAPSHOT_NODES) {
@@ -108,10 +147,9 @@ static int build(struct request *request, struct document *doc, struct error *er
 
         gpu_summary_add(doc, &nodes, &hardware, MOST_REASONS);
     } else {
-        gpu_summary_note_mig(
-            doc, gpu_set_mig_slices(
-                     &holdings_by(request->arena, &jobs, GROUP_ALL, &filter).items->gpu_types));
+        gpu_summary_note_mig(doc, gpu_set_mig_slices(&all->gpu_types));
     }
+    add_queue(doc, all);
     return 0;
 }
 
@@ -122,18 +160,22 @@ const struct command who_command = {
     .description =
         "Shows the GPUs, CPUs and distinct nodes that each user holds and waits for, the jobs "
         "that hold them, and how many GPUs are free. It counts what is allocated, so an "
-        "exclusive job holds every GPU of its nodes.",
+        "exclusive job holds every GPU of its nodes.\n"
+        "With --at it rebuilds the holders and the queue of a past moment from the history, which "
+        "records neither why jobs waited nor which nodes were in service.",
     .params =
         (const struct param[]){
             {"user", PARAM_LIST, "USER", .letter = 'u', .flags = PARAM_POSITIONAL | PARAM_REPEATED,
              .help = "only these users"},
             {"by", PARAM_CHOICE, .choices = "user,account,qos,partition,gpu-type",
              .fallback = "user", .help = "what to group the jobs by"},
+            {"at", PARAM_TIME, "TIME", .help = "as it was at this moment, from the history"},
             {0},
         },
-    .groups = PARAM_GROUPS(&filter_params, &live_params),
+    .groups = PARAM_GROUPS(&filter_params, &live_params, &history_params),
     .examples = EXAMPLES({"who", "everyone"}, {"who heron", "one user and their jobs"},
                          {"who --by account --gpu-type a100", "which groups hold the A100s"},
+                         {"who --at '3d ago'", "as it was then"},
                          {"who -o holders.csv", "for a spreadsheet"}),
     .is_view = true,
     .build = build,
