@@ -92,8 +92,7 @@ int waste_list_rules(struct request *request, struct document *doc, struct error
     return 0;
 }
 
-/* One note for each kind of missing data, which names the rules that it stops. */
-static void note_lacks(struct document *doc, const struct waste *waste)
+void waste_note_lacks(struct document *doc, const struct waste *waste)
 {
     struct map noted = {0};
 
@@ -117,19 +116,19 @@ int waste_open(struct request *request, struct document *doc, struct waste *wast
 {
     struct waste_policy *policy = ARENA_NEW(request->arena, struct waste_policy);
 
-    *waste = (struct waste){.policy = policy, .now = request->now, .known_until = UNKNOWN};
+    *waste = (struct waste){
+        .policy = policy, .now = request->now, .known_until = UNKNOWN, .cleared_until = UNKNOWN};
     if (waste_policy_read(request, false, policy, err) < 0 ||
         report_open_by_start(request, doc, WASTE_DEFAULT_DAYS, &waste->history, err) < 0 ||
         waste_find(request->arena, waste, err) < 0)
         return -1;
-    note_lacks(doc, waste);
+    waste_note_lacks(doc, waste);
     if (!waste->known_harm && table_rows(waste->findings))
         document_note(doc, "Harm is unknown: the history does not show when other people waited.");
     return 0;
 }
 
-/* NAN if no row has a figure, but 0 if there is no row. */
-static double column_sum(const struct table *table, const char *column)
+double waste_column_sum(const struct table *table, const char *column)
 {
     double sum = table_rows(table) ? NAN : 0;
 
@@ -146,7 +145,7 @@ int waste_add_jobs(struct request *request, struct document *doc, const struct w
     struct table *jobs;
 
     if (!text_equal(args_text(&request->args, "table"), "jobs") &&
-        column_sum(waste->findings, "jobs") > MOST_JOBS_UNASKED) {
+        waste_column_sum(waste->findings, "jobs") > MOST_JOBS_UNASKED) {
         document_fact(doc, "Jobs", "too many to include; --table jobs gives them");
         return 0;
     }
@@ -181,11 +180,11 @@ static const struct table *add_totals(struct document *doc, const struct waste *
 
     totals->detail = true;
     table_put_integer(totals, (int64_t)table_rows(waste->people));
-    table_put_integer(totals, llround(column_sum(waste->people, "jobs")));
-    table_put_real(totals, column_sum(waste->people, "wasted_gpu_hours"));
-    table_put_real(totals,
-                   waste->known_harm ? column_sum(waste->people, "contended_gpu_hours") : NAN);
-    table_put_real(totals, column_sum(waste->people, "wasted_cpu_hours"));
+    table_put_integer(totals, llround(waste_column_sum(waste->people, "jobs")));
+    table_put_real(totals, waste_column_sum(waste->people, "wasted_gpu_hours"));
+    table_put_real(
+        totals, waste->known_harm ? waste_column_sum(waste->people, "contended_gpu_hours") : NAN);
+    table_put_real(totals, waste_column_sum(waste->people, "wasted_cpu_hours"));
     table_put_integer(totals, table_integer(waste->coverage, 0, "runs"));
     table_put_real(totals, table_real(waste->coverage, 0, "measured_gpu_pct"));
     table_put_real(totals, table_real(waste->coverage, 0, "measured_cpu_pct"));

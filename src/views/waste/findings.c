@@ -38,19 +38,22 @@ static const char *const common_thresholds[] = {
 static const struct column newest_columns[] = {{"newest", COLUMN_TIME, 0, NULL}};
 static const struct column named_columns[] = {{"named", COLUMN_COUNT, 0, NULL}};
 
-int history_newest(struct history *history, int64_t *newest, struct error *err)
+int history_newest(struct history *history, int64_t now, int64_t *newest, struct error *err)
 {
     struct table *table = table_create(history->database->arena, "newest", newest_columns, 1);
+    int64_t fed_until = history->store ? MIN(history->store->fed_until, now) : UNKNOWN;
 
-    if (history->store) {
-        *newest = history->store->fed_until;
-        VECTOR_EACH (file, history->store->files)
-            *newest = MAX(*newest, file->last_time);
-        return 0;
+    *newest = UNKNOWN;
+    for (size_t i = 0; history->store && i < history->store->files.count; i++)
+        *newest = MAX(*newest, history->store->files.items[i].last_time);
+    /* One record from the future must not make an old history look fresh. */
+    if (!history->store || *newest > now) {
+        if (history_fill(history, "views/waste/newest.sql", BINDINGS(BIND_TIME("now", now)), table,
+                         err) < 0)
+            return -1;
+        *newest = table_integer(table, 0, "newest");
     }
-    if (history_fill(history, "views/waste/newest.sql", NULL, table, err) < 0)
-        return -1;
-    *newest = table_integer(table, 0, "newest");
+    *newest = MAX(*newest, fed_until);
     return 0;
 }
 
@@ -108,7 +111,7 @@ static int judge(struct arena *arena, const struct waste *waste, const struct ru
                                    arena_printf(arena, "\n%s", asset_text(path)));
     const struct binding *fixed = BINDINGS(
         BIND_INTEGER("rule", rule - waste->policy->rules.items),
-        BIND_TIME("known_until", waste->known_until), BIND_TEXT("users", rule->exempt.users),
+        BIND_TIME("cleared_until", waste->cleared_until), BIND_TEXT("users", rule->exempt.users),
         BIND_TEXT("accounts", rule->exempt.accounts), BIND_TEXT("qos", rule->exempt.qos),
         BIND_TEXT("partitions", rule->exempt.partitions));
     VECTOR(struct binding) bindings = {0};
@@ -136,7 +139,7 @@ static int judge(struct arena *arena, const struct waste *waste, const struct ru
 static int judge_among_all(struct arena *arena, struct waste *waste, struct error *err)
 {
     struct history *history = waste->history;
-    struct harm_question question = {!waste->skips_harm, waste->policy->min_wait_s, UNKNOWN};
+    struct harm_question question = {!waste->skips_harm, waste->policy->min_wait_s, waste->now};
 
     history->scope = NULL;
     history->filter = (struct filter){0};
@@ -148,10 +151,8 @@ static int judge_among_all(struct arena *arena, struct waste *waste, struct erro
         if (!waste_lacks(arena, waste, rule) && judge(arena, waste, rule, err) < 0)
             return -1;
     }
-    if (history_fill(history, "views/waste/floors.sql", NULL, NULL, err) < 0 ||
-        history_newest(history, &question.recorded_until, err) < 0)
+    if (history_fill(history, "views/waste/floors.sql", NULL, NULL, err) < 0)
         return -1;
-    question.recorded_until = MIN(question.recorded_until, waste->now);
     return harm_estimate(history, &question, &waste->known_harm, err);
 }
 

@@ -9,8 +9,9 @@ struct waste {
     struct history *history;
     const struct waste_policy *policy;
     int64_t now;
-    int64_t
-        known_until; /* to judge as of a past moment, with nothing that came later; or UNKNOWN */
+    /* To judge as of a past moment; UNKNOWN for all that the history knows. */
+    int64_t known_until;   /* only runs that had ended by then are judged */
+    int64_t cleared_until; /* only runs that had started by then clear their owner */
     bool skips_harm;
 
     /* Results, in the arena that is passed. */
@@ -25,5 +26,5 @@ struct waste {
 int waste_find(struct arena *arena, struct waste *waste, struct error *err);
 /* The data that RULE needs and no judged job has, as a phrase; NULL if it lacks none. */
 const char *waste_lacks(struct arena *arena, const struct waste *waste, const struct rule *rule);
-/* The last moment of which the history has a record, or UNKNOWN. */
-int history_newest(struct history *history, int64_t *newest, struct error *err);
+/* The last moment of which the history has a record, up to NOW; or UNKNOWN. */
+int history_newest(struct history *history, int64_t now, int64_t *newest, struct error *err);

@@ -158,7 +158,7 @@ static int measure(struct history *history, const struct harm_question *question
         return 0;
     if (history_fill(history, "views/waste/waits.sql",
                      BINDINGS(BIND_INTEGER("min_wait_s", question->min_wait_s),
-                              BIND_TIME("recorded_until", question->recorded_until)),
+                              BIND_TIME("now", question->now)),
                      waits, err) < 0)
         return -1;
     queue_up(estimate, waits);

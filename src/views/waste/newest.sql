@@ -1,2 +1,2 @@
--- The last moment of which the history has a record.
-SELECT max(to_time) AS newest FROM all_runs;
+-- The last moment, up to the present, of which the history has a record.
+SELECT max(least(to_time, $now)) AS newest FROM all_runs WHERE from_time <= $now;

@@ -254,6 +254,15 @@ void waste_policy_drop_floors(struct waste_policy *policy)
     }
 }
 
+const struct rule *waste_policy_rule(const struct waste_policy *policy, const char *name)
+{
+    VECTOR_EACH (rule, policy->rules) {
+        if (text_equal(rule->name, name))
+            return rule;
+    }
+    BUG("the policy has no rule %s", name);
+}
+
 double rule_threshold(const struct rule *rule, const char *name)
 {
     for (const struct threshold *threshold = rule->thresholds; threshold->name; threshold++) {

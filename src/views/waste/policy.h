@@ -18,6 +18,8 @@ int waste_policy_read(const struct request *request, bool keep_disabled,
 /* Makes every flagged job count, however few its owner has. */
 void waste_policy_drop_floors(struct waste_policy *policy);
 
+/* NAME is that of a rule of the policy, as the tables of findings give it. */
+const struct rule *waste_policy_rule(const struct waste_policy *policy, const char *name);
 /* NAN if the rule has no such threshold. */
 double rule_threshold(const struct rule *rule, const char *name);
 /* Its summary, with the thresholds filled in. */

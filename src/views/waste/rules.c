@@ -180,7 +180,8 @@ const struct rule built_in_rules[] = {
         .title = "Cores that were mostly waiting",
         .summary = "A batch job with several cores and no GPU kept them under {cpu_pct}% busy.",
         .evidence = "kept their cores {}% busy",
-        .advice = "Fewer cores may run this work about as fast, and the jobs would start sooner.",
+        .advice = "Fewer cores may run this work about as fast, and the jobs would start sooner. "
+                  "With MPI, lower the number of tasks instead.",
         .setting = SETTING_CORES,
         .needs = NEED_CPU_TIME,
         .thresholds = {LIMIT("cpu_pct", 50), LIMIT("min_minutes", 30),

@@ -62,7 +62,7 @@ enum { RAW_RULE, RAW_MEASURE, RAW_NEEDED, RAW_SCHEDULER, RAW_SMALLER_GPU, RAW_GP
 static const struct column raw_columns[RAW_COUNT] = {
     {"rule", COLUMN_COUNT, 0, NULL},       {"measure", COLUMN_NUMBER, 0, NULL},
     {"needed", COLUMN_NUMBER, 0, NULL},    {"scheduler", COLUMN_TEXT, 0, NULL},
-    {"smaller_gpu", COLUMN_TEXT, 0, NULL}, {"most_gpus", COLUMN_COUNT, 0, NULL},
+    {"smaller_gpu", COLUMN_TEXT, 0, NULL}, {"last_gpus", COLUMN_COUNT, 0, NULL},
 };
 
 /* Small figures keep a decimal, so that 0.4% is not shown as nothing. */
@@ -145,15 +145,4 @@ int waste_jobs(struct arena *arena, const struct waste *waste, int64_t latest, s
     *jobs = table_create(arena, "jobs", job_columns, ARRAY_LEN(job_columns));
     return fill_worded(waste, "views/waste/jobs.sql", BINDINGS(BIND_INTEGER("latest", latest)),
                        *jobs, err);
-}
-
-text_list waste_rule_names(struct arena *arena, const struct waste *waste, int64_t rules)
-{
-    text_list names = {0};
-
-    for (size_t i = 0; i < waste->policy->rules.count; i++) {
-        if (rules & ((int64_t)1 << i))
-            *VECTOR_PUSH(arena, names) = waste->policy->rules.items[i].name;
-    }
-    return names;
 }

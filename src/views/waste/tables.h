@@ -8,5 +8,3 @@ int waste_tabulate(struct arena *arena, struct waste *waste, struct error *err);
 /* The flagged jobs, once for each rule: each person's LATEST ones, or all if that is UNKNOWN. */
 int waste_jobs(struct arena *arena, const struct waste *waste, int64_t latest, struct table **jobs,
                struct error *err);
-/* The names of the rules whose bits are set. */
-text_list waste_rule_names(struct arena *arena, const struct waste *waste, int64_t rules);

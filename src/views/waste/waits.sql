@@ -4,7 +4,7 @@
 WITH waited AS (
     SELECT cluster, "user", partition, coalesce(req_gpu_type, gpu_type) AS gpu_type, start_time IS NOT NULL AS started,
            coalesce(eligible_time, CASE WHEN start_time IS NOT NULL THEN submit_time END) AS from_time,
-           coalesce(start_time, end_time, CASE WHEN state = 'PENDING' THEN $recorded_until END) AS to_time,
+           coalesce(start_time, end_time, CASE WHEN state = 'PENDING' THEN $now END) AS to_time,
            -- A model may be asked for by a shorter name than it is recorded under.
            CASE WHEN gpu_types IS NULL THEN gpu_type END AS got_type
     FROM runs WHERE (gpus > 0 OR req_gpus > 0) AND "user" IS NOT NULL

@@ -9,6 +9,6 @@ WITH suspected AS (
 ), cleared AS (
     SELECT DISTINCT "user" FROM all_runs
     WHERE gpu_touched AND "user" IN (SELECT "user" FROM suspected)
-      AND coalesce(start_time < $known_until, true) -- if known_until
+      AND coalesce(start_time < $cleared_until, true) -- if cleared_until
 )
 SELECT run, 0 AS needed, gpu_hours AS wasted_gpu_hours FROM suspected ANTI JOIN cleared USING ("user")
