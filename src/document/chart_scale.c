@@ -361,7 +361,7 @@ static void choose_range(struct attempt *attempt, const struct extent *extent)
     open_range(attempt);
 }
 
-static const char *title_of(struct arena *arena, const struct axis *axis)
+const char *axis_title(struct arena *arena, const struct axis *axis)
 {
     if (axis->label && axis->unit && *axis->unit && !strstr(axis->label, axis->unit))
         return utf8_clean(arena, arena_printf(arena, "%s (%s)", axis->label, axis->unit));
@@ -398,6 +398,6 @@ struct scale scale_fit(struct arena *arena, const struct axis *axis, const struc
         fit_categories(&attempt);
         break;
     }
-    attempt.scale.title = title_of(arena, axis);
+    attempt.scale.title = axis_title(arena, axis);
     return attempt.scale;
 }

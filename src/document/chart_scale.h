@@ -41,5 +41,7 @@ double scale_at(const struct scale *scale, double value);
 double scale_within(const struct scale *scale, double value);
 size_t scale_label_width(const struct scale *scale);
 
+/* "Wait (h)"; may be "". */
+const char *axis_title(struct arena *arena, const struct axis *axis);
 /* One value for people, to three digits or more: "0.0306", "12.5", "1,234", "2h 5m". */
 const char *axis_format(struct arena *arena, const struct axis *axis, double value);
