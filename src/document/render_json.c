@@ -237,6 +237,10 @@ static void put_table_layout(struct writer *json, const struct table *table)
         put_boolean(json, "shown", table_shows_column(table, i));
         if (column->flags & COLUMN_ALERT)
             put_boolean(json, "alert", true);
+        if (column->flags & COLUMN_PRECISE)
+            put_boolean(json, "precise", true);
+        if (column->flags & COLUMN_MINOR)
+            put_boolean(json, "minor", true);
         put_text(json, "help", column->help);
         close_value(json, '}');
     }

@@ -56,25 +56,43 @@ void panel_draw_gutter(const struct panel *panel, int row, const char *label)
                       label, room);
 }
 
+/* Evenly spaced ticks need evenly spaced rows, so a plane may get fewer than ROWS. */
+static int rows_for(const struct chart_layout *layout, int rows)
+{
+    const struct tick *ticks = layout->up.ticks.items;
+    int intervals = (int)layout->up.ticks.count - 1, count = (int)layout->rows.count;
+
+    if (layout->form == FORM_PLANE)
+        return intervals > 0 && ticks[intervals].at - ticks->at > 0.999
+                   ? rows - (rows - !chart_has_bars(layout->chart)) % intervals
+                   : rows;
+    VECTOR_EACH (row, layout->rows)
+        count += row->begins_group;
+    return count + (layout->form == FORM_ROWS && layout->guides.count);
+}
+
+/* Of the ticks that ROWS has room for, takes those that leave the data most rows. */
 static void lay_out(struct panel *panel, const struct chart *chart, int rows)
 {
-    struct chart_room room = {panel->width, (size_t)MIN(MAX(rows / 2, 3), MOST_UP_INTERVALS),
-                              (size_t)panel->width * DOTS_ACROSS};
-    const struct chart_layout *layout = &panel->layout;
-    int intervals, spare = !chart_has_bars(chart);
+    int intervals = MIN(MIN(MAX(rows / 2, 4), MOST_UP_INTERVALS), rows - !chart_has_bars(chart));
+    double best = 0;
 
-    room.most_up_intervals = MIN(room.most_up_intervals, (size_t)(rows - spare));
-    panel->layout = chart_lay_out(panel->canvas->arena, chart, &room);
-    panel->rows = (int)layout->rows.count + (layout->form == FORM_ROWS && layout->guides.count);
-    VECTOR_EACH (row, layout->rows)
-        panel->rows += row->begins_group;
-    if (layout->form != FORM_PLANE)
-        return;
-    /* Evenly spaced ticks need evenly spaced rows. */
-    intervals = (int)layout->up.ticks.count - 1;
-    panel->rows = rows;
-    if (intervals > 0 && layout->up.ticks.items[intervals].at - layout->up.ticks.items->at > 0.999)
-        panel->rows -= (rows - spare) % intervals;
+    for (; intervals >= 2; intervals--) {
+        struct chart_room room = {panel->width, (size_t)intervals,
+                                  (size_t)panel->width * DOTS_ACROSS};
+        struct chart_layout layout = chart_lay_out(panel->canvas->arena, chart, &room);
+        int kept = rows_for(&layout, rows);
+        bool has_choice = layout.form == FORM_PLANE && layout.up.kind != AXIS_LOG;
+        double rows_a_unit = has_choice ? kept / (layout.up.max - layout.up.min) : 1;
+
+        if (rows_a_unit > best) {
+            best = rows_a_unit;
+            panel->layout = layout;
+            panel->rows = kept;
+        }
+        if (!has_choice || kept == rows)
+            break;
+    }
 }
 
 static bool has_axis_title(const struct panel *panel)
@@ -88,16 +106,16 @@ static bool has_axis_title(const struct panel *panel)
 /* The lines that are not its plotting area. */
 static int trimmings(const struct panel *panel)
 {
-    int axis = panel->layout.form == FORM_EMPTY ? 0 : panel->shares_axis ? 1 : 2;
+    int axis = panel->layout.form == FORM_EMPTY || panel->shares_axis ? 0 : 2;
 
     return 1 + axis + has_axis_title(panel) + (panel->layout.remark != NULL);
 }
 
 static bool share_an_axis(const struct chart_layout *a, const struct chart_layout *b)
 {
-    return a->form == FORM_PLANE && b->form == FORM_PLANE && a->across.kind == b->across.kind &&
-           a->across.min == b->across.min && a->across.max == b->across.max &&
-           text_equal(a->across.title, b->across.title);
+    return a->form == FORM_PLANE && b->form == FORM_PLANE && !a->bars.count &&
+           a->across.kind == b->across.kind && a->across.min == b->across.min &&
+           a->across.max == b->across.max && text_equal(a->across.title, b->across.title);
 }
 
 /* Shares the figure's height among the planes of a column. */
@@ -112,8 +130,9 @@ static void fit_heights(const struct figure *figure, struct panel *first, struct
     }
     for (struct panel *panel = first; figure->height && panel < end; panel++) {
         if (panel->layout.form == FORM_PLANE && planes) {
-            lay_out(panel, panel->layout.chart, MIN(MAX(left / planes--, FEWEST_ROWS), MOST_ROWS));
+            lay_out(panel, panel->layout.chart, MIN(MAX(left / planes, FEWEST_ROWS), MOST_ROWS));
             left -= panel->rows;
+            planes--;
         }
     }
 }
@@ -175,7 +194,7 @@ static void draw_axis_across(const struct panel *panel, int row)
         int column = MIN(MAX(at - width / 2, panel->left), end - width);
 
         canvas_text(canvas, at, row, INK_FAINT, canvas_glyph(canvas, "┬", "+"));
-        if (!panel->shares_axis && column >= free_from)
+        if (column >= free_from)
             free_from = canvas_text(canvas, column, row + 1, INK_PLAIN, tick->label) + 1;
     }
     if (has_axis_title(panel)) {
@@ -198,10 +217,10 @@ static int draw_panel(struct panel *panel, int row)
 
     draw_title(panel, row);
     panel->top = row + 1;
-    if (panel->layout.form != FORM_EMPTY) {
+    if (panel->layout.form != FORM_EMPTY)
         draw[panel->layout.form](panel);
+    if (panel->layout.form != FORM_EMPTY && !panel->shares_axis)
         draw_axis_across(panel, panel->top + panel->rows);
-    }
     if (panel->layout.remark)
         canvas_fitted(panel->canvas, panel->left, end - 1, INK_FAINT, panel->layout.remark,
                       panel->width);

@@ -13,7 +13,7 @@ struct panel {
     int plot_width;
     int top;            /* the plotting area's first row */
     int rows;           /* of the plotting area */
-    bool shares_axis;   /* the panel below labels the axis for both */
+    bool shares_axis;   /* the panel below has the axis across for both */
     bool needs_markers; /* there are series to tell apart */
 };
 

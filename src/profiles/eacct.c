@@ -85,9 +85,10 @@ int eacct_fetch(struct profile_set *set, struct eacct_query *queries, size_t cou
     const char *folder;
 
     if (!program_find(set->arena, "eacct"))
-        return error_set(err, "eacct is not on PATH: try 'module load ear', or name saved files "
-                              "with -c; a job is recorded if its script has '#SBATCH --ear=on', "
-                              "'#SBATCH --ear-policy=monitoring' and 'export EARL_REPORT_LOOPS=1'");
+        return error_missing(err,
+                             "eacct is not on PATH: try 'module load ear', or name saved files "
+                             "with -c; a job is recorded if its script has '#SBATCH --ear=on', "
+                             "'#SBATCH --ear-policy=monitoring' and 'export EARL_REPORT_LOOPS=1'");
     if (folder_temporary(set->arena, NULL, &folder, err) < 0)
         return -1;
     for (size_t i = 0; i < call_count; i++) {

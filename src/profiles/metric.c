@@ -168,7 +168,7 @@ static struct metric from_catalogue(const char *name)
 
 static struct metric describe(struct arena *arena, const char *name)
 {
-    int gpu;
+    int gpu = 0;
     const char *part = metric_of_gpu(name, &gpu);
     struct metric metric = from_catalogue(part ? arena_printf(arena, "GPU_%s", part) : name);
 

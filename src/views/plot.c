@@ -52,8 +52,8 @@ static void find_architecture(const struct plot *plot, struct plotted *step)
         return;
     }
     if (found->hosts_are_built_in)
-        document_note(plot->doc, "%s is assumed, as for %s at Snellius; --arch names another.",
-                      found->name, found->hosts);
+        document_note(plot->doc, "%s is assumed from Snellius's host names; --arch names another.",
+                      found->name);
     for (size_t i = 1; i < step->subject.node_count; i++) {
         if (architecture_of_host(&plot->architectures, step->subject.nodes[i]->name) != found) {
             document_note(plot->doc, "%s ran on unlike nodes; its ceilings are those of %s.",

@@ -87,10 +87,11 @@ static void add_guide(struct chart *chart, const char *name, struct point from, 
     chart_add_point(chart, guide, to.x, to.y);
 }
 
+/* Half precision is nominal, as in eacctview. */
 static const struct {
     const char *name;
     double times_dp;
-} ceilings[] = {{"DP", 1}, {"SP", 2}, {"HP nominal", 4}, {"1/4 node", 0.25}};
+} ceilings[] = {{"DP", 1}, {"SP", 2}, {"HP", 4}, {"1/4 node", 0.25}};
 enum { HIGHEST_CEILING = 2 };
 
 static void add_ceilings(struct chart *chart, const struct architecture *architecture)
@@ -102,7 +103,7 @@ static void add_ceilings(struct chart *chart, const struct architecture *archite
     chart->y.min = fmin(chart->y.min, peak / 30);
     chart->y.max = fmax(chart->y.max, highest * 1.2);
     chart->x.min = fmin(chart->x.min, chart->y.min / gbs);
-    chart->x.max = fmax(chart->x.max, highest / gbs * 10);
+    chart->x.max = fmax(chart->x.max, highest / gbs * 30);
     start = fmax(chart->x.min, chart->y.min / gbs);
     for (size_t i = 0; i < ARRAY_LEN(ceilings); i++) {
         double gflops = peak * ceilings[i].times_dp;

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_JOBS = 64, MOST_NAMED = 8 };
+enum { MOST_JOBS = 64, MOST_NAMED = 6 };
 
 #define TURN_ON_EAR "'#SBATCH --ear=on' and '#SBATCH --ear-policy=monitoring'"
 #define TURN_ON_LOOPS "'export EARL_REPORT_LOOPS=1'"
@@ -120,8 +120,11 @@ static const char *list_ids(struct arena *arena, const profile_list *steps)
 {
     text_list ids = {0};
 
-    for (size_t i = 0; i < steps->count && i <= MOST_NAMED; i++)
-        *VECTOR_PUSH(arena, ids) = i < MOST_NAMED ? steps->items[i]->id : "...";
+    for (size_t i = 0; i < steps->count && i < MOST_NAMED; i++)
+        *VECTOR_PUSH(arena, ids) = steps->items[i]->id;
+    if (steps->count > MOST_NAMED)
+        return arena_printf(arena, "%s and %zu more", text_join(arena, &ids, ", "),
+                            steps->count - MOST_NAMED);
     return text_join(arena, &ids, ", ");
 }
 

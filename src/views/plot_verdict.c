@@ -87,7 +87,7 @@ static void describe_balance(const struct plot *plot, const struct plotted *step
         struct subject node = subject_of_node(profile, i);
         double value = subject_mean(&node, step->summary.source, metric);
 
-        measured += !isnan(value);
+        measured += value >= 0;
         slowest = value < least ? node.nodes[0]->name : slowest;
         fastest = value > most ? node.nodes[0]->name : fastest;
         least = fmin(least, value);
