@@ -247,7 +247,7 @@ static struct capture_call rewrite_call(struct pseudonyms *pseudonyms, const cha
 
     if (call->failure)
         result.failure = pseudonym_of(pseudonyms, FIELD_MIXED, call->failure);
-    else if (text_equal(scheduler, "slurm"))
+    if (text_equal(scheduler, "slurm"))
         rewrite_slurm(&rewrite);
     else if (text_equal(scheduler, "spur"))
         rewrite_spur(&rewrite);

@@ -98,7 +98,7 @@ static int save_call(struct arena *arena, const struct capture_call *call, const
     if (file_write(arena, arena_printf(arena, "%s.out", stem), call->output, call->length,
                    PRIVATE_FILE, err) < 0 ||
         save_part(arena, stem, "err", call->failure, err) < 0 ||
-        save_part(arena, stem, "stderr", call->failure ? NULL : call->errors, err) < 0)
+        save_part(arena, stem, "stderr", call->errors, err) < 0)
         return -1;
     return save_part(arena, stem, "status",
                      unusual ? arena_printf(arena, "%ld\n", call->http_status) : NULL, err);

@@ -12,7 +12,7 @@ struct capture_call {
     const char *const *argv; /* NULL for HTTP */
     char *output;
     size_t length;
-    const char *errors;  /* what a program that succeeded wrote to standard error */
+    const char *errors;  /* what a program wrote to standard error */
     const char *failure; /* NULL if it answered */
     long http_status;    /* 0 for a program */
 };

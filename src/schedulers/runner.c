@@ -43,15 +43,15 @@ static void replay(struct runner *runner, struct call *call)
     const char *out_path = arena_printf(arena, "%s/%s.out", runner->replay_dir, call->label);
     const char *errors_path = arena_printf(arena, "%s/%s.stderr", runner->replay_dir, call->label);
     struct error err;
+    char *failure;
 
     if (file_read(arena, errors_path, &process->errors, NULL, &err) < 0)
         process->errors = arena_strdup(arena, "");
     process->failure = NULL;
     if (file_read(arena, out_path, &process->out, &process->out_length, &err) < 0)
         process->failure = arena_strdup(arena, err.text);
-    if (file_exists(failure_path) &&
-        file_read(arena, failure_path, &process->errors, NULL, &err) == 0)
-        process->failure = text_trim(process->errors);
+    if (file_read(arena, failure_path, &failure, NULL, &err) == 0)
+        process->failure = text_trim(failure);
     process->exit_status = process->failure ? 1 : 0;
     if (!process->out)
         process->out = arena_strdup(arena, "");

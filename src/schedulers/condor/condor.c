@@ -84,41 +84,73 @@ static const char *version_in(struct arena *arena, const struct classad *ad)
     return version ? arena_strndup(arena, version, strcspn(version, " ")) : NULL;
 }
 
-/* The schedds whose queues were read. condor_q names one that it cannot reach, and goes on. */
-static struct map find_answering(struct arena *arena, const classad_list *schedds,
-                                 const struct process *queue, struct snapshot *snapshot)
+/* The machines of "-- Failed to fetch ads from: <ADDRESS> : MACHINE". condor_q goes on after such
+ * a line, and its exit status tells only how it fared with the last schedd. */
+static text_list silent_machines(struct arena *arena, const struct process *process)
 {
-    struct map answering = {0};
-    text_list silent = {0};
+    text_list lines = text_split(arena, process->errors, '\n'), machines = {0};
 
-    VECTOR_EACH (schedd, *schedds) {
-        const char *name = classad_text(schedd, "Name");
-        const char *line_end = name ? arena_printf(arena, " : %s\n", name) : NULL;
-
-        if (name && (strstr(queue->errors, line_end) || strstr(queue->out, line_end)))
-            *VECTOR_PUSH(arena, silent) = name;
-        else
-            map_add(arena, &answering, name);
+    VECTOR_EACH (line, lines) {
+        if (text_starts(*line, "-- Failed to fetch ads from"))
+            *VECTOR_PUSH(arena, machines) = strrchr(*line, ' ') + 1;
     }
-    if (silent.count)
-        snapshot_note(arena, snapshot, "Waiting jobs are missing for %s, which did not answer.",
-                      text_join(arena, &silent, ", "));
-    return answering;
+    return machines;
 }
 
-static void add_foreign_jobs(struct arena *arena, const classad_list *schedds,
-                             const struct process *queue, const struct slots *slots,
-                             struct snapshot *snapshot)
+/* Why no schedd's queue was read, or NULL. */
+static const char *queue_failure(struct arena *arena, const struct process *process,
+                                 const classad_list *schedds)
 {
-    struct map answering = find_answering(arena, schedds, queue, snapshot);
+    size_t silent = silent_machines(arena, process).count;
+
+    return process->exit_status > 0 && silent && silent < schedds->count ? NULL : process->failure;
+}
+
+/* For a schedd that did not answer, or one of another pool, the slots tell what runs. */
+static void add_unlisted_jobs(struct arena *arena, const classad_list *schedds,
+                              const struct process *queue, const struct slots *slots,
+                              struct snapshot *snapshot)
+{
+    text_list machines = silent_machines(arena, queue);
+    const char *silent = text_join(arena, &machines, ",");
+    struct map answering = {0};
     int64_t added;
 
+    VECTOR_EACH (schedd, *schedds) {
+        if (!machines.count || !text_in_list(silent, classad_text(schedd, "Machine")))
+            map_add(arena, &answering, classad_text(schedd, "Name"));
+    }
     VECTOR_EACH (job, snapshot->jobs)
         map_add(arena, &answering, queue_schedd_of(arena, job->source_id));
-    added = queue_add_claims(arena, slots, &answering, snapshot);
+    added = schedds->count ? queue_add_claims(arena, slots, &answering, snapshot) : 0;
+    if (machines.count)
+        snapshot_note(arena, snapshot, "Waiting jobs are missing: no answer from a schedd on %s.",
+                      text_join(arena, &machines, ", "));
     if (added)
-        snapshot_note(arena, snapshot, "Known only from their slots: %s of other schedds.",
+        snapshot_note(arena, snapshot, "Known only from the slots: %s of other schedds.",
                       count_of(arena, added, "running job"));
+}
+
+static int read_queues(struct runner *runner, const struct call *queue,
+                       const struct call *factories, const classad_list *schedds,
+                       classad_list *jobs, struct snapshot *snapshot, struct error *err)
+{
+    struct arena *arena = runner->arena;
+    const char *no_factories = queue_failure(arena, &factories->process, schedds);
+
+    if (queue_failure(arena, &queue->process, schedds))
+        return error_set(err, "%s", queue->process.failure);
+    if (read_ads(arena, queue, jobs, err) < 0 ||
+        (!no_factories && read_ads(arena, factories, jobs, err) < 0))
+        return -1;
+    if (no_factories)
+        snapshot_note(arena, snapshot, "Jobs that are not yet materialised are missing: %s.",
+                      no_factories);
+    if (!may_lack_local_jobs(runner, jobs))
+        return 0;
+    return run_optional(runner, "local-jobs",
+                        WORDS("condor_q", "-allusers", "-json", "-attributes", queue_attributes),
+                        jobs, err);
 }
 
 static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot *snapshot,
@@ -127,7 +159,8 @@ static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot 
     struct arena *arena = runner->arena;
     struct call queue = {
         "jobs",
-        {WORDS("condor_q", "-global", "-allusers", "-json", "-attributes", queue_attributes)}};
+        {WORDS("condor_q", "-global", "-allusers", "-json", "-attributes", queue_attributes)},
+        true};
     struct call factories = {"factories",
                              {WORDS("condor_q", "-global", "-allusers", "-factory", "-json",
                                     "-attributes", queue_attributes)},
@@ -136,7 +169,7 @@ static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot 
                           {WORDS("condor_status", "-json", "-attributes", slot_attributes)}};
     struct call daemons = {"schedds",
                            {WORDS("condor_status", "-schedd", "-json", "-attributes",
-                                  "Name,CollectorHost,CondorVersion")},
+                                  "Name,Machine,CollectorHost,CondorVersion")},
                            true};
     struct call *const calls[] = {&queue, &status, &factories, &daemons};
     classad_list jobs = {0}, schedds = {0};
@@ -144,22 +177,12 @@ static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot 
 
     (void)parts; /* a pool has no partitions, QoS or reservations */
     if (runner_run(runner, calls, ARRAY_LEN(calls), err) < 0 ||
-        read_nodes(runner, &status, &slots, snapshot, err) < 0 ||
-        read_ads(arena, &queue, &jobs, err) < 0 ||
         (!daemons.process.failure && read_ads(arena, &daemons, &schedds, err) < 0) ||
-        (!factories.process.failure && read_ads(arena, &factories, &jobs, err) < 0))
-        return -1;
-    if (factories.process.failure)
-        snapshot_note(arena, snapshot, "Jobs that are not yet materialised are missing: %s.",
-                      factories.process.failure);
-    if ((may_lack_local_jobs(runner, &jobs) &&
-         run_optional(runner, "local-jobs",
-                      WORDS("condor_q", "-allusers", "-json", "-attributes", queue_attributes),
-                      &jobs, err) < 0) ||
+        read_queues(runner, &queue, &factories, &schedds, &jobs, snapshot, err) < 0 ||
+        read_nodes(runner, &status, &slots, snapshot, err) < 0 ||
         queue_add_jobs(arena, &jobs, &slots, snapshot, err) < 0)
         return -1;
-    if (!daemons.process.failure)
-        add_foreign_jobs(arena, &schedds, &queue.process, &slots, snapshot);
+    add_unlisted_jobs(arena, &schedds, &queue.process, &slots, snapshot);
     queue_tell_ids_apart(arena, snapshot);
     snapshot->version = version_in(arena, schedds.items);
     snapshot->cluster = classad_text(schedds.items, "CollectorHost");

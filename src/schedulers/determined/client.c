@@ -84,7 +84,7 @@ static const char *describe_status(const struct determined *client,
         return how_to_log_in(client);
     if (!said)
         said = json_text_at(call->json, "message");
-    if (!said && call->status / 100 == HTTP_REDIRECTS)
+    if (call->status / 100 == HTTP_REDIRECTS)
         said = "a redirect, which is not followed; give the master's own address";
     return arena_printf(client->runner->arena, "HTTP %ld for %.*s%s%.300s", call->status,
                         (int)strcspn(call->path, "?"), call->path, said ? ": " : "",
