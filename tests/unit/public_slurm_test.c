@@ -19,7 +19,8 @@ enum expected { RUNNING = 5, PENDING_RECORDS, PENDING_TASKS, GPUS_HELD, GPUS, NO
 static text_list lines_of(const char *name)
 {
     const char *folder = getenv("MUSTER_PUBLIC_SAMPLES");
-    const char *path = arena_printf(arena, "%s/%s", folder ? folder : "../shared/samples/public", name);
+    const char *path =
+        arena_printf(arena, "%s/%s", folder ? folder : "../shared/samples/public", name);
     struct error err;
     char *text = NULL;
 
@@ -57,8 +58,8 @@ TEST(gres_and_states_of_nodes)
         node_init(&node);
         assert_int_equal(sinfo_set_gres(arena, &node, words.items[1], words.items[2]), 0);
         node_set_state(arena, &node, words.items[3]);
-        assert_int_equal(node.out_of_service,
-                         text_starts(words.items[3], "drain") || text_starts(words.items[3], "down"));
+        assert_int_equal(node.out_of_service, text_starts(words.items[3], "drain") ||
+                                                  text_starts(words.items[3], "down"));
         if (map_add(arena, &seen, words.items[0])) {
             gpus += node.gpus;
             held += node.gpus_held;
@@ -127,10 +128,12 @@ TEST(host_lists_and_limits_of_partitions)
         text_list names = {0};
         int64_t total, limit_s;
 
-        assert_int_equal(hostlist_expand(arena, scontrol_word(arena, *line, "Nodes"), &names, &err), 0);
+        assert_int_equal(hostlist_expand(arena, scontrol_word(arena, *line, "Nodes"), &names, &err),
+                         0);
         assert_int_equal(slurm_count(scontrol_word(arena, *line, "TotalNodes"), &total), 0);
         assert_int_equal(names.count, total);
-        assert_int_equal(slurm_duration(scontrol_word(arena, *line, "MaxTime"), MINUTE_S, &limit_s), 0);
+        assert_int_equal(slurm_duration(scontrol_word(arena, *line, "MaxTime"), MINUTE_S, &limit_s),
+                         0);
     }
 }
 

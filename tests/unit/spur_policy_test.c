@@ -92,9 +92,11 @@ TEST(a_release_without_caps_says_so)
     struct snapshot snapshot = read_policy(4, WORDS("qos", "v0.4/accounts-qos"));
 
     assert_int_equal(policy_qos(&snapshot.policy, "urgent")->time_limit_s, 8 * HOUR_S);
-    assert_true(text_starts(snapshot.notes.items[1], "This release of Spur does not show the caps"));
+    assert_true(
+        text_starts(snapshot.notes.items[1], "This release of Spur does not show the caps"));
 }
 
 UNIT_MAIN(UNIT_TEST(every_layout_gives_the_same_caps),
           UNIT_TEST(use_is_read_only_up_to_the_associations),
-          UNIT_TEST(a_cell_that_overflows_shifts_nothing), UNIT_TEST(a_release_without_caps_says_so))
+          UNIT_TEST(a_cell_that_overflows_shifts_nothing),
+          UNIT_TEST(a_release_without_caps_says_so))
