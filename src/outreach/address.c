@@ -40,7 +40,7 @@ static const char *as_utf8(struct arena *arena, const char *text)
     char *converted, *to, *from;
     iconv_t converter;
 
-    if (utf8_repair(arena, text) == text)
+    if (text_equal(utf8_repair(arena, text), text))
         return arena_strdup(arena, text);
     converter = iconv_open("UTF-8", "CP1252");
     from = arena_strdup(arena, text);

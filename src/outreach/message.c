@@ -1,5 +1,6 @@
 #include "outreach/message.h"
 
+#include "base/base64.h"
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/utf8.h"
@@ -11,9 +12,8 @@
 
 /* Quoted-printable never has "=_", so no text can end a part. */
 #define BOUNDARY "=_muster_part"
-#define PLAIN_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
-enum { LONGEST_BODY_LINE = 75, LONGEST_HEADER_LINE = 76, LONGEST_WORD_TEXT = 54 };
+enum { LONGEST_BODY_LINE = 75, LONGEST_HEADER_LINE = 76, MOST_WORD_BYTES = 39 };
 
 const char *message_new_id(struct arena *arena, const char *from, int64_t now)
 {
@@ -25,29 +25,31 @@ const char *message_new_id(struct arena *arena, const char *from, int64_t now)
                         from ? strchr(from, '@') : "@localhost");
 }
 
-/* RFC 2047 words, each of whole characters and on a line of its own. */
+/* As much of TEXT as one encoded word takes: whole characters, and whole words if it can, since
+ * some readers put a space where a name is divided. */
+static size_t word_bytes(const char *text)
+{
+    const char *end = text, *next = text, *space;
+
+    while (*next && next - text <= MOST_WORD_BYTES) {
+        utf8_next(&next);
+        end = next - text <= MOST_WORD_BYTES ? next : end;
+    }
+    space = *end ? memrchr(text, ' ', (size_t)(end - text)) : NULL;
+    return (size_t)((space ? space + 1 : end) - text);
+}
+
+/* RFC 2047 words, each on a line of its own. */
 static void add_encoded_words(struct buffer *out, const char *text)
 {
-    size_t width = 0;
-
-    buffer_add_text(out, "=?utf-8?Q?");
     while (*text) {
-        const char *character = text;
-        size_t needed;
+        size_t bytes = word_bytes(text);
 
-        utf8_next(&text);
-        needed = strchr(PLAIN_LETTERS " ", *character) ? 1 : 3 * (size_t)(text - character);
-        if (width + needed > LONGEST_WORD_TEXT) {
-            buffer_add_text(out, "?=\r\n =?utf-8?Q?");
-            width = 0;
-        }
-        width += needed;
-        if (needed == 1)
-            buffer_add_char(out, (char)(*character == ' ' ? '_' : *character));
-        for (; needed > 1 && character < text; character++)
-            buffer_printf(out, "=%02X", (unsigned char)*character);
+        buffer_add_text(out, "=?utf-8?B?");
+        base64_add(out, (const unsigned char *)text, bytes);
+        text += bytes;
+        buffer_add_text(out, *text ? "?=\r\n " : "?=");
     }
-    buffer_add_text(out, "?=");
 }
 
 static bool is_plain(const char *text)

@@ -51,7 +51,7 @@ static int read_site_file(struct arena *arena, const char *folder, const char *n
         return 0;
     if (file_read(arena, path, &content, &length, err) < 0)
         return -1;
-    if (strlen(content) != length || utf8_repair(arena, content) != content)
+    if (strlen(content) != length || !text_equal(utf8_repair(arena, content), content))
         return error_set(err, "%s is not text in UTF-8", path);
     *text = text_replace(arena, content + (text_starts(content, "\uFEFF") ? strlen("\uFEFF") : 0),
                          "\r\n", "\n");
