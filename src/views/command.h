@@ -25,6 +25,7 @@ struct request {
     /* Set by a front end that has them. */
     const struct snapshot *snapshot; /* used in place of asking the scheduler */
     const struct scope *scope;       /* narrows the history to what a viewer may see */
+    int64_t most_rows; /* a view that lists single jobs refuses to give more; 0 is no limit */
     /* Sees each query engine as it opens, so as to interrupt it when time is up. */
     void (*watch_database)(struct request *request, struct database *database);
 };
