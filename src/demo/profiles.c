@@ -56,11 +56,11 @@ static void sample_training(int sample, double *fields)
 static const struct job {
     int id;
     const char *name, *node;
-    int64_t minutes_ago;
+
     void (*sample)(int sample, double *fields);
 } jobs[] = {
-    {900001, "stencil", "cpu01", 2900, sample_stencil},
-    {900002, "train-resnet", "a100-01", 4400, sample_training},
+    {900001, "stencil", "cpu-01", sample_stencil},
+    {900002, "train-resnet", "a100-09", sample_training},
 };
 
 static void add_header(struct buffer *text, const char *own_columns, const char *gflops)
@@ -97,7 +97,7 @@ const char *demo_profiles_text(struct arena *arena, int64_t now)
             for (int i = 0; i < FIELDS; i++)
                 means[i] += fields[i] / SAMPLES;
             buffer_printf(&loops, "%d;0;%s;1;%" PRId64, job->id, job->node,
-                          now - job->minutes_ago * MINUTE_S + (int64_t)(sample + 1) * INTERVAL_S);
+                          now - DAY_S + (int64_t)(sample + 1) * INTERVAL_S);
             add_fields(&loops, fields);
         }
         buffer_printf(&averages, "%d;0;%s;heron;%s;monitoring;%d", job->id, job->node, job->name,

@@ -167,11 +167,13 @@ static bool try_multiples(struct attempt *attempt, double step)
 
 static void fit_linear(struct attempt *attempt, double unit)
 {
-    static const double factors[] = {1, 2, 2.5, 5};
+    static const double usual[] = {1, 2, 2.5, 5, 0}, more[] = {1, 1.5, 2, 2.5, 3, 4, 5, 8, 0};
+    /* With two intervals, the usual steps could leave half of the axis empty. */
+    const double *factors = attempt->wish->most_intervals > 2 ? usual : more;
 
     for (int power = (int)floor(log10((attempt->high - attempt->low) / unit / MOST_TICKS));;
          power++) {
-        for (size_t i = 0; i < ARRAY_LEN(factors); i++) {
+        for (size_t i = 0; factors[i] > 0; i++) {
             double step = factors[i] * pow(10, power);
 
             if ((!attempt->whole_steps || step == floor(step)) &&

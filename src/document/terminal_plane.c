@@ -140,7 +140,9 @@ static void draw_label(const struct panel *panel, const struct spot *spot, enum 
     struct arena *arena = panel->layout.arena;
     const char *text = arena_printf(arena, " %s ", utf8_clean(arena, raw));
     struct dot dot = dot_of(panel, spot->x, spot->y);
-    int after = dot.x / DOTS_ACROSS + 1, before = after - 1 - (int)utf8_width(text);
+    /* A guide's label keeps off its slope. */
+    int after = dot.x / DOTS_ACROSS + 1 + (ink == INK_PLAIN);
+    int before = dot.x / DOTS_ACROSS - (int)utf8_width(text);
 
     for (size_t i = 0; i < ARRAY_LEN(row_offsets); i++) {
         int row = dot.y / DOTS_DOWN + row_offsets[i];
