@@ -9,8 +9,9 @@
 #include <time.h>
 
 enum { LABEL_GAP = 2, MOST_TICKS = 64, MONTHS_A_YEAR = 12, WEEK_DAYS = 7 };
-/* Beyond these, sums and ratios could overflow, and moments have no date. */
-static const double LARGEST = 1e100, SMALLEST = 1e-100, LATEST_S = 1e11;
+static const double SMALLEST = 1 / SCALE_LARGEST;
+/* Later moments have no date. */
+static const double LATEST_S = 1e11;
 /* Of a step: what rounding errors may amount to. */
 static const double SLACK = 1e-6;
 
@@ -18,7 +19,7 @@ void extent_add(struct extent *extent, double value)
 {
     if (!isfinite(value))
         return;
-    value = fmax(fmin(value, LARGEST), -LARGEST);
+    value = fmax(fmin(value, SCALE_LARGEST), -SCALE_LARGEST);
     if (!extent->count++)
         extent->low = extent->high = value;
     extent->low = MIN(extent->low, value);

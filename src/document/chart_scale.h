@@ -3,6 +3,9 @@
 
 #include "document/chart.h"
 
+/* Beyond this, sums and ratios could overflow. */
+#define SCALE_LARGEST 1e100
+
 /* The values that an axis must cover. All zeros is an empty one. */
 struct extent {
     size_t count;

@@ -21,12 +21,12 @@ static bool has_place(const struct chart *chart, const struct point *point)
 {
     if (chart->x.scale == AXIS_CATEGORY || chart->kind == CHART_HEAT_MAP)
         return point->x >= 0 && point->x < (double)chart->x.categories.count;
-    return isfinite(point->x);
+    return fabs(point->x) <= SCALE_LARGEST;
 }
 
 bool point_is_known(const struct chart *chart, const struct point *point)
 {
-    return isfinite(point->y) && has_place(chart, point);
+    return fabs(point->y) <= SCALE_LARGEST && has_place(chart, point);
 }
 
 static int compare_pieces(const void *left, const void *right)
@@ -109,7 +109,7 @@ void chart_stack_upright(struct chart_layout *layout)
 
         if (begins_stack(&pieces, piece) || !is_stacked(chart))
             stack = (struct stack){0};
-        if (!isfinite(point->y))
+        if (!point_is_known(chart, point))
             continue;
         bar = stack_up(&stack, piece);
         bar.left = point->x - slot / 2 + (is_stacked(chart) ? 0 : width * (double)piece->rank);
@@ -154,7 +154,7 @@ void chart_stack_rows(struct chart_layout *layout)
             row->begins_group = grouped && layout->rows.count > 1 && begins_stack(&pieces, piece);
             stack = (struct stack){0};
         }
-        if (!isfinite(point->y))
+        if (!point_is_known(chart, point))
             continue;
         bar = stack_up(&stack, piece);
         if (chart->kind == CHART_BOX) {

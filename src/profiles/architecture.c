@@ -12,7 +12,6 @@
 #include <strings.h>
 
 enum { BYTES_A_TRANSFER = 8 };
-static const double SMALLEST_FIGURE = 1e-3, LARGEST_FIGURE = 1e7;
 
 const struct config_key architecture_config_keys[] = {
     {"architectures.*.name", CONFIG_TEXT, "a kind of node, for the roofline of 'muster plot'"},
@@ -38,14 +37,15 @@ static const struct architecture built_in[] = {
 static const struct figure {
     const char *key, *heading; /* in the configuration, and in eacctview's file */
     size_t offset;
+    double least, most; /* catch a figure in another unit */
     bool optional;
 } figures[] = {
-    {"cores", "NCORES", offsetof(struct architecture, cores)},
-    {"ghz", "CPU_FREQ_GHZ", offsetof(struct architecture, ghz)},
-    {"flops_per_cycle", "NDPS", offsetof(struct architecture, flops_per_cycle)},
-    {"mem_channels", "N_MEM_CHANNELS", offsetof(struct architecture, mem_channels)},
-    {"mem_mts", "MEM_FREQ_MHZ", offsetof(struct architecture, mem_mts)},
-    {"power_w", "MAX_POWER_W", offsetof(struct architecture, power_w), true},
+    {"cores", "NCORES", offsetof(struct architecture, cores), 1, 1e5},
+    {"ghz", "CPU_FREQ_GHZ", offsetof(struct architecture, ghz), 0.1, 20},
+    {"flops_per_cycle", "NDPS", offsetof(struct architecture, flops_per_cycle), 1, 1e4},
+    {"mem_channels", "N_MEM_CHANNELS", offsetof(struct architecture, mem_channels), 1, 1e4},
+    {"mem_mts", "MEM_FREQ_MHZ", offsetof(struct architecture, mem_mts), 100, 1e5},
+    {"power_w", "MAX_POWER_W", offsetof(struct architecture, power_w), 1, 1e5, true},
 };
 
 double architecture_peak_gflops(const struct architecture *architecture)
@@ -61,8 +61,7 @@ double architecture_mem_gbs(const struct architecture *architecture)
 static bool set_figure(struct architecture *architecture, const struct figure *figure, double value)
 {
     memcpy((char *)architecture + figure->offset, &value, sizeof(value));
-    return (value > SMALLEST_FIGURE && value < LARGEST_FIGURE) ||
-           (figure->optional && isnan(value));
+    return (value >= figure->least && value <= figure->most) || (figure->optional && isnan(value));
 }
 
 static int add(struct arena *arena, architecture_list *list, struct architecture architecture,
@@ -98,8 +97,8 @@ static int read_row(struct arena *arena, const struct csv *csv, architecture_lis
 
         if ((text && csv_number_parse(text, csv->delimiter, &value) < 0) ||
             !set_figure(&row, figure, value))
-            return error_set(err, "%s must be a number above 0, not '%s'", figure->heading,
-                             text ? text : "");
+            return error_set(err, "%s must be from %g to %g, not '%s'", figure->heading,
+                             figure->least, figure->most, text ? text : "");
     }
     return add(arena, list, row, err);
 }
@@ -133,7 +132,8 @@ static int read_entry(struct arena *arena, const char *key, const json_t *entry,
         const json_t *value = json_object_get(entry, figure->key);
 
         if (!set_figure(&row, figure, json_is_number(value) ? json_number_value(value) : NAN))
-            return error_set(err, "'%s' needs %s, a number above 0", row.name, figure->key);
+            return error_set(err, "'%s' needs %s, from %g to %g", row.name, figure->key,
+                             figure->least, figure->most);
     }
     return add(arena, list, row, err);
 }

@@ -154,7 +154,7 @@ static void survey(struct reader *reader)
 static void keep_record(struct reader *reader, int64_t job, int64_t step)
 {
     const struct ear_layout *layout = &reader->layout;
-    const char *node_name = text_at(reader, layout->node);
+
     struct profile_node *node;
 
     if (!reader->profile || reader->profile->job != job || reader->profile->step != step)
@@ -162,7 +162,7 @@ static void keep_record(struct reader *reader, int64_t job, int64_t step)
     keep_text(reader, &reader->profile->name, layout->job_name);
     keep_text(reader, &reader->profile->user, layout->user);
     keep_text(reader, &reader->profile->account, layout->account);
-    node = profile_node(reader->profile, node_name ? node_name : "unnamed");
+    node = profile_node(reader->profile, text_at(reader, layout->node));
     buffer_add(&node->records[layout->kind], reader->record, record_bytes(reader->set));
     for (int i = 0; i < reader->present_count; i++) {
         const struct gpu_sums *row = &reader->gpus[reader->present_gpus[i]];
@@ -174,6 +174,17 @@ static void keep_record(struct reader *reader, int64_t job, int64_t step)
     if (reader->set->surveys)
         survey(reader);
     reader->rows++;
+}
+
+/* With only the count of fields to go by, the clock must at least be one. */
+static int implausible_column(const struct reader *reader)
+{
+    double seconds = reader->record->seconds;
+
+    if (seconds > LATEST_TIMESTAMP ||
+        (reader->layout.was_assumed && !(seconds > EARLIEST_TIMESTAMP)))
+        return reader->layout.seconds;
+    return text_at(reader, reader->layout.node) ? NO_COLUMN : reader->layout.node;
 }
 
 /* False, with nothing kept, if the fields are not a row of the layout. */
@@ -189,11 +200,8 @@ static bool read_row(struct reader *reader)
     step = id_at(reader, layout->step);
     if (reader->bad_column == NO_COLUMN)
         read_record(reader);
-    /* With only the count of fields to go by, the clock must at least be one. */
-    if (reader->bad_column == NO_COLUMN && layout->was_assumed &&
-        !(reader->record->seconds > EARLIEST_TIMESTAMP &&
-          reader->record->seconds < LATEST_TIMESTAMP))
-        reader->bad_column = layout->seconds;
+    if (reader->bad_column == NO_COLUMN)
+        reader->bad_column = implausible_column(reader);
     if (reader->bad_column == NO_COLUMN)
         keep_record(reader, job, step);
     return reader->bad_column == NO_COLUMN;

@@ -140,7 +140,7 @@ eacct_of() {
 	echo "architectures: [{name: Ours, hosts: 'cn[1-4],gcn*', cores: 8, ghz: 2, flops_per_cycle: 4, mem_channels: 2, mem_mts: 3200}]" >config.yaml
 	assert_equal "$(query "$chosen" plot -c 7.csv 8.csv --config config.yaml)" '["Ours","Ours"]'
 	sed -i 's/;10;/;0;/' arch.csv
-	assert_fails 1 "arch.csv: line 2: NCORES must be a number above 0" plot -c 7.csv --arch-file arch.csv
+	assert_fails 1 "arch.csv: line 2: NCORES must be from 1 to 100000, not '0'" plot -c 7.csv --arch-file arch.csv
 	assert_fails 2 "could be any of" plot -c 7.csv --arch amd
 }
 

@@ -123,7 +123,7 @@ TEST(a_long_line_keeps_its_spike_and_its_gap)
     size_t spikes = 0, gaps = 0;
 
     for (int i = 0; i < 100000; i++)
-        chart_add_point(chart, series, i, i == 54321 ? 100 : i == 777 ? NAN : i % 7);
+        chart_add_point(chart, series, i, i == 54321 ? 100 : i == 777 ? NAN : (double)(i % 7));
     layout = chart_lay_out(arena, chart, &(struct chart_room){80, 5, 160});
     assert_in_range(layout.traces.items->spots.count, 160, 4 * 164);
     VECTOR_EACH (spot, layout.traces.items->spots) {

@@ -79,7 +79,7 @@ TEST(a_narrow_table_folds_headings_then_drops_minor_columns)
                         "8   bo                     x                  2  1.5G\n");
     assert_has(at_width(doc, 48), "                                      GPUS\n"
                                   "ID  USER                   NAME    PENDING   MEM\n");
-    assert_has(at_width(doc, 47), "10  anna.longer.than.most  train     1,234\n");
+    assert_has(at_width(doc, 47), "10  anna.longer.than.most  train          1,234\n");
     assert_has(at_width(doc, 35), "10  anna.longer.t…  train     1,234\n");
 }
 
