@@ -325,6 +325,12 @@ struct chart_layout chart_lay_out(struct arena *arena, const struct chart *chart
     return layout;
 }
 
+bool chart_needs_axis_title(const struct chart_layout *layout)
+{
+    return layout->form != FORM_EMPTY && *layout->across.title &&
+           layout->across.kind != AXIS_TIME && !text_equal(layout->across.title, layout->title);
+}
+
 void chart_legend_add(chart_legend *legend, const struct chart_layout *layout)
 {
     if (layout->form == FORM_EMPTY || layout->form == FORM_GRID)

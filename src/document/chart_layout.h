@@ -66,6 +66,8 @@ struct chart_layout {
 struct chart_layout chart_lay_out(struct arena *arena, const struct chart *chart,
                                   const struct chart_room *room);
 bool chart_has_bars(const struct chart *chart);
+/* False if the title of the axis across would say nothing new. */
+bool chart_needs_axis_title(const struct chart_layout *layout);
 /* Whether the point at INDEX has no neighbour that a line could join it to. */
 bool trace_spot_is_alone(const struct trace *trace, size_t index);
 

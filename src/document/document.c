@@ -46,6 +46,11 @@ void document_bullet(struct document *doc, const char *format, ...)
     va_end(args);
 }
 
+void document_caption(struct document *doc, const char *text)
+{
+    add_block(doc, (struct block){BLOCK_TEXT, .text = text, .is_caption = true});
+}
+
 void document_code(struct document *doc, const char *lines)
 {
     add_block(doc, (struct block){BLOCK_CODE, .text = lines});

@@ -17,6 +17,7 @@ struct block {
     const char *text;
     struct table *table;
     struct chart *chart;
+    bool is_caption;
 };
 
 struct section {
@@ -50,6 +51,8 @@ struct document *document_create(struct arena *arena, const char *command, int64
 /* Blocks go into the section that was begun last. */
 void document_section(struct document *doc, const char *title);
 void document_text(struct document *doc, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Text that says again what the title and the facts say, for a terminal, which shows neither. */
+void document_caption(struct document *doc, const char *text);
 void document_bullet(struct document *doc, const char *format, ...) PRINTF_LIKE(2, 3);
 void document_code(struct document *doc, const char *lines);
 struct table *document_add_table(struct document *doc, struct table *table);

@@ -182,7 +182,7 @@ static void add_section(struct page *page, const struct section *section)
     if (section->title)
         add_heading(page, section->title);
     VECTOR_EACH (block, section->blocks) {
-        if (!block_is_shown(block))
+        if (!block_is_shown(block) || block->is_caption)
             continue;
         if (in_list != (block->kind == BLOCK_BULLET))
             add(page, in_list ? "</ul>\n" : "<ul>\n");

@@ -1,5 +1,4 @@
 /* A document as GitHub-flavoured Markdown that also reads well as plain text. */
-#include "base/text.h"
 #include "base/utf8.h"
 #include "document/markup.h"
 #include "document/render.h"
@@ -219,7 +218,7 @@ static void print_section(const struct page *page, const struct section *section
     VECTOR_EACH (block, section->blocks) {
         text_list lines;
 
-        if (!block_is_shown(block))
+        if (!block_is_shown(block) || block->is_caption)
             continue;
         switch (block->kind) {
         case BLOCK_TEXT:

@@ -1,5 +1,4 @@
 /* A document's charts as one picture, with its title, facts and notes. */
-#include "base/text.h"
 #include "base/utf8.h"
 #include "document/markup.h"
 #include "document/render.h"

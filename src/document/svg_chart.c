@@ -1,7 +1,6 @@
 /* What is around a chart's marks: title, legend, axes and rules. */
 #include "document/svg_chart.h"
 
-#include "base/text.h"
 #include "base/utf8.h"
 #include "document/markup.h"
 #include "document/svg_panel.h"
@@ -149,7 +148,7 @@ static double draw_axes(const struct svg_panel *panel)
         svg_text(panel, svg_x(panel, tick->at), bottom + 14, SVG_MIDDLE " " SVG_QUIET, tick->label);
     }
     draw_rule(panel, panel->left, bottom, 'h', panel->width, ".5");
-    if (!*layout->across.title || layout->across.kind == AXIS_TIME)
+    if (!chart_needs_axis_title(layout))
         return bottom + 24;
     svg_text(panel, svg_x(panel, 0.5), bottom + 32, SVG_MIDDLE " " SVG_QUIET, layout->across.title);
     return bottom + 42;

@@ -77,7 +77,7 @@ static void lay_out(struct panel *panel, const struct chart *chart, int rows)
     int intervals = MIN(MIN(MAX(rows / 2, 4), MOST_UP_INTERVALS), rows - !chart_has_bars(chart));
     double best = 0;
 
-    for (; intervals >= 2; intervals--) {
+    for (; intervals >= (rows > USUAL_ROWS / 2 ? 3 : 2); intervals--) {
         struct chart_room room = {panel->width, (size_t)intervals,
                                   (size_t)panel->width * DOTS_ACROSS};
         struct chart_layout layout = chart_lay_out(panel->canvas->arena, chart, &room);
@@ -97,10 +97,7 @@ static void lay_out(struct panel *panel, const struct chart *chart, int rows)
 
 static bool has_axis_title(const struct panel *panel)
 {
-    const struct chart_layout *layout = &panel->layout;
-
-    return layout->form != FORM_EMPTY && !panel->shares_axis && *layout->across.title &&
-           layout->across.kind != AXIS_TIME && !text_equal(layout->across.title, layout->title);
+    return !panel->shares_axis && chart_needs_axis_title(&panel->layout);
 }
 
 /* The lines that are not its plotting area. */

@@ -171,6 +171,20 @@ TEST(hostile_text_is_plain_text_in_every_format)
     assert_has(rendered(doc, "markdown", PLAIN), "\n````text\n```\n");
 }
 
+TEST(pages_show_the_facts_and_terminals_their_caption)
+{
+    struct document *doc = new_document();
+
+    document_fact(doc, "Window", "March");
+    document_caption(doc, "Usage in March.");
+    assert_string_equal(at_width(doc, 0), "Usage in March.\n");
+    assert_string_equal(
+        rendered(doc, "markdown", PLAIN),
+        "# muster test\n\n- **Window:** March\n- **Generated:** 2026-03-01 00:00 UTC\n");
+    assert_has(rendered(doc, "html", PLAIN), "<dt>Window</dt><dd>March</dd>");
+    assert_lacks(rendered(doc, "html", PLAIN), "Usage in");
+}
+
 TEST(caps_are_marked_without_colour)
 {
     const struct shape shape = {NULL, "used_pct", NULL, UNKNOWN};
@@ -192,4 +206,5 @@ UNIT_MAIN(UNIT_TEST(sorting_is_natural_and_stable_with_unknown_last),
           UNIT_TEST(csv_is_quoted_and_never_a_formula),
           UNIT_TEST(json_is_exact_and_unknown_is_null),
           UNIT_TEST(hostile_text_is_plain_text_in_every_format),
+          UNIT_TEST(pages_show_the_facts_and_terminals_their_caption),
           UNIT_TEST(caps_are_marked_without_colour))
