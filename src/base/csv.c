@@ -283,3 +283,21 @@ int csv_number_parse(const char *text, char delimiter, double *value)
     plain[length] = '\0';
     return real_parse(plain, value);
 }
+
+int csv_whole_parse(const char *text, int64_t *value)
+{
+    const char *first = text;
+    int64_t number, group;
+
+    if (*text == '0' || digits_scan(&text, &number) < 0 || (*text && text - first > 3))
+        return -1;
+    while (group_mark_length(text)) {
+        text += group_mark_length(text);
+        digits_scan(&text, &group);
+        number = known_sum(known_product(number, 1000), group);
+    }
+    if (*text || !known(number))
+        return -1;
+    *value = number;
+    return 0;
+}

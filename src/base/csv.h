@@ -38,6 +38,9 @@ const char *csv_field(const struct csv *csv, int column);
  * if DELIMITER is a semicolon. */
 int csv_number_parse(const char *text, char delimiter, double *value);
 
+/* A whole number in groups of three digits, with any mark between them: "1,234", "1.234.567". */
+int csv_whole_parse(const char *text, int64_t *value);
+
 /* Whether two headings are the same but for case, spaces and punctuation: "Job ID", "job_id". */
 bool csv_same_heading(const char *a, const char *b);
 /* Cuts one record into FIELDS, in place. False if it ends inside quotes. */

@@ -4,8 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "demo/cluster.h"
-#include "history/intake.h"
-#include "history/store_writer.h"
+#include "history/files.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -48,22 +47,13 @@ static int write_capture(const struct demo_cluster *cluster, const char *folder,
 static int write_store(const struct demo_cluster *cluster, const char *folder, struct error *err)
 {
     struct arena *arena = cluster->arena;
-    const struct config no_config = {0};
-    struct store_writer writer;
-    struct database *database;
-    struct intake intake;
     const char *scratch;
-    int64_t added;
 
     if (folder_temporary(arena, NULL, &scratch, err) < 0 ||
-        write_text(cluster, scratch, "sacct.psv", demo_print_history, err) < 0 ||
-        store_writer_open(arena, arena_printf(arena, "%s/store", folder), &no_config, &writer,
-                          err) < 0 ||
-        database_open(arena, &no_config, &database, err) < 0 ||
-        intake_open(database, &intake, err) < 0 ||
-        intake_file(&intake, arena_printf(arena, "%s/sacct.psv", scratch), err) < 0)
+        write_text(cluster, scratch, "sacct.psv", demo_print_history, err) < 0)
         return -1;
-    return store_merge(&writer, database, cluster->now, &added, err);
+    return store_ingest_file(arena_printf(arena, "%s/store", folder),
+                             arena_printf(arena, "%s/sacct.psv", scratch), NULL, cluster->now, err);
 }
 
 static int write_demo(const char *folder, int64_t now, struct error *err)

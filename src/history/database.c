@@ -1,5 +1,6 @@
 #include "history/database.h"
 
+#include "base/buffer.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -177,6 +178,24 @@ int database_query(struct database *database, const char *sql, const struct bind
     return rc;
 }
 
+int database_stream(struct database *database, const char *sql, const struct binding *bindings,
+                    duckdb_result *result, struct error *err)
+{
+    duckdb_prepared_statement statement = NULL;
+    int rc;
+
+    if (duckdb_prepare(database->connection, sql, &statement) == DuckDBError)
+        rc = database_error(duckdb_prepare_error(statement), err);
+    else
+        rc = bind_all(database->arena, statement, bindings, err);
+    if (rc == 0 && duckdb_execute_prepared_streaming(statement, result) == DuckDBError) {
+        rc = database_error(duckdb_result_error(result), err);
+        duckdb_destroy_result(result);
+    }
+    duckdb_destroy_prepare(&statement);
+    return rc;
+}
+
 int database_fill(struct database *database, const char *sql, const struct binding *bindings,
                   struct table *table, struct error *err)
 {
@@ -194,4 +213,33 @@ int database_run(struct database *database, const char *sql, const struct bindin
                  struct error *err)
 {
     return database_fill(database, sql, bindings, NULL, err);
+}
+
+const char *database_file_path(struct arena *arena, const char *path)
+{
+    return *path == '/' ? path : arena_printf(arena, "./%s", path);
+}
+
+const char *database_file_pattern(struct arena *arena, const char *path)
+{
+    struct buffer pattern = {0};
+
+    for (path = database_file_path(arena, path); *path; path++) {
+        if (strchr("*?[", *path))
+            buffer_printf(&pattern, "[%c]", *path);
+        else
+            buffer_add_char(&pattern, *path);
+    }
+    return buffer_finish(&pattern, arena);
+}
+
+const char *database_literal(struct arena *arena, const char *text)
+{
+    struct buffer literal = {0};
+
+    buffer_add_char(&literal, '\'');
+    for (; *text; text++)
+        buffer_add(&literal, *text == '\'' ? "''" : text, 1 + (*text == '\''));
+    buffer_add_char(&literal, '\'');
+    return buffer_finish(&literal, arena);
 }

@@ -61,5 +61,14 @@ int database_fill(struct database *database, const char *sql, const struct bindi
 /* The last statement's result, for the caller to destroy if this succeeds. */
 int database_query(struct database *database, const char *sql, const struct binding *bindings,
                    duckdb_result *result, struct error *err);
+/* The same for one statement, whose rows are made only as they are fetched. */
+int database_stream(struct database *database, const char *sql, const struct binding *bindings,
+                    duckdb_result *result, struct error *err);
 /* Turns DuckDB's message into an error of one line. */
 int database_error(const char *message, struct error *err);
+/* PATH as DuckDB's readers must be given it: they take * ? [ for patterns, and x:// for a URL. */
+const char *database_file_pattern(struct arena *arena, const char *path);
+/* PATH so that DuckDB takes it for a plain file. */
+const char *database_file_path(struct arena *arena, const char *path);
+/* TEXT in quotes, for the few statements, such as ATTACH, that take no parameter. */
+const char *database_literal(struct arena *arena, const char *text);

@@ -3,12 +3,44 @@
 #include "base/asset.h"
 #include "base/buffer.h"
 #include "history/gpu_function.h"
-#include "history/loader.h"
 #include "history/result.h"
+#include "history/shapes.h"
+
+#include <string.h>
+
+/* Few queries need the table node_shapes, so it is made when one first names it. */
+static int load_shapes(struct history *history, struct error *err)
+{
+    struct database *database = history->database;
+
+    history->has_shapes_table = true;
+    if (!history->shapes) {
+        history->shapes = ARENA_NEW(database->arena, struct shapes);
+        history->shapes->arena = database->arena;
+        if ((history->store &&
+             shapes_add_stored(history->shapes, database, history->store, err) < 0) ||
+            shapes_add_configured(history->shapes, history->config, err) < 0)
+            return -1;
+    }
+    return table_load(database, "node_shapes", &node_shape_type, history->shapes->all.items,
+                      history->shapes->all.count, err);
+}
+
+static bool names_shapes(const char *sql, const struct binding *bindings)
+{
+    for (; bindings && bindings->name; bindings++) { /* a user's own query is a binding */
+        if (bindings->type == COLUMN_TEXT && bindings->value.text &&
+            strcasestr(bindings->value.text, "node_shapes"))
+            return true;
+    }
+    return strstr(sql, "node_shapes") != NULL;
+}
 
 int history_query(struct history *history, const char *sql, const struct binding *bindings,
                   duckdb_result *result, struct error *err)
 {
+    if (!history->has_shapes_table && names_shapes(sql, bindings) && load_shapes(history, err) < 0)
+        return -1;
     if (definitions_query(history->definitions, sql, bindings, result, err) < 0)
         return error_prefix(err, "cannot query %s", history->source);
     return 0;
@@ -29,33 +61,88 @@ int history_fill(struct history *history, const char *sql_path, const struct bin
 
 int history_prepare(struct history *history, const struct config *config, struct error *err)
 {
-    struct loader *unused;
-
+    history->config = config;
     history->definitions = definitions_create(history->database);
     definitions_add(history->definitions, "history/macros.sql");
     definitions_add(history->definitions, "history/views.sql");
-    if (gpu_function_register(history->database, config, err) < 0 ||
-        loader_open(history->database, "node_shapes", &node_shape_type, &unused, err) < 0)
+    if (gpu_function_register(history->database, config, err) < 0)
         return -1;
-    if (history->store && history->store->files.count)
+    if (!history->store || history->store->files.count)
         return 0;
-    if (history->store && loader_open(history->database, "incoming", &run_type, &unused, err) < 0)
+    if (table_load(history->database, "incoming", &run_type, NULL, 0, err) < 0)
         return -1;
-    return history_fill(history, "history/source_incoming.sql", NULL, NULL, err);
+    return database_run(history->database, asset_text("history/source_table.sql"), NULL, err);
+}
+
+static bool has_wanted_job(const struct history *history, const struct store_file *file)
+{
+    int64_t number;
+
+    if (!history->job_numbers)
+        return true;
+    VECTOR_EACH (text, *history->job_numbers) {
+        if (integer_parse(*text, &number) < 0 ||
+            (number >= file->first_number && number <= file->last_number))
+            return true;
+    }
+    return false;
+}
+
+/* Never none: any one file has the columns, and the query leaves its rows out. */
+static text_list files_within(const struct history *history, struct window window)
+{
+    struct arena *arena = history->database->arena;
+    const struct store *store = history->store;
+    text_list names = {0};
+
+    VECTOR_EACH (file, store->files) {
+        if ((!known(window.since) || file->last_time >= window.since) &&
+            (!known(window.until) || known_or(file->first_time, window.until) < window.until) &&
+            has_wanted_job(history, file))
+            *VECTOR_PUSH(arena, names) = file->name;
+    }
+    if (!names.count)
+        *VECTOR_PUSH(arena, names) = store->files.items[0].name;
+    VECTOR_EACH (name, names)
+        *name = database_file_pattern(arena, store_file_path(arena, store, *name));
+    return names;
 }
 
 static int select_files(struct history *history, struct error *err)
 {
-    struct arena *arena = history->database->arena;
-    text_list all = store_paths(arena, history->store, UNKNOWN, UNKNOWN);
-    text_list near =
-        store_paths(arena, history->store, history->window.since, history->window.until);
+    text_list all = files_within(history, (struct window){UNKNOWN, UNKNOWN});
+    text_list near = files_within(history, history->window);
 
-    if (!near.count) /* any one file has the columns, and the window leaves its rows out */
-        *VECTOR_PUSH(arena, near) = all.items[0];
     return history_fill(history, "history/source_store.sql",
                         BINDINGS(BIND_LIST("all_files", &all), BIND_LIST("window_files", &near)),
                         NULL, err);
+}
+
+int history_narrow_to_jobs(struct history *history, const text_list *numbers, struct error *err)
+{
+    history->job_numbers = numbers;
+    return history->store && history->store->files.count ? select_files(history, err) : 0;
+}
+
+static void add_path(struct arena *arena, text_list *paths, const char *path)
+{
+    *VECTOR_PUSH(arena, *paths) = database_file_path(arena, path);
+    *VECTOR_PUSH(arena, *paths) = database_file_pattern(arena, path);
+}
+
+text_list history_paths(const struct history *history)
+{
+    struct arena *arena = history->database->arena;
+    const struct store *store = history->store;
+    text_list paths = {0};
+
+    if (history->file)
+        add_path(arena, &paths, history->file);
+    if (store && store->shapes_file)
+        add_path(arena, &paths, store_file_path(arena, store, store->shapes_file));
+    for (size_t i = 0; store && i < store->files.count; i++)
+        add_path(arena, &paths, store_file_path(arena, store, store->files.items[i].name));
+    return paths;
 }
 
 /* The names of the parts of the selection that are set, for the conditions of views.sql. */

@@ -20,13 +20,19 @@ struct scope {
 
 struct history {
     struct database *database;
-    const struct store *store; /* NULL if the runs are in the table `incoming` */
+    const struct store *store; /* NULL if history/history_load.h gave the runs */
+    const char *file;          /* a file that is queried where it lies, or NULL */
     const char *source;        /* for people */
     const struct scope *scope; /* NULL if everything may be seen */
     struct window window;
     struct filter filter;
     bool widened; /* the window that was asked for held no job, so WINDOW is all of the history */
     struct definitions *definitions;
+
+    const struct config *config;
+    struct shapes *shapes; /* NULL until they are needed */
+    bool has_shapes_table;
+    const text_list *job_numbers; /* NULL for any */
 };
 
 /* Sets up the views for a history whose fields are filled in. Call it again after a change. */
@@ -40,3 +46,7 @@ int history_fill(struct history *history, const char *sql_path, const struct bin
 /* The same for SQL of our own making. The caller destroys RESULT if this succeeds. */
 int history_query(struct history *history, const char *sql, const struct binding *bindings,
                   duckdb_result *result, struct error *err);
+/* From now on only runs with these job numbers or array ids are needed; others may be left out. */
+int history_narrow_to_jobs(struct history *history, const text_list *numbers, struct error *err);
+/* Every file that a query may have to open. */
+text_list history_paths(const struct history *history);

@@ -1,140 +1,292 @@
+/* Both directions work a column at a time, as each call into DuckDB costs more than a value. */
 #include "history/loader.h"
 
 #include "base/utf8.h"
+#include "history/record.h"
 #include "model/run.h"
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
-struct loader {
-    const struct record_type *type;
-    struct arena *scratch;
-    duckdb_appender appender;
-    duckdb_data_chunk chunk;
-    idx_t rows;
-};
+enum { MICROSECONDS = 1000000, LONGEST_INLINE_TEXT = 12 };
 
-typedef VECTOR(char) any_vector;
+static void write_column(struct arena *arena, const struct field *field, const char *const *records,
+                         size_t count, duckdb_vector vector);
 
-static void close_loader(void *resource)
+/* DuckDB copies the text when the chunk is appended, so until then it may borrow ours. */
+static bool write_text(struct arena *arena, const char *text, duckdb_string_t *value)
 {
-    struct loader *loader = resource;
+    size_t length;
 
-    duckdb_destroy_data_chunk(&loader->chunk);
-    duckdb_appender_destroy(&loader->appender);
-    arena_destroy(loader->scratch);
-}
-
-int loader_open(struct database *database, const char *name, const struct record_type *type,
-                struct loader **loader, struct error *err)
-{
-    struct arena *arena = database->arena;
-    struct loader *opened = ARENA_NEW(arena, struct loader);
-    duckdb_logical_type *types = ARENA_ARRAY(arena, duckdb_logical_type, type->field_count);
-    const char *sql = arena_printf(arena, "CREATE OR REPLACE TABLE %s (%s)", name,
-                                   schema_columns_sql(arena, type));
-
-    if (database_run(database, sql, NULL, err) < 0)
-        return -1;
-    *opened = (struct loader){.type = type, .scratch = arena_create()};
-    arena_defer(arena, close_loader, opened);
-    if (duckdb_appender_create(database->connection, NULL, name, &opened->appender) == DuckDBError)
-        return database_error(duckdb_appender_error(opened->appender), err);
-    for (size_t i = 0; i < type->field_count; i++)
-        types[i] = duckdb_appender_column_type(opened->appender, i);
-    opened->chunk = duckdb_create_data_chunk(types, type->field_count);
-    for (size_t i = 0; i < type->field_count; i++)
-        duckdb_destroy_logical_type(&types[i]);
-    *loader = opened;
-    return 0;
-}
-
-static void write_field(struct loader *loader, const struct field *field, const char *record,
-                        duckdb_vector vector, idx_t row);
-
-static bool write_list(struct loader *loader, const struct record_type *type, const void *place,
-                       duckdb_vector vector, idx_t row)
-{
-    idx_t first = duckdb_list_vector_get_size(vector);
-    any_vector list;
-
-    memcpy(&list, place, sizeof(list));
-    ((duckdb_list_entry *)duckdb_vector_get_data(vector))[row] =
-        (duckdb_list_entry){first, list.count};
-    if (!list.count)
+    *value = (duckdb_string_t){0};
+    if (!text)
         return false;
-    duckdb_list_vector_reserve(vector, first + list.count);
-    duckdb_list_vector_set_size(vector, first + list.count);
-    for (size_t f = 0; f < type->field_count; f++) {
-        duckdb_vector member =
-            duckdb_struct_vector_get_child(duckdb_list_vector_get_child(vector), f);
-
-        for (size_t i = 0; i < list.count; i++)
-            write_field(loader, &type->fields[f], list.items + i * type->bytes, member, first + i);
+    text = utf8_repair(arena, text);
+    length = strlen(text);
+    value->value.inlined.length = (uint32_t)length;
+    if (length <= LONGEST_INLINE_TEXT) {
+        memcpy(value->value.inlined.inlined, text, length);
+    } else {
+        memcpy(value->value.pointer.prefix, text, sizeof(value->value.pointer.prefix));
+        value->value.pointer.ptr = (char *)text;
     }
     return true;
 }
 
 /* False if the value is unknown. */
-static bool write_value(struct loader *loader, const struct field *field, const void *place,
-                        duckdb_vector vector, idx_t row)
+static bool write_value(struct arena *arena, enum field_type type, const void *place, void *data,
+                        size_t row)
 {
-    void *data = duckdb_vector_get_data(vector);
-    const char *text;
+    duckdb_list_entry *entries = data;
 
-    switch (field->type) {
+    switch (type) {
     case FIELD_TEXT:
-        text = utf8_repair(loader->scratch, *(const char *const *)place);
-        if (text)
-            duckdb_vector_assign_string_element(vector, row, text);
-        return text != NULL;
+        return write_text(arena, *(const char *const *)place, (duckdb_string_t *)data + row);
     case FIELD_INTEGER:
         return known(((int64_t *)data)[row] = *(const int64_t *)place);
     case FIELD_TIME:
-        return known(((int64_t *)data)[row] = known_product(*(const int64_t *)place, 1000000));
+        return known(((int64_t *)data)[row] = known_product(*(const int64_t *)place, MICROSECONDS));
     case FIELD_REAL:
         return isfinite(((double *)data)[row] = *(const double *)place);
     case FIELD_TRUTH:
         ((bool *)data)[row] = *(const enum truth *)place == TRUTH_YES;
         return *(const enum truth *)place != TRUTH_UNKNOWN;
     default:
-        return write_list(loader, field->items, place, vector, row);
+        entries[row].offset = row ? entries[row - 1].offset + entries[row - 1].length : 0;
+        entries[row].length = ((const record_list *)place)->count;
+        return entries[row].length > 0;
     }
 }
 
-static void write_field(struct loader *loader, const struct field *field, const char *record,
-                        duckdb_vector vector, idx_t row)
+static void write_items(struct arena *arena, const struct field *field, const char *const *records,
+                        size_t count, duckdb_vector vector)
 {
-    if (!write_value(loader, field, record + field->offset, vector, row)) {
-        duckdb_vector_ensure_validity_writable(vector);
-        duckdb_validity_set_row_invalid(duckdb_vector_get_validity(vector), row);
+    const struct record_type *type = field->items;
+    VECTOR(const char *) items = {0};
+
+    for (size_t row = 0; row < count; row++) {
+        const record_list *list = (const record_list *)(records[row] + field->offset);
+
+        for (size_t i = 0; i < list->count; i++)
+            *VECTOR_PUSH(arena, items) = list->items + i * type->bytes;
     }
+    duckdb_list_vector_reserve(vector, items.count);
+    duckdb_list_vector_set_size(vector, items.count);
+    for (size_t i = 0; items.count && i < type->field_count; i++)
+        write_column(arena, &type->fields[i], items.items, items.count,
+                     duckdb_struct_vector_get_child(duckdb_list_vector_get_child(vector), i));
 }
 
-static int append_chunk(struct loader *loader, struct error *err)
+static void write_column(struct arena *arena, const struct field *field, const char *const *records,
+                         size_t count, duckdb_vector vector)
 {
-    duckdb_data_chunk_set_size(loader->chunk, loader->rows);
-    if (duckdb_append_data_chunk(loader->appender, loader->chunk) == DuckDBError)
-        return database_error(duckdb_appender_error(loader->appender), err);
-    duckdb_data_chunk_reset(loader->chunk);
-    arena_reset(loader->scratch);
-    loader->rows = 0;
-    return 0;
+    void *data = duckdb_vector_get_data(vector);
+    uint64_t *validity = NULL;
+
+    for (size_t row = 0; row < count; row++) {
+        if (write_value(arena, field->type, records[row] + field->offset, data, row))
+            continue;
+        if (!validity) {
+            duckdb_vector_ensure_validity_writable(vector);
+            validity = duckdb_vector_get_validity(vector);
+        }
+        validity[row / 64] &= ~((uint64_t)1 << row % 64);
+    }
+    if (field->type == FIELD_LIST)
+        write_items(arena, field, records, count, vector);
+}
+
+static duckdb_data_chunk create_chunk(struct arena *arena, duckdb_appender appender, size_t columns)
+{
+    duckdb_logical_type *types = ARENA_ARRAY(arena, duckdb_logical_type, columns);
+    duckdb_data_chunk chunk;
+
+    for (size_t i = 0; i < columns; i++)
+        types[i] = duckdb_appender_column_type(appender, i);
+    chunk = duckdb_create_data_chunk(types, columns);
+    for (size_t i = 0; i < columns; i++)
+        duckdb_destroy_logical_type(&types[i]);
+    return chunk;
+}
+
+static duckdb_state append_all(struct arena *arena, duckdb_appender appender,
+                               const struct record_type *type, const char *const *records,
+                               size_t count)
+{
+    duckdb_data_chunk chunk = create_chunk(arena, appender, type->field_count);
+    duckdb_state state = DuckDBSuccess;
+
+    for (size_t first = 0; state == DuckDBSuccess && first < count; first += duckdb_vector_size()) {
+        size_t rows = MIN(count - first, duckdb_vector_size());
+
+        arena_reset(arena);
+        duckdb_data_chunk_reset(chunk);
+        for (size_t i = 0; i < type->field_count; i++)
+            write_column(arena, &type->fields[i], records + first, rows,
+                         duckdb_data_chunk_get_vector(chunk, i));
+        duckdb_data_chunk_set_size(chunk, rows);
+        state = duckdb_append_data_chunk(appender, chunk);
+    }
+    duckdb_destroy_data_chunk(&chunk);
+    return state == DuckDBSuccess ? duckdb_appender_flush(appender) : state;
+}
+
+int table_load(struct database *database, const char *name, const struct record_type *type,
+               const void *records, size_t count, struct error *err)
+{
+    struct arena *arena = arena_create();
+    duckdb_appender appender = NULL;
+    int rc = database_run(database,
+                          arena_printf(arena, "CREATE OR REPLACE TABLE %s (%s)", name,
+                                       schema_columns_sql(arena, type)),
+                          NULL, err);
+
+    if (rc == 0 && count &&
+        (duckdb_appender_create(database->connection, NULL, name, &appender) == DuckDBError ||
+         append_all(arena, appender, type, records, count) == DuckDBError))
+        rc = database_error(duckdb_appender_error(appender), err);
+    duckdb_appender_destroy(&appender);
+    arena_destroy(arena);
+    return rc;
+}
+
+struct loader {
+    struct database *database;
+    const char *name;
+    const struct record_type *type;
+    VECTOR(const void *) records;
+};
+
+int loader_open(struct database *database, const char *name, const struct record_type *type,
+                struct loader **loader, struct error *err)
+{
+    *loader = ARENA_NEW(database->arena, struct loader);
+    **loader = (struct loader){database, name, type};
+    return loader_flush(*loader, err);
 }
 
 int loader_add(struct loader *loader, const void *record, struct error *err)
 {
-    for (size_t i = 0; i < loader->type->field_count; i++)
-        write_field(loader, &loader->type->fields[i], record,
-                    duckdb_data_chunk_get_vector(loader->chunk, i), loader->rows);
-    return ++loader->rows == duckdb_vector_size() ? append_chunk(loader, err) : 0;
+    struct arena *arena = loader->database->arena;
+
+    (void)err;
+    *VECTOR_PUSH(arena, loader->records) = record_copy(arena, loader->type, record);
+    return 0;
 }
 
 int loader_flush(struct loader *loader, struct error *err)
 {
-    if (append_chunk(loader, err) < 0)
-        return -1;
-    if (duckdb_appender_flush(loader->appender) == DuckDBError)
-        return database_error(duckdb_appender_error(loader->appender), err);
-    return 0;
+    return table_load(loader->database, loader->name, loader->type, loader->records.items,
+                      loader->records.count, err);
+}
+
+static char *read_records(struct arena *arena, const struct record_type *type, size_t count,
+                          duckdb_data_chunk chunk, duckdb_vector structs);
+
+static void read_value(struct arena *arena, const struct field *field, const void *data, size_t row,
+                       char *items, void *place)
+{
+    const duckdb_list_entry *entry = (const duckdb_list_entry *)data + row;
+    const duckdb_string_t *text = (const duckdb_string_t *)data + row;
+
+    switch (field->type) {
+    case FIELD_TEXT:
+        *(const char **)place = arena_strndup(arena,
+                                              text->value.inlined.length <= LONGEST_INLINE_TEXT
+                                                  ? text->value.inlined.inlined
+                                                  : text->value.pointer.ptr,
+                                              text->value.inlined.length);
+        break;
+    case FIELD_INTEGER:
+        *(int64_t *)place = ((const int64_t *)data)[row];
+        break;
+    case FIELD_TIME:
+        *(int64_t *)place = ((const int64_t *)data)[row] / MICROSECONDS;
+        break;
+    case FIELD_REAL:
+        *(double *)place = ((const double *)data)[row];
+        break;
+    case FIELD_TRUTH:
+        *(enum truth *)place = ((const bool *)data)[row] ? TRUTH_YES : TRUTH_NO;
+        break;
+    default:
+        *(record_list *)place = (record_list){items + entry->offset * field->items->bytes,
+                                              entry->length, entry->length};
+    }
+}
+
+static void read_column(struct arena *arena, const struct field *field, duckdb_vector vector,
+                        char *records, size_t record_bytes, size_t count)
+{
+    const uint64_t *validity = duckdb_vector_get_validity(vector);
+    const void *data = duckdb_vector_get_data(vector);
+    char *items = NULL;
+
+    if (field->type == FIELD_LIST)
+        items = read_records(arena, field->items, duckdb_list_vector_get_size(vector), NULL,
+                             duckdb_list_vector_get_child(vector));
+    for (size_t row = 0; row < count; row++) {
+        if (!validity || validity[row / 64] >> row % 64 & 1)
+            read_value(arena, field, data, row, items,
+                       records + row * record_bytes + field->offset);
+    }
+}
+
+/* From the columns of CHUNK, or if that is NULL from the members of STRUCTS. */
+static char *read_records(struct arena *arena, const struct record_type *type, size_t count,
+                          duckdb_data_chunk chunk, duckdb_vector structs)
+{
+    char *records = arena_alloc(arena, count * type->bytes);
+
+    if (!count)
+        return records;
+    record_clear(type, records);
+    for (size_t row = 1; row < count; row++)
+        memcpy(records + row * type->bytes, records, type->bytes);
+    for (size_t i = 0; i < type->field_count; i++)
+        read_column(arena, &type->fields[i],
+                    chunk ? duckdb_data_chunk_get_vector(chunk, i)
+                          : duckdb_struct_vector_get_child(structs, i),
+                    records, type->bytes, count);
+    return records;
+}
+
+/* The casts make sure of the types, whatever a damaged or foreign file holds. */
+static const char *typed_query(struct arena *arena, const char *sql, const struct record_type *type)
+{
+    const char *columns = NULL;
+
+    for (const struct field *field = type->fields; field < fields_end(type); field++)
+        columns = arena_printf(arena, "%s%s\"%s\"::%s", columns ? columns : "", columns ? ", " : "",
+                               field->name, schema_type_sql(arena, field));
+    return arena_printf(arena, "SELECT %s FROM (%s\n)", columns, sql);
+}
+
+int query_unload(struct database *database, const char *sql, const struct binding *bindings,
+                 const struct record_type *type, record_taker *take, void *context,
+                 struct error *err)
+{
+    struct arena *arena = arena_create();
+    duckdb_data_chunk chunk;
+    duckdb_result result;
+    int rc = database_stream(database, typed_query(arena, sql, type), bindings, &result, err);
+    bool has_result = rc == 0;
+
+    while (rc == 0 && (chunk = duckdb_fetch_chunk(result))) {
+        size_t count = duckdb_data_chunk_get_size(chunk);
+        const char *records;
+
+        arena_reset(arena);
+        records = read_records(arena, type, count, chunk, NULL);
+        duckdb_destroy_data_chunk(&chunk);
+        for (size_t row = 0; rc == 0 && row < count; row++)
+            rc = take(context, records + row * type->bytes, err);
+    }
+    if (rc == 0 && duckdb_result_error(&result))
+        rc = database_error(duckdb_result_error(&result), err);
+    if (has_result)
+        duckdb_destroy_result(&result);
+    arena_destroy(arena);
+    return rc;
 }

@@ -1,14 +1,26 @@
-/* Loads records of the model into a DuckDB table, a chunk at a time. */
+/* Records of the model into a DuckDB table, and rows of a query back into records. */
 #pragma once
 
 #include "history/database.h"
 #include "history/schema.h"
 
-struct loader;
+/* Creates the table NAME, in place of any other. RECORDS is an array of COUNT pointers. */
+int table_load(struct database *database, const char *name, const struct record_type *type,
+               const void *records, size_t count, struct error *err);
 
-/* Creates the table NAME, in place of any other. The loader lives in the database's arena. */
+/* The same for records that come one by one: the table is made when they are flushed. The loader
+ * lives in the database's arena. */
+struct loader;
 int loader_open(struct database *database, const char *name, const struct record_type *type,
                 struct loader **loader, struct error *err);
 int loader_add(struct loader *loader, const void *record, struct error *err);
-/* Makes all that was added visible to queries. */
 int loader_flush(struct loader *loader, struct error *err);
+
+/* The record and what it points to last only for the call. */
+typedef int record_taker(void *context, const void *record, struct error *err);
+
+/* Streams the rows of a SELECT without a semicolon, which has a column for each of the
+ * fields. TAKE must not use the same database. */
+int query_unload(struct database *database, const char *sql, const struct binding *bindings,
+                 const struct record_type *type, record_taker *take, void *context,
+                 struct error *err);

@@ -115,19 +115,22 @@ static const struct field node_shape_fields[] = {
 };
 const struct record_type node_shape_type = RECORD_TYPE(node_shape);
 
-const char *schema_columns_sql(struct arena *arena, const struct record_type *type)
+const char *schema_type_sql(struct arena *arena, const struct field *field)
 {
     static const char *const sql_types[] = {"VARCHAR", "BIGINT", "DOUBLE", "BOOLEAN", "TIMESTAMP"};
+
+    if (field->type == FIELD_LIST)
+        return arena_printf(arena, "STRUCT(%s)[]", schema_columns_sql(arena, field->items));
+    return sql_types[field->type];
+}
+
+const char *schema_columns_sql(struct arena *arena, const struct record_type *type)
+{
     struct buffer sql = {0};
 
-    for (const struct field *field = type->fields; field < type->fields + type->field_count;
-         field++) {
+    for (const struct field *field = type->fields; field < fields_end(type); field++) {
         buffer_separate(&sql, ", ");
-        if (field->type == FIELD_LIST)
-            buffer_printf(&sql, "\"%s\" STRUCT(%s)[]", field->name,
-                          schema_columns_sql(arena, field->items));
-        else
-            buffer_printf(&sql, "\"%s\" %s", field->name, sql_types[field->type]);
+        buffer_printf(&sql, "\"%s\" %s", field->name, schema_type_sql(arena, field));
     }
     return buffer_finish(&sql, arena);
 }

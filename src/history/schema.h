@@ -18,7 +18,14 @@ struct record_type {
     size_t bytes;
 };
 
+static inline const struct field *fields_end(const struct record_type *type)
+{
+    return type->fields + type->field_count;
+}
+
 extern const struct record_type run_type, node_shape_type;
 
 /* "name TYPE, ..." for CREATE TABLE. */
 const char *schema_columns_sql(struct arena *arena, const struct record_type *type);
+/* Such as "BIGINT". */
+const char *schema_type_sql(struct arena *arena, const struct field *field);

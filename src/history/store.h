@@ -7,12 +7,17 @@
 #include "base/config.h"
 
 enum { STORE_FORMAT = 1 };
+#define STORE_DATA "data"
+/* Not ".parquet", so that a search for such files finds only those that count, in runs/. */
+#define STORE_ENDING ".part"
 
 struct store_file {
-    const char *name;  /* within the store's folder */
+    const char *name;  /* within STORE_DATA */
     const char *month; /* of submission: "2026-03", or "undated" */
     int64_t runs;
-    int64_t first_time, last_time; /* all its runs lie between them; UNKNOWN if undated */
+    int64_t unfinished;                /* runs that wait or go on */
+    int64_t first_time, last_time;     /* all its runs lie between them; UNKNOWN if undated */
+    int64_t first_number, last_number; /* of its job numbers and array ids; UNKNOWN if none */
 };
 
 /* A file that a reader may still have open. */
@@ -21,13 +26,22 @@ struct retired_file {
     int64_t retired_at;
 };
 
+/* A span of time that live ingests have covered. */
+struct fetched_span {
+    const char *scheduler;
+    const char *cluster; /* may be NULL */
+    int64_t since, until;
+};
+
 struct store {
     const char *path;
-    bool exists; /* it has a manifest */
+    bool exists; /* something was stored in it */
     int64_t updated_at;
-    int64_t fed_until; /* how far live ingests have come, or UNKNOWN */
+    int64_t fed_until;       /* the end of the last fetched span, or UNKNOWN */
+    const char *shapes_file; /* NULL if no node was ever seen */
     VECTOR(struct store_file) files;
     VECTOR(struct retired_file) retired;
+    VECTOR(struct fetched_span) fetched;
 };
 
 extern const struct config_key store_config_keys[];
@@ -39,5 +53,7 @@ int store_locate(struct arena *arena, const char *option, const struct config *c
 int store_open(struct arena *arena, const char *path, struct store *store, struct error *err);
 int store_save_manifest(struct arena *arena, const struct store *store, unsigned mode,
                         struct error *err);
-/* The paths of the files that may hold runs between two times; UNKNOWN leaves an end open. */
-text_list store_paths(struct arena *arena, const struct store *store, int64_t since, int64_t until);
+const char *store_manifest_path(struct arena *arena, const struct store *store);
+const char *store_file_path(struct arena *arena, const struct store *store, const char *name);
+/* Adds a span, joining it to those of the same cluster that it touches. */
+void store_add_fetched(struct arena *arena, struct store *store, struct fetched_span span);

@@ -1,17 +1,15 @@
 #include "model/run.h"
 
 #include "base/text.h"
-#include "model/gpu_catalogue.h"
 #include "model/job.h"
 
+#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 void run_init(struct run *run)
 {
     *run = (struct run){
+        .line = UNKNOWN,
         .job_number = UNKNOWN,
         .array_id = UNKNOWN,
         .array_task = UNKNOWN,
@@ -107,40 +105,6 @@ void run_set_times(struct run *run, const struct run_times *times)
         run->elapsed_s = run->end_time - run->start_time;
 }
 
-static int64_t feature_gpu_mem_bytes(const char *feature)
-{
-    static const struct gpu_catalogue built_in;
-    static const char *const size_prefixes[] = {"vram", "gpu_mem:", "gpumem"};
-    const char *size, *model = text_after(feature, "gpu:");
-    int64_t bytes;
-
-    for (size_t i = 0; i < ARRAY_LEN(size_prefixes); i++) {
-        if (strncasecmp(feature, size_prefixes[i], strlen(size_prefixes[i])) != 0)
-            continue;
-        size = feature + strlen(size_prefixes[i]);
-        return bytes_parse(size + strspn(size, "_:-"), GIB, &bytes) == 0 ? bytes : UNKNOWN;
-    }
-    return model ? gpu_catalogue_mem_bytes(&built_in, model, NULL) : UNKNOWN;
-}
-
-void run_set_constraints(struct run *run, const char *constraints)
-{
-    static const char separators[] = "&|,[]()* '\"";
-    char feature[64];
-
-    run->constraints = constraints;
-    for (const char *at = constraints; at && *(at += strspn(at, separators));) {
-        size_t length = strcspn(at, separators);
-        int64_t bytes;
-
-        snprintf(feature, sizeof(feature), "%.*s", (int)length, at);
-        bytes = feature_gpu_mem_bytes(feature);
-        if (known(bytes) && bytes < known_or(run->req_gpu_mem_bytes, INT64_MAX))
-            run->req_gpu_mem_bytes = bytes;
-        at += length;
-    }
-}
-
 void run_set_never_started(struct run *run)
 {
     run->start_time = UNKNOWN;
@@ -153,4 +117,37 @@ bool run_has_ended(const struct run *run)
 {
     return known(run->end_time) || text_equal(run->state, "REQUEUED") ||
            (run->state && job_state_phase(run->state) == JOB_ENDED);
+}
+
+int64_t run_first_time(const struct run *run)
+{
+    if (known(run->submit_time) || known(run->start_time))
+        return known_or(run->submit_time, run->start_time);
+    return known_sum(run->end_time, -known_or(run->elapsed_s, 0));
+}
+
+int64_t run_last_time(const struct run *run)
+{
+    return known_or(run->end_time, known_sum(known_or(run->start_time, run->submit_time),
+                                             known_or(run->elapsed_s, 0)));
+}
+
+bool run_is_runaway(const struct run *run)
+{
+    static const int64_t longest_without_limit_s = 365 * DAY_S;
+    int64_t limit_s = run->time_limit_s;
+
+    if (!known(run->elapsed_s))
+        return false;
+    if (limit_s > 0)
+        return run->elapsed_s / 2 > limit_s && run->elapsed_s - limit_s > DAY_S;
+    return run->elapsed_s > longest_without_limit_s && !run_has_ended(run);
+}
+
+int run_sink_refuse(struct run_sink *sink, int64_t line, const char *record,
+                    const struct error *cause, struct error *err)
+{
+    if (cause->wrong_usage)
+        return error_set(err, "line %" PRId64 ": %s", line, cause->text);
+    return sink->reject(sink, line, record, cause->text, err);
 }

@@ -35,6 +35,7 @@ struct gpu_use {
 };
 
 struct run {
+    int64_t line; /* where a reader found it, for messages; not stored */
     const char *cluster;
     const char *scheduler;
     const char *id;        /* as users know it: 117_5 */
@@ -139,9 +140,16 @@ void run_set_gpus(struct arena *arena, struct run *run, int64_t total, gpu_set t
 /* Picks the moments that keep the times in order and agree best with elapsed_s, which it then
  * fills in if the source gave none. */
 void run_set_times(struct run *run, const struct run_times *times);
-/* Also sets what they ask of a GPU: the least memory among "vram40", "gpu:a100" and the like. */
-void run_set_constraints(struct run *run, const char *constraints);
 /* For a run that waits, or ended while it waited: it holds nothing. */
 void run_set_never_started(struct run *run);
 /* False if it waits or runs, or if that is not known. */
 bool run_has_ended(const struct run *run);
+/* The span from its submission to its end, as far as it is known. UNKNOWN without any date. */
+int64_t run_first_time(const struct run *run);
+int64_t run_last_time(const struct run *run);
+/* Whether it ran so far past its limit that accounting must have missed its end. */
+bool run_is_runaway(const struct run *run);
+
+/* Rejects a record for CAUSE; but a usage error is the whole source's, and stops the reader. */
+int run_sink_refuse(struct run_sink *sink, int64_t line, const char *record,
+                    const struct error *cause, struct error *err);

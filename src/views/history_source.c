@@ -1,6 +1,8 @@
 #include "views/history_source.h"
 
-#include "history/intake.h"
+#include "base/text.h"
+#include "history/history_load.h"
+#include "history/live.h"
 #include "views/live_source.h"
 
 /* The most that is asked of an accounting server for one answer. */
@@ -12,6 +14,7 @@ const struct param_group history_params = {
         {"store", PARAM_PATH, "DIR", .help = "the folder that holds the history"},
         {"db", PARAM_PATH, "FILE", .aliases = "metricsfile,dbfile",
          .help = "read this one file instead, and store nothing"},
+        READING_PARAMS,
         {0},
     },
 };
@@ -24,16 +27,55 @@ int request_store_path(struct request *request, const char **path, struct error 
     return store_locate(request->arena, option, request->config, path, err);
 }
 
-static int read_file(struct history *history, struct document *doc, const char *path,
+int request_reading(struct request *request, struct reading *reading, struct error *err)
+{
+    const char *order = args_text(&request->args, "date-order");
+
+    *reading = (struct reading){.fields = args_text(&request->args, "fields")};
+    if (order)
+        reading->times.order = text_equal(order, "dmy") ? DATE_DAY_FIRST : DATE_MONTH_FIRST;
+    return zone_load(request->arena, args_text(&request->args, "timezone"), &reading->times.zone,
+                     err);
+}
+
+static int open_intake(struct request *request, struct intake **intake, struct error *err)
+{
+    struct intake_options options = {0};
+
+    if (request_reading(request, &options.reading, err) < 0)
+        return -1;
+    return intake_open(request->arena, request->config, &options, NULL, intake, err);
+}
+
+static void add_notes(struct document *doc, const struct intake *intake)
+{
+    text_list notes = intake_notes(intake);
+
+    VECTOR_EACH (note, notes)
+        document_note(doc, "%s", *note);
+}
+
+static int read_file(struct request *request, struct history *history, struct document *doc,
+                     const char *path, struct error *err)
+{
+    struct intake *intake;
+
+    if (open_intake(request, &intake, err) < 0 || history_load_file(history, intake, path, err) < 0)
+        return -1;
+    add_notes(doc, intake);
+    return 0;
+}
+
+static int open_live(struct request *request, struct history *history,
+                     const struct scheduler *scheduler, struct runner *runner, struct live *live,
                      struct error *err)
 {
-    struct intake intake;
+    struct intake *intake;
 
-    history->source = path;
-    if (intake_open(history->database, &intake, err) < 0 || intake_file(&intake, path, err) < 0)
+    if (open_intake(request, &intake, err) < 0 ||
+        live_open(intake, scheduler, runner, live, err) < 0)
         return -1;
-    if (intake_warning(&intake))
-        document_note(doc, "%s", intake_warning(&intake));
+    history->source = live->feed->source;
     return 0;
 }
 
@@ -42,36 +84,31 @@ static int read_live(struct request *request, struct history *history, struct do
 {
     struct window *window = &history->window;
     const struct scheduler *scheduler;
-    const struct feed *feed;
-    struct intake intake;
     struct runner runner;
+    struct live live;
     bool shortened;
 
-    if (request_scheduler(request, &runner, &scheduler, err) < 0)
-        return err->wrong_usage
-                   ? -1
-                   : error_set(
-                         err,
+    if (request_scheduler(request, &runner, &scheduler, err) < 0) {
+        if (err->wrong_usage)
+            return -1;
+        return error_set(err,
                          "no history in '%s', and no scheduler to ask; run 'muster ingest FILE', "
                          "or try --db FILE or --demo",
                          store_path);
-    feed = feed_of(scheduler);
-    if (!feed)
-        return error_set(err, "no history in '%s'; run 'muster ingest' first", store_path);
+    }
     window->until = known_or(window->until, request->now + 1);
     shortened = window->since < window->until - LONGEST_LIVE_SPAN_S - 1;
     if (shortened)
         window->since = window->until - LONGEST_LIVE_SPAN_S;
-    history->source = feed->source;
-    if (intake_open(history->database, &intake, err) < 0 ||
-        intake_feed(&intake, feed, &runner, window->since, window->until, err) < 0)
+    if (open_live(request, history, scheduler, &runner, &live, err) < 0 ||
+        live_read(&live, window->since, window->until, err) < 0 ||
+        history_load_intake(history, live.intake, err) < 0)
         return -1;
     document_note(doc,
                   "There is no store yet, so this comes straight from %s%s; 'muster ingest' keeps "
                   "a longer history.",
-                  feed->source, shortened ? " and covers only 31 days" : "");
-    if (intake_warning(&intake))
-        document_note(doc, "%s", intake_warning(&intake));
+                  history->source, shortened ? " and covers only 31 days" : "");
+    add_notes(doc, live.intake);
     return 0;
 }
 
@@ -82,7 +119,7 @@ static int open_source(struct request *request, struct history *history, struct 
     struct store *store = ARENA_NEW(request->arena, struct store);
 
     if (path)
-        return read_file(history, doc, path, err);
+        return read_file(request, history, doc, path, err);
     if (request_store_path(request, &path, err) < 0 ||
         store_open(request->arena, path, store, err) < 0)
         return -1;
@@ -93,18 +130,49 @@ static int open_source(struct request *request, struct history *history, struct 
     return 0;
 }
 
+static int create_history(struct request *request, struct window window,
+                          const struct filter *filter, struct history **history, struct error *err)
+{
+    *history = ARENA_NEW(request->arena, struct history);
+    **history = (struct history){.scope = request->scope, .window = window, .filter = *filter};
+    if (database_open(request->arena, request->config, &(*history)->database, err) < 0)
+        return -1;
+    if (request->watch_database)
+        request->watch_database(request, (*history)->database);
+    return 0;
+}
+
 int request_history_of(struct request *request, struct document *doc, struct window window,
                        const struct filter *filter, struct history **history, struct error *err)
 {
-    struct history *opened = ARENA_NEW(request->arena, struct history);
-
     if (!doc)
         doc = document_create(request->arena, request->command->name, request->now);
-    *opened = (struct history){.scope = request->scope, .window = window, .filter = *filter};
-    if (database_open(request->arena, request->config, &opened->database, err) < 0 ||
-        open_source(request, opened, doc, err) < 0 ||
-        history_prepare(opened, request->config, err) < 0 || history_select(opened, err) < 0)
+    if (create_history(request, window, filter, history, err) < 0 ||
+        open_source(request, *history, doc, err) < 0 ||
+        history_prepare(*history, request->config, err) < 0)
         return -1;
-    *history = opened;
-    return 0;
+    return history_select(*history, err);
+}
+
+int request_accounted_history(struct request *request, const text_list *job_numbers,
+                              struct history **history, struct error *err)
+{
+    const struct scheduler *scheduler;
+    struct runner runner;
+    struct live live;
+
+    if (request->demo_store)
+        return error_set(err, "the demo has no accounting to ask");
+    if (request_scheduler(request, &runner, &scheduler, err) < 0)
+        return -1;
+    if (!feed_of(scheduler) || !feed_of(scheduler)->read_jobs)
+        return error_set(err, "%s cannot be asked for single past jobs", scheduler->title);
+    if (create_history(request, (struct window){UNKNOWN, UNKNOWN}, &(struct filter){0}, history,
+                       err) < 0 ||
+        open_live(request, *history, scheduler, &runner, &live, err) < 0 ||
+        live_read_jobs(&live, job_numbers, err) < 0 ||
+        history_load_intake(*history, live.intake, err) < 0 ||
+        history_prepare(*history, request->config, err) < 0)
+        return -1;
+    return history_select(*history, err);
 }

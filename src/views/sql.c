@@ -63,7 +63,7 @@ static int confine(const struct request *request, struct history *history, struc
     text_list paths = {0};
 
     if (history->store)
-        paths = store_paths(request->arena, history->store, UNKNOWN, UNKNOWN);
+        paths = history_paths(history);
     else if (args_given(&request->args, "db"))
         *VECTOR_PUSH(request->arena, paths) = args_text(&request->args, "db");
     return history_fill(history, "views/sql_confine.sql", BINDINGS(BIND_LIST("paths", &paths)),

@@ -9,3 +9,6 @@ extern const struct feed slurm_feed;
  * nothing taken from the input, if it has no such header and READING names no fields; or -1. */
 int sacct_read(struct input *input, const struct reading *reading, struct run_sink *sink,
                struct error *err);
+/* The same for sacct --json, from 21.08 on. */
+int sacct_read_json(struct input *input, const struct reading *reading, struct run_sink *sink,
+                    struct error *err);

@@ -1,36 +1,92 @@
+#include "base/text.h"
 #include "schedulers/slurm/sacct.h"
 #include "schedulers/slurm/slurm.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-/* The name is last, and -p ends it in a delimiter, so it may hold line breaks. */
+/* Fields that every release since 20.11 has. The name is last, and -p ends it in a delimiter, so
+ * it may hold line breaks. */
 static const char fields[] =
     "JobID,JobIDRaw,Cluster,User,Account,QOS,Partition,State,ExitCode,Submit,Eligible,Start,End,"
     "ElapsedRaw,TimelimitRaw,NodeList,NTasks,ReqTRES,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot,"
     "ConsumedEnergyRaw,Constraints,AdminComment,JobName";
 
-static int read_span(struct runner *runner, int64_t since, int64_t until, struct run_sink *sink,
-                     struct error *err)
-{
-    struct call call = {
-        .label = "sacct",
-        .process =
-            {
-                .argv = WORDS("sacct", "-a", "-p", "-D", "--noconvert", "--delimiter=\x1f", "-S",
-                              arena_printf(runner->arena, "uts%" PRId64, since), "-E",
-                              arena_printf(runner->arena, "uts%" PRId64, until), "-o", fields),
-                .environment = &slurm_environment,
-            },
-    };
-    struct reading reading = {.fields = fields};
+#define SACCT(...) \
+    WORDS("sacct", "-a", "-p", "-D", "--noconvert", "--delimiter=\x1f", __VA_ARGS__, "-o", fields)
 
-    if (zone_load(runner->arena, NULL, &reading.times.zone, err) < 0 ||
-        runner_run(runner, &(struct call *){&call}, 1, err) < 0)
+static const char *setting(struct arena *arena, const char *config, const char *name)
+{
+    const char *line = strstr(config, arena_printf(arena, "\n%s ", name));
+    const char *value = line ? strstr(line, "= ") : NULL;
+
+    return value ? arena_strndup(arena, value + 2, strcspn(value + 2, " \n")) : NULL;
+}
+
+static void open_session(struct feed_session *session)
+{
+    struct arena *arena = session->runner->arena;
+    struct call call = slurm_call("config", WORDS("scontrol", "show", "config"), true);
+    text_list tracked, types = {0};
+    struct error ignored;
+
+    if (runner_run(session->runner, &(struct call *){&call}, 1, &ignored) < 0 ||
+        call.process.failure)
+        return;
+    session->cluster = setting(arena, call.process.out, "ClusterName");
+    tracked = text_split(arena, setting(arena, call.process.out, "AccountingStorageTRES"), ',');
+    session->reading.gpus_untracked = tracked.count > 0;
+    VECTOR_EACH (resource, tracked) {
+        session->reading.gpus_untracked &= !text_equal(*resource, "gres/gpu");
+        if (text_starts(*resource, "gres/gpu:"))
+            *VECTOR_PUSH(arena, types) = text_after(*resource, "gres/gpu:");
+    }
+    session->tracked_gpu_types = text_join(arena, &types, ",");
+}
+
+static int ask(struct feed_session *session, const char *const *argv, struct run_sink *sink,
+               struct error *err)
+{
+    struct call call = slurm_call("sacct", argv, false);
+    struct reading reading = session->reading;
+
+    if (runner_run(session->runner, &(struct call *){&call}, 1, err) < 0)
         return -1;
-    if (sacct_read(input_of_text(runner->arena, "sacct", call.process.out, call.process.out_length),
+    if (reading.gpus_untracked)
+        sink->note(sink, "AccountingStorageTRES does not list gres/gpu, so the GPUs of jobs are "
+                         "not recorded.");
+    reading.fields = fields;
+    if (call.process.out_length &&
+        sacct_read(input_of_text(session->runner->arena, "sacct", call.process.out,
+                                 call.process.out_length),
                    &reading, sink, err) < 0)
         return error_prefix(err, "sacct");
     return 0;
 }
 
-const struct feed slurm_feed = {"slurm", "sacct", read_span};
+static int read_span(struct feed_session *session, int64_t since, int64_t until,
+                     struct run_sink *sink, struct error *err)
+{
+    struct arena *arena = session->runner->arena;
+
+    return ask(session,
+               SACCT("-S", arena_printf(arena, "uts%" PRId64, since), "-E",
+                     arena_printf(arena, "uts%" PRId64, until)),
+               sink, err);
+}
+
+static int read_jobs(struct feed_session *session, const text_list *numbers, struct run_sink *sink,
+                     struct error *err)
+{
+    return ask(session, SACCT("-j", text_join(session->runner->arena, numbers, ",")), sink, err);
+}
+
+const struct feed slurm_feed = {
+    .scheduler = "slurm",
+    .source = "sacct",
+    .first_window_s = DAY_S,
+    .longest_window_s = 7 * DAY_S,
+    .open = open_session,
+    .read = read_span,
+    .read_jobs = read_jobs,
+};

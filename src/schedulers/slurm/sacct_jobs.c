@@ -7,7 +7,6 @@
 #include "schedulers/slurm/sacct_row.h"
 #include "schedulers/slurm/sacct_use.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { BATCH_JOBS = 2048, MOST_EARLY_STEPS = 100000, MOST_STEPS_COMPARED = 64 };
@@ -117,7 +116,8 @@ static int add_step(struct sacct_jobs *jobs, const struct sacct_row *row, struct
     return 0;
 }
 
-static int add_job(struct sacct_jobs *jobs, const struct sacct_row *row, struct error *err)
+static int add_job(struct sacct_jobs *jobs, const struct sacct_row *row, int64_t line,
+                   struct error *err)
 {
     struct batch *batch = &jobs->current;
     struct sacct_job *job = ARENA_NEW(batch->arena, struct sacct_job);
@@ -126,6 +126,7 @@ static int add_job(struct sacct_jobs *jobs, const struct sacct_row *row, struct 
     if (sacct_row_read(batch->arena, jobs->reading, row, &job->run, err) < 0 ||
         sacct_use_read(batch->arena, row, &job->own, err) < 0)
         return -1;
+    job->run.line = line;
     job->admin_comment = sacct_whole(row, SACCT_ADMIN_COMMENT);
     job->submit_line = sacct_whole(row, SACCT_SUBMIT_LINE);
     early = map_get(&jobs->early_steps, job->run.id);
@@ -147,11 +148,9 @@ int sacct_jobs_add(struct sacct_jobs *jobs, const struct sacct_row *row, int64_t
     bool is_step = strchr(sacct_row_id(row), '.') != NULL;
     struct error cause;
 
-    if ((is_step ? add_step(jobs, row, &cause) : add_job(jobs, row, &cause)) == 0)
+    if ((is_step ? add_step(jobs, row, &cause) : add_job(jobs, row, line, &cause)) == 0)
         return jobs->current.jobs.count < BATCH_JOBS ? 0 : rotate(jobs, err);
-    if (cause.wrong_usage)
-        return error_set(err, "line %" PRId64 ": %s", line, cause.text);
-    return jobs->sink->reject(jobs->sink, line, record, cause.text, err);
+    return run_sink_refuse(jobs->sink, line, record, &cause, err);
 }
 
 int sacct_jobs_finish(struct sacct_jobs *jobs, struct error *err)

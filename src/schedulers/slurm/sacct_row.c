@@ -60,7 +60,7 @@ int sacct_row_count(const struct sacct_row *row, enum sacct_field field, int64_t
     const char *text = sacct_whole(row, field);
     double number;
 
-    if (slurm_count(text, count) < 0) {
+    if ((!text || csv_whole_parse(text, count) < 0) && slurm_count(text, count) < 0) {
         if (csv_number_parse(text, ',', &number) < 0 || number < 0 || number > (double)FIRST_MARK)
             return sacct_invalid(row, field, err);
         *count = (int64_t)number;
@@ -76,6 +76,10 @@ static int read_duration(const struct sacct_row *row, enum sacct_field field, in
     const char *text = row->values[field];
     double number;
 
+    if (text && csv_whole_parse(text, seconds) == 0) {
+        *seconds = known_product(*seconds, bare_unit_s);
+        return 0;
+    }
     if (slurm_duration(text, bare_unit_s, seconds) == 0)
         return 0;
     if (csv_number_parse(text, ',', &number) < 0 || number < 0 || number > (double)FIRST_MARK)
@@ -130,7 +134,7 @@ static int read_identity(struct arena *arena, const struct sacct_row *row, struc
     run->partition = slurm_text(values[SACCT_PARTITION]);
     run->qos = slurm_text(values[SACCT_QOS]);
     run->node_list = sacct_whole(row, SACCT_NODE_LIST);
-    run_set_constraints(run, sacct_whole(row, SACCT_CONSTRAINTS));
+    run->constraints = sacct_whole(row, SACCT_CONSTRAINTS);
     run->state = sacct_row_state(arena, row);
     if (run->state && !isalpha((unsigned char)*run->state))
         return sacct_invalid(row, SACCT_STATE, err);

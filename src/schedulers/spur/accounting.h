@@ -1,0 +1,6 @@
+/* What Spur's sacct offers, which is little. */
+#pragma once
+
+#include "schedulers/feed.h"
+
+extern const struct feed spur_feed;
