@@ -146,8 +146,7 @@ assert_error() {
 		waste:
 		  rules:
 		    endless:
-		      description: It never ends.
-		      sql: FROM jobs WHERE gpus > (SELECT max(hash(range)) FROM range(1000000000000000))
+		      sql: SELECT id, "user" FROM jobs WHERE gpus > (SELECT max(hash(range)) FROM range(1000000000000000))
 	YAML
 	serve_start --demo --config slow.yaml
 	exec {silent}<>"/dev/tcp/127.0.0.1/${URL##*:}"

@@ -1,5 +1,6 @@
 // What the browser tests share: one Chromium, and pages that keep a record of what went wrong.
 import { execFileSync } from 'node:child_process';
+import { readFile } from 'node:fs/promises';
 import { chromium } from 'playwright-core';
 
 const QUIET = [
@@ -74,3 +75,30 @@ export const rowsOf = (within, name) =>
         .filter((cells) => cells.length === headings.length)
         .map((cells) => Object.fromEntries(cells.map((text, index) => [headings[index], text])));
     });
+
+/**
+ * The large figures, by their labels.
+ * @param {import('playwright-core').Page} page
+ * @returns {Promise<Record<string, string>>}
+ */
+export const tilesOf = (page) =>
+  page.locator('.tile').evaluateAll((tiles) =>
+    Object.fromEntries(tiles.map((tile) => [tile.ariaLabel, tile.querySelector('strong')?.textContent])));
+
+/**
+ * Clicks, and waits for what that loads.
+ * @param {import('playwright-core').Locator} target
+ */
+export async function press(target) {
+  await target.click();
+  await settled(target.page());
+}
+
+/**
+ * What a download holds.
+ * @param {import('playwright-core').Locator} button
+ */
+export async function downloadBy(button) {
+  const [download] = await Promise.all([button.page().waitForEvent('download'), button.click()]);
+  return readFile(await download.path(), 'utf8');
+}

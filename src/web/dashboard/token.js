@@ -4,6 +4,7 @@
 const KEY = 'muster-token';
 const ANSWER_WAIT_MS = 150;
 const otherTabs = new BroadcastChannel(KEY);
+let hasGivenUp = false;
 
 export const token = () => sessionStorage.getItem(KEY);
 
@@ -27,9 +28,12 @@ export async function findToken() {
     otherTabs.addEventListener('message', ({ data }) => data && done(null));
     setTimeout(done, ANSWER_WAIT_MS);
   });
+  hasGivenUp = true;
 }
 
 otherTabs.addEventListener('message', ({ data }) => {
-  if (data && !token()) keepToken(data);
-  else if (!data && token()) otherTabs.postMessage(token());
+  if (!data && token()) otherTabs.postMessage(token());
+  if (!data || token()) return;
+  keepToken(data);
+  if (hasGivenUp) location.reload();
 });
