@@ -39,7 +39,9 @@ assert_error() {
 	assert_has "$(<serve.out)" "ssh -N -L ${URL##*:}:127.0.0.1:${URL##*:} "
 	# The server's snapshot has every part, and so it knows more facts.
 	assert_equal "$(get '/api/v1/who/otter?by=gpu_type' | jq -c 'del(.facts, .notes)')" "$(query 'del(.facts, .notes)' who otter --by gpu-type --demo)"
-	assert_equal "$(get '/api/v1/report/usage?by=account&days_back=7')" "$(muster report usage --by account --days-back 7 --demo --json)"
+	# Threads add in any order, so the last digits of a sum vary.
+	rounded='walk(if type == "number" then . * 997 | round else . end)'
+	assert_equal "$(get '/api/v1/report/usage?by=account&days_back=7' | jq -c "$rounded")" "$(query "$rounded" report usage --by account --days-back 7 --demo)"
 	assert_equal "$(get '/api/v1/jobs?me&format=csv&sort=-gpus')" "$(muster jobs --me --sort -gpus --demo --csv)"
 	assert_equal "$(get /api/v1/nodes -H 'Accept: text/csv')" "$(muster nodes --demo --csv)"
 

@@ -82,8 +82,11 @@ export const rowsOf = (within, name) =>
  * @returns {Promise<Record<string, string>>}
  */
 export const tilesOf = (page) =>
-  page.locator('.tile').evaluateAll((tiles) =>
-    Object.fromEntries(tiles.map((tile) => [tile.ariaLabel, tile.querySelector('strong')?.textContent])));
+  page
+    .locator('.tile')
+    .evaluateAll((tiles) =>
+      Object.fromEntries(tiles.map((tile) => [tile.ariaLabel, tile.querySelector('strong')?.textContent])),
+    );
 
 /**
  * Clicks, and waits for what that loads.

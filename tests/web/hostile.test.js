@@ -29,7 +29,10 @@ test('names stay text in tables, links, titles, tooltips and the search box', as
   await assertHarmless();
 
   await press(page.getByRole('link', { name: 'CPU analytics' }));
-  await page.locator('canvas').first().hover({ position: { x: 300, y: 25 } });
+  await page
+    .locator('canvas')
+    .first()
+    .hover({ position: { x: 300, y: 25 } });
   assert.equal(await page.locator('.tip strong').textContent(), user);
   await page.getByRole('combobox', { name: /^Find/ }).fill('<');
   await page.getByRole('option').filter({ hasText: name }).first().waitFor();

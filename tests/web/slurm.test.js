@@ -16,7 +16,10 @@ async function tunnel() {
 test('it shows what the sample jobs hold', async (context) => {
   const browser = await launch();
   context.after(() => browser.close());
-  const { page, faults } = await open(browser, `http://127.0.0.1:${await tunnel()}/#token=${process.env.TOKEN}`);
+  const { page, faults } = await open(
+    browser,
+    `http://127.0.0.1:${await tunnel()}/#token=${process.env.TOKEN}`,
+  );
   const main = page.locator('main');
 
   const tiles = await tilesOf(page);

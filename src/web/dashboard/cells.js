@@ -6,6 +6,7 @@ import { cellText, heading, isNumeric } from './format.js';
 
 /** The kind of page that a column's names lead to. @type {Record<string, string>} */
 const SUBJECTS = { user: 'user', account: 'account', accounts: 'account', id: 'job', job: 'job' };
+const LISTS = ['gpu_type', 'gpu_types', 'gpu_types_pending', 'partitions', 'qos'];
 const LONG_TEXT = 40;
 const NEAR_CAP_PCT = 80;
 
@@ -38,11 +39,13 @@ export const subjectLink = (kind, name) =>
 function content(column, value) {
   const text = cellText(column, value);
   const subject = Object.hasOwn(SUBJECTS, column.name) && SUBJECTS[column.name];
-  if (value === null) return [element('span', { class: 'quiet', title: 'Unknown' }, text)];
+  if (value === null) return [element('span', { class: 'quiet' }, text)];
   if (subject && column.type === 'text') {
     const names = column.name === 'accounts' ? text.split(/, ?/) : [text];
     return names.flatMap((name) => [', ', subjectLink(subject, name)]).slice(1);
   }
+  if (['option', 'command'].includes(column.name)) return [element('code', {}, text)];
+  if (LISTS.includes(column.name)) return [text.replace(/,(?! )/g, ', ')];
   if (['state', 'cause'].includes(column.name)) return [badge(text)];
   if (column.alert && Number(value) >= NEAR_CAP_PCT) {
     const isFull = Number(value) >= 100;

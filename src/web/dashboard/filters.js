@@ -73,8 +73,9 @@ function windowFields(filters) {
 /**
  * @param {string} name
  * @param {Options} filters
+ * @param {string} [placeholder]
  */
-function nameField(name, filters) {
+function nameField(name, filters, placeholder = 'All') {
   const suggestions = element('datalist', { id: `known-${name}` });
   const focus = async () => {
     const known = (await knownNames()).filter(({ kind }) => kind === name.replace('-', '_'));
@@ -82,7 +83,7 @@ function nameField(name, filters) {
   };
   return field(
     LABELS[name],
-    optionInput(name, filters, { list: suggestions.id, placeholder: 'All', focus }),
+    optionInput(name, filters, { list: suggestions.id, placeholder, focus }),
     suggestions,
   );
 }
@@ -100,7 +101,7 @@ export function filterBar(page, address) {
       'div',
       { class: 'filters', role: 'group', 'aria-label': 'Filters' },
       ...(page.defaultDays ? windowFields(filters) : []),
-      ...page.filters.map((name) => nameField(name, filters)),
+      ...page.filters.map((name) => nameField(name, filters, page.unfiltered)),
       names.some((name) => address[name]) &&
         button('Clear filters', () => changeOptions(cleared(names)), { class: 'button bare' }),
     )

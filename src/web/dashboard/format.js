@@ -43,7 +43,7 @@ export const inWords = (name) =>
  * @param {Column} column
  */
 export function heading({ name, type }) {
-  const unit = { bytes: /_bytes$/, seconds: /_s$/, number: /_h$/, percent: /(?<!pu|mem)_pct$/ }[type];
+  const unit = { bytes: /_bytes$/, seconds: /_s$/, number: /_h$/, percent: /(?<=share)_pct$/ }[type];
   return inWords(unit ? name.replace(unit, '') : name);
 }
 

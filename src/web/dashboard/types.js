@@ -43,6 +43,7 @@
  * @property {(address: Options) => string} title
  * @property {string} lead
  * @property {string[]} filters
+ * @property {string} [unfiltered] What an empty filter stands for, if not all.
  * @property {number} [defaultDays] Set if the page has a window.
  * @property {(visit: Visit) => (Node | null | false)[]} draw
  */

@@ -1,5 +1,5 @@
 // Who holds the GPUs, where they are, and who waits.
-/** @import {Doc, Page, Visit} from '../types.js' */
+/** @import {Cell, Doc, Page, Visit} from '../types.js' */
 import { ask, queryFor, withOptions } from '../api.js';
 import { drawNotes } from '../document.js';
 import { element, refill } from '../dom.js';
@@ -13,18 +13,25 @@ import { PagedTable } from '../table.js';
 /** More rows than any cluster has types of GPU. */
 const SUMMARY_ROWS = '64';
 
+/** @param {Cell} number */
+const jobs = (number) => `${count(number)} ${number === 1 ? 'job' : 'jobs'}`;
+
+/**
+ * What keeps free GPUs from being used.
+ * @param {Doc} doc
+ */
+function obstacles({ sections }) {
+  const bullets = sections.flatMap(({ blocks }) => blocks).filter((block) => 'bullet' in block);
+  return element('ul', { class: 'notes' }, ...bullets.map(({ bullet }) => element('li', {}, bullet)));
+}
+
 /** @param {Doc} doc */
 function tiles({ tables }) {
   const [totals, queue] = [tables.totals?.[0] ?? {}, tables.queue[0]];
   return [
-    tile(
-      'GPUs held',
-      count(queue.gpus),
-      `of ${count(totals.gpus)} · ${count(queue.running)} running`,
-      'held',
-    ),
+    tile('GPUs held', count(queue.gpus), `of ${count(totals.gpus)}; ${jobs(queue.running)} running`, 'held'),
     tile('Usable now', count(totals.gpus_usable), `of ${count(totals.gpus_free)} free`, 'usable'),
-    tile('Waited for', count(queue.gpus_pending), `${count(queue.pending)} waiting in the queue`, 'awaited'),
+    tile('Waited for', count(queue.gpus_pending), `GPUs; ${jobs(queue.pending)} waiting`, 'awaited'),
     tile(
       'Out of service',
       count(totals.gpus_unavailable),
@@ -74,6 +81,7 @@ function draw(visit) {
       capacity,
       ...(doc.tables.gpu_types ?? []).map(capacityBar),
       !doc.tables.gpu_types?.length && empty('No GPUs are known.'),
+      obstacles(doc),
     );
     refill(notes, drawNotes(answer.isOld ? { ...doc, notes: doc.notes.slice(0, -1) } : doc));
     if (!doc.tables.totals) refill(map, empty('The source does not describe the nodes.'));

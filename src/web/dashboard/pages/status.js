@@ -20,11 +20,16 @@ function draw({ filters, signal, aside }) {
         download(query, 'html').catch((error) => report.prepend(failure(error))),
       ),
     );
+    const panels = sections.map(({ title, blocks }) =>
+      panel(title ?? 'Summary', [drawBlocks(blocks, { answer, query, signal })]),
+    );
+    const shortcuts = panels.map((target) =>
+      button(target.getAttribute('aria-label') ?? '', () => target.scrollIntoView()),
+    );
     return [
+      element('div', { class: 'contents', role: 'group', 'aria-label': 'Sections' }, ...shortcuts),
+      ...panels,
       drawNotes(answer.doc),
-      ...sections.map(({ title, blocks }) =>
-        panel(title ?? 'Summary', [drawBlocks(blocks, { answer, query, signal })]),
-      ),
     ];
   });
   return [report];
@@ -38,5 +43,6 @@ export const statusPage = {
   title: () => 'Status',
   lead: 'Limits, capacity and pressure, as one user meets them',
   filters: ['user'],
+  unfiltered: 'You',
   draw,
 };
