@@ -3,7 +3,6 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "views/history_source.h"
 
 #include <arpa/inet.h>
 #include <limits.h>
@@ -18,9 +17,9 @@
 enum { TOKEN_BYTES = 24, SHORTEST_SECRET = 16 };
 #define SECRET_HEADER "X-Muster-Proxy-Secret"
 
-/* The views whose every figure comes from the snapshot or from the scoped history. Any other is
- * for staff alone until it is listed here. */
-#define VIEWS_FOR_ALL "who,jobs,nodes,status,why,job,search,waste,outreach preview"
+/* The views whose every figure comes from the snapshot, or from a source that applies the request's
+ * scope. Any other is for staff alone until it is listed here. */
+#define VIEWS_FOR_ALL "who,jobs,nodes,status,why,job,plot,search,waste,outreach preview"
 #define FAMILY_FOR_ALL "report "
 
 const struct config_key access_config_keys[] = {
@@ -228,31 +227,6 @@ int access_identify(const struct access *access, struct exchange *exchange, stru
         "send the token that 'muster serve' printed, as 'Authorization: Bearer TOKEN'");
 }
 
-/* Profiles come from outside the history, so each job must be one that the history shows. */
-static int check_own_jobs(struct request *request, struct exchange *exchange)
-{
-    static const struct column columns[] = {{"is_visible", COLUMN_BOOLEAN, 0, NULL}};
-    text_list jobs = args_all(&request->args, "jobid");
-    struct history *history;
-    struct error err = {0};
-
-    if (!jobs.count)
-        return reply_error(exchange, STATUS_FORBIDDEN, "name one of your jobs");
-    if (request_history_of(request, NULL, (struct window){UNKNOWN, UNKNOWN}, &(struct filter){0},
-                           &history, &err) < 0)
-        return reply_error(exchange, STATUS_FAILED, "%s", err.text);
-    VECTOR_EACH (job, jobs) {
-        struct table *found = table_create(request->arena, "found", columns, ARRAY_LEN(columns));
-
-        if (history_fill(history, "web/job_is_visible.sql", BINDINGS(BIND_TEXT("job", *job)), found,
-                         &err) < 0)
-            return reply_error(exchange, STATUS_FAILED, "%s", err.text);
-        if (table_integer(found, 0, "is_visible") != 1)
-            return reply_error(exchange, STATUS_NOT_FOUND, "job '%s' is not among yours", *job);
-    }
-    return 0;
-}
-
 int access_confine(const struct viewer *viewer, struct request *request, struct exchange *exchange)
 {
     const char *name = request->command->name;
@@ -261,8 +235,6 @@ int access_confine(const struct viewer *viewer, struct request *request, struct 
     request->scope = viewer->scope;
     if (!viewer->scope || text_in_list(VIEWS_FOR_ALL, name) || text_starts(name, FAMILY_FOR_ALL))
         return 0;
-    if (text_equal(name, "plot"))
-        return check_own_jobs(request, exchange);
     return reply_error(exchange, STATUS_FORBIDDEN, "only staff may see '%s'", name);
 }
 

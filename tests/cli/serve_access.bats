@@ -102,9 +102,9 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 		assert_equal "$(users_seen_by crane "$view")" crane
 	done
 	assert_equal "$(status_of get_as sam '/api/v1/plot?jobid=900001')" 200
-	assert_equal "$(status_of get_as "$(query '.tables.jobs[0].user' job 900001 --demo)" '/api/v1/plot?jobid=900001')" 200
+	assert_equal "$(status_of get_as heron '/api/v1/plot?jobid=900001')" 200
 	assert_equal "$(status_of get_as nobody '/api/v1/plot?jobid=900001')" 404
-	assert_equal "$(status_of get_as nobody /api/v1/plot)" 403
+	assert_lacks "$(get_as nobody /api/v1/plot)" 90000
 	assert_equal "$(get_as nobody /api/v1/who)" "$(get /api/v1/who)"
 	assert_equal "$(users_seen_by otter '/api/v1/jobs?me')" otter
 }

@@ -49,7 +49,7 @@ test('names stay text in tables, links, titles, tooltips and the search box', as
 test('the page refreshes by itself, and keeps its figures when the scheduler fails', async () => {
   await page.goto(`${base}/`);
   await press(page.getByRole('button', { name: `Jobs of ${user}` }));
-  assert.match(String(await page.locator('.age').textContent()), /^Read \d+\w.* ago$/);
+  assert.match(String(await page.locator('.age').textContent()), /^Updated \d+\w.* ago$/);
   writeFileSync(`${SQUEUE}.new`, '#!/bin/sh\necho "no controller" >&2; exit 1\n', { mode: 0o755 });
   renameSync(`${SQUEUE}.new`, SQUEUE);
   await page.getByRole('alert').filter({ hasText: 'no controller' }).waitFor();

@@ -156,7 +156,14 @@ function guideOption(chart, series) {
   const common = { type: 'line', silent: true, symbol: 'none', tooltip: { show: false } };
   const [{ x, y }] = series.points;
   if (series.points.length > 1) {
-    const endLabel = { ...label, align: 'right', verticalAlign: 'bottom', distance: -4, offset: [0, -2] };
+    const endLabel = {
+      ...label,
+      align: 'right',
+      verticalAlign: 'bottom',
+      distance: -4,
+      offset: [0, -3],
+      fontSize: 10,
+    };
     return { ...seriesOption(chart, series), ...common, name: '', lineStyle, endLabel };
   }
   const line = { [(x === null) === liesFlat(chart) ? 'xAxis' : 'yAxis']: x ?? y };
@@ -263,7 +270,7 @@ export function chartOption(chart) {
     grid: {
       left: 4,
       right: 24,
-      top: hasLegend(chart) ? 36 : 12,
+      top: hasLegend(chart) ? 36 : 16,
       bottom: liesFlat(chart) ? 4 : 34,
       outerBoundsMode: 'same',
       outerBoundsContain: 'all',

@@ -39,6 +39,19 @@ export const axisName = ({ label, unit }) =>
 const AXIS_TYPES = { linear: 'value', duration: 'value', log: 'log', time: 'time', category: 'category' };
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
+const STEPS_S = [1, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 21600, 43200, 86400];
+const MOST_STEPS = 7;
+
+/** @param {number} seconds */
+const roundStep = (seconds) =>
+  STEPS_S.find((step) => seconds / step <= MOST_STEPS) ?? Math.ceil(seconds / MOST_STEPS / 86400) * 86400;
+
+/**
+ * An end of an axis that merely fits the data gets no label.
+ * @param {number | null} bound
+ */
+const isRound = (bound) => (bound === null || Number(bound.toPrecision(1)) === bound ? undefined : false);
+
 /** @type {Record<string, (value: number) => string>} */
 const TICKS = { linear: (value) => compact.format(value), log: (value) => compact.format(value), duration };
 
@@ -57,6 +70,7 @@ export function axisOption(axis, { upright = false, fromZero = false } = {}) {
     inverse: upright && isCategory,
     scale: !(fromZero || axis.from_zero),
     min: inMs(axis.min),
+    interval: axis.scale === 'duration' && axis.max ? roundStep(axis.max - (axis.min ?? 0)) : undefined,
     max: inMs(axis.max),
     name: isMeasure ? axisName(axis) : '',
     nameLocation: 'middle',
@@ -67,6 +81,8 @@ export function axisOption(axis, { upright = false, fromZero = false } = {}) {
     axisLabel: {
       color: ink('quiet'),
       hideOverlap: true,
+      showMinLabel: isRound(axis.min),
+      showMaxLabel: isRound(axis.max),
       formatter: TICKS[axis.scale],
       width: upright ? 120 : undefined,
       overflow: 'truncate',

@@ -4,6 +4,9 @@ import { chartFigure } from './chart.js';
 import { element } from './dom.js';
 import { PagedTable } from './table.js';
 
+/** A last sentence that tells people at a terminal how to see another table. */
+const TERMINAL_HINT = / '--table \w+'[^.]*\.$/;
+
 /**
  * @typedef {object} Drawing
  * @property {Answer} answer
@@ -18,7 +21,7 @@ import { PagedTable } from './table.js';
  * @param {Drawing} drawing
  */
 function drawBlock(block, { answer, query, signal, tables }) {
-  if ('text' in block) return element('p', {}, block.text);
+  if ('text' in block) return element('p', {}, block.text.replace(TERMINAL_HINT, ''));
   if ('bullet' in block) return element('li', {}, block.bullet);
   if ('code' in block) return element('pre', { tabindex: '0' }, block.code);
   if ('chart' in block) {

@@ -5,6 +5,7 @@ export const UNKNOWN = '–';
 
 /** @type {Record<string, string>} */
 const WORDS = {
+  cpi: 'CPI',
   cpu: 'CPU',
   cpus: 'CPUs',
   gpu: 'GPU',
@@ -21,6 +22,7 @@ const WORDS = {
   qos: 'QoS',
   req: 'requested',
   vram: 'VRAM',
+  w: '(W)',
 };
 
 /** @param {string} text */

@@ -22,7 +22,7 @@ export function keepFresh({ session, signal, aside }, refresh) {
   const showAge = () => {
     age.hidden = Number.isNaN(readAtMs);
     age.classList.toggle('old', trouble.hasChildNodes());
-    age.textContent = `${trouble.hasChildNodes() ? 'Old: read' : 'Read'} ${duration((Date.now() - readAtMs) / 1000)} ago`;
+    age.textContent = `${trouble.hasChildNodes() ? 'Old: from' : 'Updated'} ${duration((Date.now() - readAtMs) / 1000)} ago`;
   };
   const renew = async () => {
     dueAtMs = Infinity;

@@ -4,7 +4,7 @@
  * @typedef {string | number | boolean | null} Cell
  * @typedef {Record<string, Cell>} Row
  * @typedef {{name: string, type: string, shown: boolean, alert?: boolean, precise?: boolean,
- *   minor?: boolean, help: string | null}} Column
+ *   help: string | null}} Column
  * @typedef {{table: string, title: string | null, when_empty: string | null, shown: boolean,
  *   as_cards: boolean, columns: Column[]}} Layout
  * @typedef {Layout | {text: string} | {bullet: string} | {code: string} | {chart: string}} Block

@@ -139,6 +139,7 @@ export const jobPage = {
           title: 'Profile, from EAR',
           view: 'plot',
           options: { jobid: id, 'if-any': 'true' },
+          tables: { hide: ['job'] },
         }),
     ];
   }),
