@@ -118,10 +118,16 @@ static bool takes_snapshot(const struct command *command)
     return command->topic == TOPIC_NOW;
 }
 
-/* A live view turns to the history when it is given a time. */
+/* A live view turns to the history when it is given a time, or the state of an ended job. */
 static bool is_live(const struct request *request)
 {
     static const char *const times[] = {"days-back", "since", "until", "all", "at"};
+    text_list states = args_all(&request->args, "state");
+
+    VECTOR_EACH (state, states) {
+        if (job_state_word(*state) && job_state_phase(job_state_word(*state)) == JOB_ENDED)
+            return false;
+    }
 
     for (size_t i = 0; i < ARRAY_LEN(times); i++) {
         if (args_given(&request->args, times[i]))

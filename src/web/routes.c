@@ -92,7 +92,7 @@ static void answer_viewer(struct visit *visit, const char *path)
         metrics_answer(visit);
     else if (text_equal(path, "api/v1/session"))
         session_answer(visit);
-    else if (text_equal(path, "api/v1/openapi.json") || text_equal(path, "api/v1"))
+    else if (text_equal(path, "api/v1/openapi.json"))
         openapi_answer(visit);
     else if (target_enter(&visit->target, &api))
         api_answer(visit);

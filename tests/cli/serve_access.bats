@@ -82,6 +82,7 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 		get_as ann "/api/v1$view" >>ann.txt
 		get_as pia "/api/v1$view" >>pia.txt
 	done
+	assert_equal "$(grep -h '"status": 500' ann.txt pia.txt)" ''
 	assert_equal "$(grep -oE 'secret_\w+|\bann\b' ann.txt | sort -u | xargs)" ann
 	assert_equal "$(grep -oE 'secret_\w+' pia.txt | sort -u | xargs)" 'secret_mate secret_mates_job'
 	# Staff ask first, so a cache that forgot the viewer would show.

@@ -75,7 +75,9 @@ function draw(visit) {
     });
     const { doc } = answer;
     content.hidden = false;
-    cluster.textContent = [doc.facts.Cluster, doc.facts.Scheduler].filter(Boolean).join(' · ');
+    cluster.textContent = [doc.facts.Cluster, doc.facts.Scheduler, doc.facts['As of']]
+      .filter(Boolean)
+      .join(' · ');
     refill(figures, ...tiles(doc));
     refill(
       capacity,
