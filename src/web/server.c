@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <malloc.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <time.h>
@@ -113,22 +114,28 @@ static int find_sources(struct site *site, struct request *request, struct error
     return rc;
 }
 
+/* As it stands in a URL. */
+static const char *shown_host(struct arena *arena, const struct listener *listener)
+{
+    if (!listener->host || text_in_list("0.0.0.0,::", listener->host))
+        return "localhost";
+    return strchr(listener->host, ':') ? arena_printf(arena, "[%s]", listener->host)
+                                       : listener->host;
+}
+
 static void announce(const struct site *site, const struct listener *listener, struct arena *arena)
 {
     const char *base = text_join(arena, &site->base_path, "/"), *user = process_user(arena);
-    const char *host = listener->host, *far_end = listener->path;
+    const char *host = shown_host(arena, listener);
     int port = listener->path ? TUNNEL_PORT : listener->port;
-    char machine[HOST_NAME_MAX + 1] = "";
+    const char *far_end = arena_printf(arena, "%s:%d", host, port);
+    char machine[HOST_NAME_MAX + 1] = "", socket_path[PATH_MAX];
 
     gethostname(machine, sizeof(machine) - 1);
-    if (!host || text_in_list("0.0.0.0,::", host))
-        host = "localhost";
-    else if (strchr(host, ':'))
-        host = arena_printf(arena, "[%s]", host);
-    if (listener->path)
+    if (listener->path) {
+        far_end = realpath(listener->path, socket_path) ? socket_path : listener->path;
         printf("Listening on unix:%s\n", far_end);
-    else
-        far_end = arena_printf(arena, "%s:%d", host, port);
+    }
     printf("Dashboard:  http://%s:%d/%s%s", host, port, base, *base ? "/" : "");
     /* A token that someone chose must not end up in a service's log. */
     if (site->access.token_is_random)

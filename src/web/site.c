@@ -6,8 +6,6 @@
 #include <math.h>
 #include <sys/stat.h>
 
-#define SOURCE_PARAMS "store,db,scheduler,master,from"
-
 void site_request(const struct site *site, struct arena *arena, const struct command *command,
                   struct request *request)
 {
@@ -20,10 +18,11 @@ void site_request(const struct site *site, struct arena *arena, const struct com
     request->demo_store = origin->demo_store;
     if (origin->demo_store)
         request->now = origin->now;
+    /* Its local options name the sources. The demo is open already. */
     VECTOR_EACH (arg, origin->args.given) {
         const struct param *param = args_find(&request->args, arg->param->name);
 
-        if (param && param_is_local(param) && text_in_list(SOURCE_PARAMS, param->name))
+        if (param && param_is_local(param) && !text_equal(param->name, "demo"))
             *VECTOR_PUSH(arena, request->args.given) = (struct arg){param, arg->text};
     }
 }

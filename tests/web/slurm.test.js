@@ -32,6 +32,10 @@ test('it shows what the sample jobs hold', async (context) => {
   assert.ok((await rowsOf(main, 'reasons')).some((row) => row.Cause === 'dependency'));
 
   await press(page.getByRole('button', { name: 'Jobs of alice' }));
-  assert.equal((await rowsOf(main, 'jobs')).filter((row) => row.State === 'running').length, 3);
+  const tasks = (await rowsOf(main, 'jobs')).filter((row) => row.State === 'running' && row.GPUs !== '0');
+  assert.deepEqual(
+    tasks.map((row) => `${row.Name} ${row.GPUs}`),
+    ['train 4', 'sweep 1', 'sweep 1'],
+  );
   assert.deepEqual(faults, []);
 });
