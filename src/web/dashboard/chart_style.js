@@ -33,7 +33,7 @@ export function valueText(axis, value) {
 
 /** @param {Axis} axis */
 export const axisName = ({ label, unit }) =>
-  capitalised([label, unit && (label ? `(${unit})` : unit)].filter(Boolean).join(' '));
+  capitalised(label && unit && label !== unit ? `${label} (${unit})` : (label ?? unit ?? ''));
 
 /** @type {Record<string, string>} */
 const AXIS_TYPES = { linear: 'value', duration: 'value', log: 'log', time: 'time', category: 'category' };

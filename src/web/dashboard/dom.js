@@ -56,7 +56,8 @@ export const button = (label, click, attributes = {}) =>
  * @param {(value: string) => void} choose
  */
 export function select(key, choices, chosen, choose) {
-  const options = choices.map(([value, label]) =>
+  const isOffered = choices.some(([value]) => value === chosen);
+  const options = [...choices, ...(isOffered ? [] : [[chosen, chosen]])].map(([value, label]) =>
     element('option', { value, selected: value === chosen }, label),
   );
   return element('select', { 'data-key': key, change: (event) => choose(event.target.value) }, ...options);

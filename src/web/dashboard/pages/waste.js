@@ -2,12 +2,12 @@
 /** @import {Answer, Options, Page, Query, Row, Visit} from '../types.js' */
 import { addressOf, currentOptions, pick } from '../address.js';
 import { ask, queryFor, withOptions } from '../api.js';
-import { drawNotes, takeSubtitle } from '../document.js';
+import { drawDocument, takeSubtitle } from '../document.js';
 import { element, field, refill, select } from '../dom.js';
 import { count } from '../format.js';
 import { mailPreviews } from '../mail.js';
 import { panel, tile } from '../panel.js';
-import { empty, load } from '../states.js';
+import { load } from '../states.js';
 import { PagedTable } from '../table.js';
 import { thresholdPanel } from '../thresholds.js';
 
@@ -60,17 +60,18 @@ function mailPanel(people, filters, { address, signal }) {
  */
 function tablePanels(query, answer, signal) {
   const jobsOf = (/** @type {Row} */ row) => {
-    const whose = Object.entries(row).filter(([name, value]) => ['user', 'rule'].includes(name) && value);
-    const narrowed = withOptions(query, /** @type {Options} */ (Object.fromEntries(whose)));
-    return new PagedTable(narrowed, 'jobs', signal, { hide: ['user', 'account'] });
+    if (!row.user) return null;
+    return new PagedTable(withOptions(query, { user: String(row.user) }), 'jobs', signal, {
+      hide: ['user', 'account'],
+    });
   };
   const people = new PagedTable(query, 'people', signal, { open: jobsOf });
-  const findings = new PagedTable(query, 'findings', signal, { hide: ['account'] });
+  const subtitle = takeSubtitle(answer.doc);
   people.show(answer);
-  findings.show(answer);
+
   return [
     panel('Flagged users', [people.element], { subtitle: 'Most harm first; open a row to see the jobs' }),
-    panel('Findings', [findings.element], { subtitle: takeSubtitle(answer.doc) }),
+    panel('Findings', drawDocument({ answer, query, signal, tables: { hide: ['account'] } }), { subtitle }),
   ];
 }
 
@@ -83,9 +84,8 @@ function draw(visit) {
   load(results, signal, async () => {
     const answer = await ask(withOptions(query, { 'page-size': MOST_PEOPLE }), signal);
     const { people, totals } = answer.doc.tables;
-    if (!people.length) return [empty('No rule flags anyone here.'), drawNotes(answer.doc)];
-    const panels = [...tablePanels(query, answer, signal), mailPanel(people, filters, visit)];
-    return [tiles(totals[0]), ...panels, drawNotes(answer.doc)];
+    if (!people.length) return [panel('Findings', drawDocument({ answer, query, signal }))];
+    return [tiles(totals[0]), ...tablePanels(query, answer, signal), mailPanel(people, filters, visit)];
   });
   return [thresholdPanel(visit), results];
 }
