@@ -12,9 +12,9 @@ SELECT count(*) AS runs,
        count(interactive) AS job_kind,
        count(*) FILTER (busy_cores IS NOT NULL OR (gpus > 0 AND gpu_touched IS NOT NULL)) AS any_use,
        count(nodes + gpus) AS allocation,
-       count(*) FILTER (gpus > 1) AS multi_gpu_runs,
-       count(*) FILTER (nodes > 1) AS multi_node_runs,
-       count(*) FILTER (gpus > 0) AS gpu_runs,
+       count(*) FILTER (gpus > 1 OR gpus IS NULL) AS multi_gpu_runs,
+       count(*) FILTER (nodes > 1 OR nodes IS NULL) AS multi_node_runs,
+       count(*) FILTER (gpus IS DISTINCT FROM 0) AS gpu_runs,
        100 * coalesce(sum(gpus::DOUBLE * elapsed_s) FILTER (gpu_touched IS NOT NULL), 0)
            / nullif(sum(gpus::DOUBLE * elapsed_s), 0) AS measured_gpu_pct,
        100 * coalesce(sum(cpus::DOUBLE * elapsed_s) FILTER (busy_cores IS NOT NULL), 0)

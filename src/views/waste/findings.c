@@ -143,7 +143,6 @@ static int judge_among_all(struct arena *arena, struct waste *waste, struct erro
 
     history->scope = NULL;
     history->filter = (struct filter){0};
-    history->window.until = UNKNOWN; /* a run may outlast the window, and others wait meanwhile */
     if (history_select(history, err) < 0 ||
         history_fill(history, "views/waste/hardware.sql", NULL, NULL, err) < 0)
         return -1;

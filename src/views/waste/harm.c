@@ -6,7 +6,7 @@
 #include "views/waste/rule.h"
 #include "views/waste/wait_line.h"
 
-#include <string.h>
+#include <sys/param.h>
 
 enum { WAIT_KIND, WAIT_USER, WAIT_FROM, WAIT_TO, SPAN_RUN, SPAN_RULES, SPAN_PART };
 
@@ -141,6 +141,15 @@ static int measure_spans(struct estimate *estimate, const struct table *spans, s
     return loader_flush(estimate->blocked, err);
 }
 
+static int64_t last_end(const struct table *spans)
+{
+    int64_t last = UNKNOWN;
+
+    for (size_t row = 0; row < table_rows(spans); row++)
+        last = MAX(last, table_cell(spans, row, WAIT_TO).integer);
+    return last;
+}
+
 static int measure(struct history *history, const struct harm_question *question,
                    struct estimate *estimate, bool *known_harm, struct error *err)
 {
@@ -149,7 +158,9 @@ static int measure(struct history *history, const struct harm_question *question
     struct table *waits = table_create(arena, "waits", span_columns, WAIT_TO + 1);
     struct table *spans = table_create(arena, "spans", span_columns, ARRAY_LEN(span_columns));
 
-    if (history_fill(history, "views/waste/witnesses.sql", NULL, witnesses, err) < 0)
+    history->window.until = UNKNOWN; /* those who waited within it may have started later */
+    if (history_select(history, err) < 0 ||
+        history_fill(history, "views/waste/witnesses.sql", NULL, witnesses, err) < 0)
         return -1;
     *known_harm = table_integer(witnesses, 0, "has_witnesses");
     if (*known_harm && history_fill(history, "views/waste/idle_spans.sql", NULL, spans, err) < 0)
@@ -158,7 +169,8 @@ static int measure(struct history *history, const struct harm_question *question
         return 0;
     if (history_fill(history, "views/waste/waits.sql",
                      BINDINGS(BIND_INTEGER("min_wait_s", question->min_wait_s),
-                              BIND_TIME("now", question->now)),
+                              BIND_TIME("now", question->now),
+                              BIND_TIME("last_end", last_end(spans))),
                      waits, err) < 0)
         return -1;
     queue_up(estimate, waits);

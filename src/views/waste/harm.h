@@ -10,7 +10,8 @@ struct harm_question {
 };
 
 /* Reads the table flagged_runs, and makes contention(run, share) and blocked(user, rule, people),
- * where a rule of NULL stands for all. The history must show everybody's runs. *KNOWN_HARM is
- * false, and both are empty, if it cannot tell who waited. */
+ * where a rule of NULL stands for all. The history must show everybody's runs; the end of its
+ * window is left open. *KNOWN_HARM is false, and both tables are empty, if it cannot tell who
+ * waited. */
 int harm_estimate(struct history *history, const struct harm_question *question, bool *known_harm,
                   struct error *err);

@@ -3,10 +3,10 @@
 CREATE OR REPLACE TABLE waste_runs AS
 SELECT hash(cluster, source_id, id) AS job, id, name, "user", account, cluster, scheduler, partition, qos, state,
        CASE WHEN kind = 'batch' THEN false WHEN kind = 'interactive' OR application IS NOT NULL THEN true END AS interactive,
-       start_time, elapsed_s::INTEGER AS elapsed_s, time_limit_s, nodes::INTEGER AS nodes, cpus::INTEGER AS cpus,
+       start_time, elapsed_s::INTEGER AS elapsed_s, time_limit_s, TRY_CAST(nodes AS INTEGER) AS nodes, TRY_CAST(cpus AS INTEGER) AS cpus,
        -- Nobody answers for a request that was rounded up to whole cores of two threads.
-       (CASE WHEN cpus BETWEEN req_cpus AND 2 * req_cpus THEN req_cpus ELSE cpus END)::INTEGER AS cores,
-       gpus::INTEGER AS gpus, gpu_type, CASE WHEN gpu_types IS NOT NULL THEN to_json(gpu_types)::VARCHAR END AS gpu_mix,
+       TRY_CAST(CASE WHEN req_cpus BETWEEN cpus / 2 AND cpus THEN req_cpus ELSE cpus END AS INTEGER) AS cores,
+       TRY_CAST(gpus AS INTEGER) AS gpus, gpu_type, CASE WHEN gpu_types IS NOT NULL THEN to_json(gpu_types)::VARCHAR END AS gpu_mix,
        mem_bytes / 2 ^ 30 AS mem_gib, nullif(mem_used_bytes, 0) / 2 ^ 30 AS mem_used_gib,
        -- Accounting shows no CPU time where it gathers nothing, and may lose that of killed processes.
        CASE WHEN (cpu_time_s > 0 OR mem_used_bytes > 0)
@@ -22,7 +22,7 @@ SELECT hash(cluster, source_id, id) AS job, id, name, "user", account, cluster, 
        CASE WHEN gpus > 1 THEN [g.util_pct FOR g IN gpu_use IF g.util_pct IS NOT NULL] END AS each_gpu_pct,
        CASE WHEN nodes > 1 THEN [n.cpu_time_s / elapsed_s FOR n IN node_use IF n.cpu_time_s IS NOT NULL] END AS each_node_busy_cores
 FROM started_runs
-WHERE elapsed_s > $min_elapsed_s AND "user" IS NOT NULL
+WHERE elapsed_s > $min_elapsed_s AND elapsed_s < 2147483647 AND "user" IS NOT NULL
   AND (state IS NULL OR state NOT IN ('PENDING', 'RUNNING', 'SUSPENDED', 'CONFIGURING', 'COMPLETING', 'NODE_FAIL', 'BOOT_FAIL'))
   AND start_time + to_seconds(elapsed_s) <= $known_until -- if known_until
 ;
