@@ -1,0 +1,272 @@
+/* HTCondor's submit description. Commands stay in NUM.sh, so only paths and names need escaping. */
+#include "base/asset.h"
+#include "base/buffer.h"
+#include "base/text.h"
+#include "schedulers/condor/submit.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { LOW_PRIORITY = -10 };
+
+/* Raw lines that would break the batch, and what to use in their place. */
+static const struct {
+    const char *command, *instead;
+} reserved[] = {
+    {"executable", "use --command"},
+    {"arguments", "use --command"},
+    {"output", "tasks write NUM.out in the batch's folder"},
+    {"error", "tasks write NUM.err in the batch's folder"},
+    {"log", "HTCondor writes NUM.log in the batch's folder"},
+    {"requirements", "use --requirements"},
+    {"max_materialize", "use --J"},
+    {"queue", "use --queue-count or --commands-fn"},
+};
+
+/* A second line for one of these would silently replace ours, so the two are joined. */
+static const char *raw_value(const struct job_request *job, const char *command)
+{
+    const char *value = NULL;
+
+    VECTOR_EACH (line, job->raw_options) {
+        size_t length = strcspn(*line, " =");
+
+        if (length == strlen(command) && strncasecmp(*line, command, length) == 0)
+            value = *line + length + strspn(*line + length, " =");
+    }
+    return value;
+}
+
+int condor_check_raw_line(const char *line, struct error *err)
+{
+    size_t length = strcspn(line, " =");
+
+    for (size_t i = 0; i < ARRAY_LEN(reserved); i++) {
+        if (length == strlen(reserved[i].command) &&
+            strncasecmp(line, reserved[i].command, length) == 0)
+            return error_usage(err, "'%s' cannot be passed on: %s", line, reserved[i].instead);
+    }
+    if (!length || line[length + strspn(line + length, " ")] != '=' || text_ends(line, "\\"))
+        return error_usage(err, "'%s' is not a line of a submit file, such as 'request_disk = 2G'",
+                           line);
+    return 0;
+}
+
+/* TEXT with its macros disarmed, and with each of DOUBLED written twice. */
+static const char *escape(struct arena *arena, const char *text, const char *doubled)
+{
+    struct buffer out = {0};
+
+    for (const char *c = text; *c; c++) {
+        if (c[0] == '$' && c[1] == '$') {
+            buffer_add_text(&out, "$$(DOLLARDOLLAR)");
+            c++;
+        } else if (*c == '$') {
+            buffer_add_text(&out, "$(DOLLAR)");
+        } else {
+            buffer_printf(&out, "%c%.*s", *c, strchr(doubled, *c) ? 1 : 0, c);
+        }
+    }
+    return buffer_finish(&out, arena);
+}
+
+/* For use between single quotes, within `arguments = "..."`. */
+static const char *escape_argument(struct arena *arena, const char *text)
+{
+    return escape(arena, text, "'\"");
+}
+
+/* In a submit file a backslash stands for itself unless a quote follows. */
+static const char *classad_string(struct arena *arena, const char *text)
+{
+    struct buffer out = {0};
+
+    buffer_add_char(&out, '"');
+    for (const char *c = escape(arena, text, ""); *c; c++)
+        buffer_printf(&out, "%s%c", *c == '"' ? "\\" : "", *c);
+    buffer_add_char(&out, '"');
+    return buffer_finish(&out, arena);
+}
+
+/* Writes the clauses that are not NULL, joined by CONNECTIVE. */
+static void add_joined(struct buffer *file, const char *command, const char *connective,
+                       const char *const *clauses, size_t count)
+{
+    size_t present = 0, written = 0;
+
+    for (size_t i = 0; i < count; i++)
+        present += clauses[i] != NULL;
+    if (!present)
+        return;
+    buffer_printf(file, "%s = ", command);
+    for (size_t i = 0; i < count; i++) {
+        if (clauses[i])
+            buffer_printf(file, "%s%s%s%s", written++ ? connective : "", present > 1 ? "(" : "",
+                          clauses[i], present > 1 ? ")" : "");
+    }
+    buffer_add_char(file, '\n');
+}
+
+static bool has_gate(const struct submission *submission)
+{
+    return submission->after_success.count || submission->after_any.count;
+}
+
+static void add_conditions(const struct submission *submission, struct buffer *file)
+{
+    struct arena *arena = submission->runner->arena;
+    const struct job_request *job = &submission->batch->job;
+    const struct condor_plan *plan = submission->plan;
+    const char *const requirements[] = {
+        has_gate(submission) ? "!MY.MusterWaits" : NULL,
+        plan->gpu_requirement ? escape(arena, plan->gpu_requirement, "") : NULL,
+        job->requirements,
+    };
+    const char *const devices[] = {
+        plan->require_gpus ? escape(arena, plan->require_gpus, "") : NULL,
+        raw_value(job, "require_gpus"),
+    };
+    /* allowed_job_duration would hold the job, which then keeps its place under --J for ever. */
+    const char *const removals[] = {
+        known(job->time_limit_s) ? "JobStatus == 2 && time() - EnteredCurrentStatus > MusterLimit"
+                                 : NULL,
+        raw_value(job, "periodic_remove"),
+    };
+
+    if (has_gate(submission))
+        buffer_add_text(file, "MY.MusterWaits = true\n");
+    if (plan->every_gpu)
+        buffer_printf(file, "MY.MusterGPU = %s\n", escape(arena, plan->every_gpu, ""));
+    if (known(job->time_limit_s))
+        buffer_printf(file, "MY.MusterLimit = %lld\n", (long long)job->time_limit_s);
+    add_joined(file, "requirements", " && ", requirements, ARRAY_LEN(requirements));
+    add_joined(file, "require_gpus", " && ", devices, ARRAY_LEN(devices));
+    add_joined(file, "periodic_remove", " || ", removals, ARRAY_LEN(removals));
+}
+
+static void add_request(const struct submission *submission, struct buffer *file)
+{
+    struct arena *arena = submission->runner->arena;
+    const struct job_request *job = &submission->batch->job;
+    const struct condor_plan *plan = submission->plan;
+
+    buffer_printf(file, "MY.JobBatchName = %s\n", classad_string(arena, submission->batch->name));
+    buffer_printf(file, "getenv = %s\n", plan->getenv);
+    buffer_printf(file, "request_cpus = %lld\n", (long long)job->cpus);
+    buffer_printf(file, "request_memory = %lld\n", (long long)job_request_mem_mib(job));
+    if (job->gpus) {
+        buffer_printf(file, "request_gpus = %lld\n", (long long)job->gpus);
+        /* Or the history would not say which type it ran on. */
+        buffer_add_text(file, "job_machine_attrs = GPUs_DeviceName, CUDADeviceName\n");
+    }
+    if (job->account)
+        buffer_printf(file, "accounting_group = %s\n", escape(arena, job->account, ""));
+    if (job->low_priority)
+        buffer_printf(file, "priority = %d\n", LOW_PRIORITY);
+    if (job->rank)
+        buffer_printf(file, "rank = %s\n", job->rank);
+    VECTOR_EACH (line, job->raw_options) {
+        if (strncasecmp(*line, "require_gpus", strlen("require_gpus")) != 0 &&
+            strncasecmp(*line, "periodic_remove", strlen("periodic_remove")) != 0)
+            buffer_printf(file, "%s\n", *line);
+    }
+    add_conditions(submission, file);
+}
+
+static void add_queue(const struct submission *submission, const struct batch_part *part,
+                      struct buffer *file)
+{
+    const struct condor_plan *plan = submission->plan;
+    int64_t count = (int64_t)part->tasks.count, most = submission->batch->job.most_running;
+
+    if (!most || most > plan->most_jobs)
+        most = plan->most_jobs;
+    if (most < count)
+        buffer_printf(file, "max_materialize = %lld\n", (long long)most);
+    if (part->tasks.items[count - 1] == count - 1) {
+        buffer_printf(file, "task = $(Process)\nqueue %lld\n", (long long)count);
+        return;
+    }
+    buffer_add_text(file, "queue task from (\n");
+    VECTOR_EACH (task, part->tasks)
+        buffer_printf(file, "%lld\n", (long long)*task);
+    buffer_add_text(file, ")\n");
+}
+
+static const char *gate_script(const struct submission *submission)
+{
+    struct arena *arena = submission->runner->arena;
+    const struct batch *after = submission->after_success.count ? submission->after_batch : NULL;
+
+    return arena_printf(arena, "awaited=(%s %s)\nfolder=%s\ntasks=%lld\n\n%s",
+                        text_join(arena, &submission->after_success, " "),
+                        text_join(arena, &submission->after_any, " "),
+                        shell_quote(arena, after ? after->folder : ""),
+                        after ? (long long)after->tasks : 0,
+                        asset_text("schedulers/condor/submit_gate.sh"));
+}
+
+static const char *const *submit_call(struct arena *arena, const char *option, const char *path)
+{
+    text_list argv = {0};
+
+    *VECTOR_PUSH(arena, argv) = "condor_submit";
+    *VECTOR_PUSH(arena, argv) = option;
+    *VECTOR_PUSH(arena, argv) = path;
+    return argv_finish(arena, &argv);
+}
+
+struct job_file condor_describe(const struct submission *submission, const struct batch_part *part,
+                                const char *previous)
+{
+    struct arena *arena = submission->runner->arena;
+    const struct batch *batch = submission->batch;
+    const char *folder = escape(arena, batch->folder, "");
+    struct buffer file = {0};
+
+    (void)previous; /* one submission takes any number of tasks */
+    buffer_add_text(&file, "executable = /bin/bash\ntransfer_executable = false\n");
+    buffer_printf(&file, "arguments = \"'%s/$(task).sh'\"\n",
+                  escape_argument(arena, batch->folder));
+    buffer_printf(&file, "output = %s/$(task).out\n", folder);
+    buffer_printf(&file, "error = %s/$(task).err\n", folder);
+    buffer_printf(&file, "log = %s/$(task).log\n", folder);
+    buffer_printf(&file, "MY.MusterBatch = %s\n", classad_string(arena, batch->id));
+    add_request(submission, &file);
+    add_queue(submission, part, &file);
+    return (struct job_file){
+        buffer_finish(&file, arena),
+        submit_call(arena, "-terse", batch_part_path(arena, batch, part)),
+        has_gate(submission) ? gate_script(submission) : NULL,
+    };
+}
+
+const char *condor_gate_job(struct arena *arena, const struct batch *batch,
+                            const struct batch_part *part)
+{
+    const char *script = batch_task_path(arena, batch, part->tasks.items[0], "gate");
+
+    return arena_printf(arena,
+                        "universe = scheduler\nexecutable = /bin/bash\narguments = \"'%s' %s\"\n"
+                        "getenv = PATH, HOME, CONDOR_CONFIG\nMY.JobBatchName = %s\nqueue\n",
+                        escape_argument(arena, script), part->job_id,
+                        classad_string(arena, arena_printf(arena, "%s (gate)", batch->name)));
+}
+
+/* HTCondor starts the user's login shell and takes no command, so its first prompt sets it up. */
+struct job_file condor_shell(const struct submission *submission)
+{
+    struct arena *arena = submission->runner->arena;
+    const struct batch *batch = submission->batch;
+    const char *setup =
+        arena_printf(arena, "unset PROMPT_COMMAND; . %s",
+                     shell_quote(arena, arena_printf(arena, "%s/environment.sh", batch->folder)));
+    struct buffer file = {0};
+
+    buffer_printf(&file, "environment = \"PROMPT_COMMAND='%s'\"\n", escape_argument(arena, setup));
+    add_request(submission, &file);
+    buffer_add_text(&file, "queue\n");
+    return (struct job_file){
+        buffer_finish(&file, arena),
+        submit_call(arena, "-interactive", batch_task_path(arena, batch, 0, "job")), NULL};
+}

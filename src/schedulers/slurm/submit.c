@@ -1,0 +1,191 @@
+/* Submitting to Slurm: its limits, and its queue. */
+#include "base/text.h"
+#include "schedulers/slurm/records.h"
+#include "schedulers/slurm/slurm.h"
+#include "schedulers/slurm/submit_sbatch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_ARRAY_SIZE = 1001 };
+
+/* The number after KEY in `scontrol show config`. */
+static int64_t setting(const char *config, const char *key, int64_t fallback)
+{
+    const char *at = strstr(config, key);
+    int64_t value;
+
+    if (!at)
+        return fallback;
+    at += strlen(key);
+    at += strspn(at, " =");
+    return digits_scan(&at, &value) == 0 ? value : fallback;
+}
+
+/* Without an answer Slurm's default stands in, and sbatch has the last word. */
+static int read_array_limits(struct submission *submission, struct error *err)
+{
+    struct sbatch_plan *plan = submission->plan;
+    struct call call = slurm_call("config", WORDS("scontrol", "show", "config"), true);
+
+    plan->index_limit = plan->most_tasks = DEFAULT_ARRAY_SIZE;
+    if (submission->task_count == 1)
+        return 0;
+    if (runner_run(submission->runner, &(struct call *){&call}, 1, err) < 0)
+        return -1;
+    if (!call.process.failure) {
+        plan->index_limit = setting(call.process.out, "\nMaxArraySize", DEFAULT_ARRAY_SIZE);
+        plan->most_tasks = setting(call.process.out, "max_array_tasks", plan->index_limit);
+    }
+    return 0;
+}
+
+static int prepare(struct submission *submission, struct error *err)
+{
+    struct arena *arena = submission->runner->arena;
+    struct job_request *job = &submission->batch->job;
+    const char *partition = getenv("SBATCH_PARTITION");
+    struct sbatch_plan *plan;
+
+    if (!job->partition && partition && *partition && !strchr(partition, '\n'))
+        job->partition = partition;
+    if (sbatch_prepare(submission, err) < 0)
+        return -1;
+    plan = submission->plan;
+    *VECTOR_PUSH(arena, plan->batch_only) = "--export=ALL";
+    if (submission->after_success.count)
+        *VECTOR_PUSH(arena, plan->batch_only) = "--kill-on-invalid-dep=yes";
+    if (job->low_priority)
+        *VECTOR_PUSH(arena, plan->resources) = "--nice=10000";
+    if (job->ear)
+        *VECTOR_PUSH(arena, plan->resources) = "--ear=on";
+    return read_array_limits(submission, err);
+}
+
+/* The first field takes the heading that squeue prints for another cluster. */
+enum { HEADING, ARRAY_ID, INDEX, RAW_ID, STATE, NODES, REASON, FOLDER, FIELD_COUNT };
+
+static const char *const queue_fields[FIELD_COUNT] = {
+    "UserName", "ArrayJobID", "ArrayTaskID", "JobID", "State", "NodeList", "Reason", "WorkDir",
+};
+
+static int read_rows(struct arena *arena, const struct process *squeue, queued_list *queue,
+                     struct error *err)
+{
+    struct records records = {
+        .program = "squeue",
+        .names = queue_fields,
+        .field_count = FIELD_COUNT,
+        .at = squeue->out,
+        .end = squeue->out + squeue->out_length,
+    };
+    char *fields[FIELD_COUNT];
+    int more;
+
+    if (!strchr(squeue->out, SLURM_RECORD_END) && text_starts(squeue->out, "CLUSTER:"))
+        return 0;
+    if (!squeue->out_length && strstr(squeue->errors, "error"))
+        return error_set(err, "squeue failed: %s", text_trim(squeue->errors));
+    while ((more = records_next(&records, fields, err)) > 0) {
+        struct queued_task task =
+            sbatch_queued_task(fields[FOLDER], fields[STATE], fields[REASON], fields[NODES]);
+
+        task.job_id = fields[ARRAY_ID];
+        task.status.source_id = fields[RAW_ID];
+        if (integer_parse(fields[INDEX], &task.index) < 0)
+            task.index = UNKNOWN;
+        *VECTOR_PUSH(arena, *queue) = task;
+    }
+    return more;
+}
+
+static int read_cluster_queue(struct runner *runner, const char *user, const char *cluster,
+                              queued_list *queue, struct error *err)
+{
+    struct arena *arena = runner->arena;
+    struct call call =
+        slurm_call("batch-queue",
+                   WORDS("squeue", "-h", "-a", "-r", "-t", "all", "-u", user, "-O",
+                         records_format(arena, queue_fields, FIELD_COUNT),
+                         cluster ? arena_printf(arena, "--clusters=%s", cluster) : NULL),
+                   false);
+
+    if (runner_run(runner, &(struct call *){&call}, 1, err) < 0)
+        return -1;
+    return read_rows(arena, &call.process, queue, err);
+}
+
+static int read_queue(struct runner *runner, const batch_list *batches, queued_list *queue,
+                      struct error *err)
+{
+    struct map asked = {0};
+
+    VECTOR_EACH (batch, *batches) {
+        VECTOR_EACH (part, (*batch)->parts) {
+            const char *cluster = (*part)->cluster;
+            const char *key =
+                arena_printf(runner->arena, "%s %s", (*batch)->user, cluster ? cluster : "");
+
+            if (map_add(runner->arena, &asked, key) &&
+                read_cluster_queue(runner, (*batch)->user, cluster, queue, err) < 0)
+                return -1;
+        }
+    }
+    return 0;
+}
+
+static int cancel(struct runner *runner, const char *cluster, const text_list *ids,
+                  struct error *err)
+{
+    struct call call = sbatch_cancel_call(runner->arena, cluster, ids);
+
+    return runner_run(runner, &(struct call *){&call}, 1, err);
+}
+
+static const char *task_id(struct arena *arena, const struct batch_part *part, size_t position)
+{
+    if (part->tasks.count == 1)
+        return part->job_id;
+    return arena_printf(arena, "%s_%lld", part->job_id,
+                        (long long)(part->tasks.items[position] - part->offset));
+}
+
+/* These outlast the queue's memory, and need no accounting. */
+static const char *read_last_words(const char *text)
+{
+    static const struct {
+        const char *words, *state;
+    } endings[] = {
+        {" DUE TO TIME LIMIT ***", "TIMEOUT"},
+        {" DUE TO NODE FAILURE", "NODE_FAIL"},
+        {" DUE TO PREEMPTION ***", "PREEMPTED"},
+        {" oom-kill event", "OUT_OF_MEMORY"},
+        {" oom_kill event", "OUT_OF_MEMORY"},
+        {"Exceeded job memory limit", "OUT_OF_MEMORY"},
+        {" exceeded memory limit (", "OUT_OF_MEMORY"},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(endings); i++) {
+        if (strstr(text, endings[i].words))
+            return endings[i].state;
+    }
+    return NULL;
+}
+
+const struct submitter slurm_submitter = {
+    .scheduler = "slurm",
+    .title = "Slurm",
+    .folder = ".muster_jobs",
+    .lacks = "requirements,rank",
+    .needs_gpu_map = true,
+    .prepare = prepare,
+    .cut = sbatch_cut,
+    .describe = sbatch_describe,
+    .send = sbatch_send,
+    .read_queue = read_queue,
+    .cancel = cancel,
+    .task_id = task_id,
+    .read_last_words = read_last_words,
+    .shell = sbatch_shell,
+    .attach = sbatch_attach,
+};

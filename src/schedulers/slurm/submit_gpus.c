@@ -1,0 +1,165 @@
+#include "schedulers/slurm/submit_gpus.h"
+
+#include "base/text.h"
+#include "model/gpu_catalogue.h"
+#include "model/hostlist.h"
+
+#include <strings.h>
+
+struct survey {
+    struct arena *arena;
+    const struct job_request *job;
+    struct gpu_catalogue catalogue;
+    VECTOR(const struct node *) nodes; /* with GPUs, in the job's partitions */
+    text_list types;
+    text_list unsized_types;
+    int64_t largest_bytes;
+    const char *largest_type;
+};
+
+/* Sites tag nodes "vram80", often along with every smaller size. */
+static int64_t feature_bytes(struct arena *arena, const struct node *node)
+{
+    text_list features = text_split(arena, node->features ? node->features : "", ',');
+    int64_t most = UNKNOWN, gib;
+
+    VECTOR_EACH (feature, features) {
+        const char *size = text_after(*feature, "vram");
+
+        if (size && digits_scan(&size, &gib) == 0 && known_product(gib, GIB) > most)
+            most = gib * GIB;
+    }
+    return most;
+}
+
+/* The configuration knows best, then the node itself, then the model's usual size. */
+static int64_t gpu_bytes(const struct survey *survey, const struct node *node, const char *type)
+{
+    int64_t listed = gpu_catalogue_mem_bytes(&survey->catalogue, type, node->name);
+    bool configured = map_get(&survey->catalogue.by_node, node->name) ||
+                      listed != gpu_catalogue_mem_bytes(&(struct gpu_catalogue){0}, type, NULL);
+
+    if (configured || node->gpu_types.count > 1 || gpu_type_is_mig(type))
+        return listed;
+    return known_or(node->gpu_mem_bytes, known_or(feature_bytes(survey->arena, node), listed));
+}
+
+static bool is_of_type(const struct gpu_count *gpus, const char *type)
+{
+    return !type || (gpus->type && strcasecmp(gpus->type, type) == 0);
+}
+
+static void add_node(struct survey *survey, const struct node *node, struct map *seen)
+{
+    *VECTOR_PUSH(survey->arena, survey->nodes) = node;
+    VECTOR_EACH (gpus, node->gpu_types) {
+        int64_t bytes = gpu_bytes(survey, node, gpus->type);
+
+        if (!is_of_type(gpus, survey->job->gpu_type))
+            continue;
+        if (bytes > survey->largest_bytes) {
+            survey->largest_bytes = bytes;
+            survey->largest_type = gpus->type;
+        }
+        if (!map_add(survey->arena, seen, gpus->type))
+            continue;
+        if (gpus->type)
+            *VECTOR_PUSH(survey->arena, survey->types) = gpus->type;
+        if (!known(bytes))
+            *VECTOR_PUSH(survey->arena, survey->unsized_types) =
+                gpus->type ? gpus->type : "GPUs without a type";
+    }
+}
+
+/* How many GPUs a request for TYPE can get, once the nodes are excluded on which it might get one
+ * that is too small. */
+static int64_t reach(const struct survey *survey, const char *type, text_list *excluded)
+{
+    int64_t total = 0;
+
+    VECTOR_EACH (node, survey->nodes) {
+        bool too_small = false;
+        int64_t count = 0;
+
+        VECTOR_EACH (gpus, (*node)->gpu_types) {
+            if (!is_of_type(gpus, type))
+                continue;
+            count += gpus->count;
+            too_small |= gpu_bytes(survey, *node, gpus->type) < survey->job->gpu_mem_bytes;
+        }
+        if (too_small)
+            *VECTOR_PUSH(survey->arena, *excluded) = (*node)->name;
+        else if (count >= survey->job->gpus)
+            total += count;
+    }
+    return total;
+}
+
+static int refuse(const struct survey *survey, const char *partition, struct error *err)
+{
+    struct arena *arena = survey->arena;
+    const struct job_request *job = survey->job;
+    const char *where = partition ? arena_printf(arena, " in partition %s", partition) : "";
+    const char *why = "";
+
+    if (survey->unsized_types.count)
+        why = arena_printf(arena,
+                           "; the memory of %s is not known: set gpus.models or gpus.nodes in the "
+                           "configuration",
+                           text_join(arena, &survey->unsized_types, ", "));
+    else if (known(survey->largest_bytes) && survey->largest_bytes < job->gpu_mem_bytes)
+        why = arena_printf(arena, "; the largest, %s, has %lld GB",
+                           survey->largest_type ? survey->largest_type : "of no type",
+                           (long long)(survey->largest_bytes / GIB));
+    return error_set(err, "no node%s has %lld %s%sGPU%s with %g GB of memory%s", where,
+                     (long long)job->gpus, job->gpu_type ? job->gpu_type : "",
+                     job->gpu_type ? " " : "", text_plural(job->gpus),
+                     (double)job->gpu_mem_bytes / GPU_GB_BYTES, why);
+}
+
+/* Where a type does as well as a list of nodes, it is the plainer request. */
+static int64_t choose(const struct survey *survey, struct gpu_choice *choice)
+{
+    int64_t best = 0;
+
+    for (size_t i = 0; i <= survey->types.count; i++) {
+        const char *type = i < survey->types.count ? survey->types.items[i] : survey->job->gpu_type;
+        text_list excluded = {0};
+        int64_t gpus = reach(survey, type, &excluded);
+
+        if (gpus > best) {
+            best = gpus;
+            *choice = (struct gpu_choice){
+                type, excluded.count ? hostlist_compress(survey->arena, &excluded) : NULL};
+        }
+    }
+    return best;
+}
+
+int gpu_choice_by_memory(struct submission *submission, struct gpu_choice *choice,
+                         struct error *err)
+{
+    const struct snapshot *cluster = submission->cluster;
+    const struct partition *usual = policy_default_partition(&cluster->policy);
+    struct survey survey = {submission->runner->arena, &submission->batch->job,
+                            .largest_bytes = UNKNOWN};
+    const char *partition = survey.job->partition ? survey.job->partition
+                            : usual               ? usual->name
+                                                  : NULL;
+    struct map seen = {0};
+
+    if (gpu_catalogue_load(survey.arena, submission->runner->config, &survey.catalogue, err) < 0)
+        return -1;
+    VECTOR_EACH (node, cluster->nodes) {
+        if (node->gpu_types.count && (!partition || text_lists_meet(node->partitions, partition)))
+            add_node(&survey, node, &seen);
+    }
+    if (!choose(&survey, choice))
+        return refuse(&survey, partition, err);
+    if (survey.unsized_types.count)
+        submission_note(submission,
+                        "The memory of %s is not known, so they are left out; gpus.models in the "
+                        "configuration can give it.",
+                        text_join(survey.arena, &survey.unsized_types, ", "));
+    return 0;
+}

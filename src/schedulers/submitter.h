@@ -1,0 +1,102 @@
+/* How a scheduler takes jobs from us, tells of them and gives them up. */
+#pragma once
+
+#include "model/batch.h"
+#include "schedulers/scheduler.h"
+
+/* One attempt to queue tasks of a batch. */
+struct submission {
+    struct runner *runner;
+    struct batch *batch;
+    const struct snapshot
+        *cluster;   /* there unless checks are off and the job needs no view of it */
+    bool unchecked; /* queue it even if it seems that it can never start */
+
+    /* Jobs that must have ended first. Those of after_batch must also have succeeded. */
+    const struct batch *after_batch;
+    text_list after_success;
+    text_list after_any;
+
+    bool reshaped;     /* prepare() found raw options that change what or where it asks for */
+    size_t task_count; /* in this attempt */
+    text_list notes;   /* for the user, as whole sentences */
+    void *plan;        /* the submitter's own, from prepare() */
+};
+
+/* What is sent for one part. */
+struct job_file {
+    const char *text;        /* goes into NUM.job */
+    const char *const *argv; /* the call that sends it; NULL if it is no program */
+    const char *gate;        /* goes into NUM.gate, for a helper job that lets the part start */
+};
+
+/* A task that the scheduler has, or had until lately. */
+struct queued_task {
+    const char *batch_id;
+    const char *job_id; /* of its part */
+    int64_t index;      /* as task_index() counts; UNKNOWN stands for all of the part's tasks */
+    struct task_status status;
+};
+
+typedef VECTOR(struct queued_task) queued_list;
+
+struct submitter {
+    const char *scheduler;
+    const char *title;
+    const char *folder;       /* where batches go unless the user says */
+    const char *lacks;        /* a comma list of the options that it cannot honour */
+    bool in_containers;       /* tasks do not see this machine's programs */
+    bool needs_gpu_map;       /* it needs the snapshot to turn GPU memory into nodes */
+    bool counts_by_position;  /* a task's index is its place in the part */
+    bool knows_only_task_ids; /* a part's own id cannot be cancelled */
+
+    /* Learns the site's limits and checks the request, which it may complete. Changes nothing. */
+    int (*prepare)(struct submission *submission, struct error *err);
+    /* Shortens PART, which has all the tasks that are left, to what one call can take. */
+    void (*cut)(const struct submission *submission, struct batch_part *part);
+    /* PREVIOUS is the job of this attempt's part before, or NULL. */
+    struct job_file (*describe)(const struct submission *submission, const struct batch_part *part,
+                                const char *previous);
+    /* Sets the part's outcome, whether or not it fails. */
+    int (*send)(struct submission *submission, struct batch_part *part, const struct job_file *file,
+                struct error *err);
+    /* The caller's tasks in these batches, in a fixed number of calls. */
+    int (*read_queue)(struct runner *runner, const batch_list *batches, queued_list *queue,
+                      struct error *err);
+    int (*cancel)(struct runner *runner, const char *cluster, const text_list *ids,
+                  struct error *err);
+
+    /* Each of these may be NULL. */
+
+    /* What a task's id is, when the queue does not say. */
+    const char *(*task_id)(struct arena *arena, const struct batch_part *part, size_t position);
+    /* Reads NUM.log where the scheduler writes it, in place of our wrapper. */
+    void (*read_log)(struct arena *arena, char *text, struct task_status *status);
+    /* The state that the scheduler's last words in NUM.err stand for, or NULL. */
+    const char *(*read_last_words)(const char *text);
+    /* How a node spells a path of this machine; NULL if it cannot see it. */
+    const char *(*node_path)(const struct submission *submission, const char *path);
+    /* A program that gives a shell on a node, by way of task 0. */
+    struct job_file (*shell)(const struct submission *submission);
+    /* A program that runs COMMAND, or else a shell, beside a running task. */
+    const char *const *(*attach)(struct arena *arena, const struct batch *batch,
+                                 const struct task_status *task);
+};
+
+extern const struct submitter slurm_submitter, spur_submitter, condor_submitter,
+    determined_submitter;
+
+/* NULL if there is no scheduler of that name. */
+const struct submitter *submitter_of(const char *scheduler);
+void submission_note(struct submission *submission, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* For submitters. */
+
+/* Ends WORDS in NULL, and gives them as an argument vector. */
+const char *const *argv_finish(struct arena *arena, text_list *words);
+/* The outcome of a program that did not give a job's id, with its message in ERR. It counts as
+ * refused only if the program ended by itself and says none of DOUBTS, which ends in NULL. */
+enum part_outcome part_outcome_of(const struct process *process, const char *const *doubts,
+                                  struct error *err);
+/* Passes on what a program said although it succeeded. */
+void submission_relay(struct submission *submission, const struct process *process);

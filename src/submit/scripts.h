@@ -1,0 +1,24 @@
+/* The shell scripts of a batch. NUM.sh holds its command as it was typed, so that no scheduler's
+ * quoting ever touches it, and it can be edited or run by hand. */
+#pragma once
+
+#include "base/error.h"
+#include "model/batch.h"
+
+/* What surrounds a command. Paths are absolute, and spelled as the nodes see them. */
+struct task_setting {
+    const char *work_folder;
+    const char *batch_folder;
+    const char *venv;
+    const char *conda;
+    const char *conda_name;
+    text_list variables; /* NAME=VALUE */
+};
+
+/* Writes NUM.sh for each of the batch's tasks, and what they share. COMMANDS has one for each. */
+int scripts_write(struct arena *arena, const struct batch *batch,
+                  const struct task_setting *setting, const text_list *commands, struct error *err);
+/* The command of a task that is an interactive shell. */
+const char *scripts_shell_command(const struct task_setting *setting);
+/* The command in a task's script, or NULL if that cannot be read. */
+const char *scripts_read_command(struct arena *arena, const struct batch *batch, int64_t task);

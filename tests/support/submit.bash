@@ -1,0 +1,126 @@
+# shellcheck shell=bash disable=SC2154,SC2016
+# What the tests of submit on real schedulers share. Load common.bash and cluster.bash first.
+# setup_file() queues many batches at once, and each test waits for its own.
+
+AWKWARD_FOLDER='my work, it'\''s 100% "$(x)" #1'
+
+# in_folder FOLDER COMMAND...: as alice, below her home.
+in_folder() { as_user alice sh -c 'cd "$0" && exec "$@"' "$@"; }
+# queue NAME OPTION...
+queue() { as_user alice muster submit --name "$1" --mem 100M "${@:2}" >/dev/null; }
+# put FILE: writes standard input to a file of alice's.
+put() { install -D -m 755 -o 61001 /dev/stdin "$CLUSTER/home/alice/$1"; }
+
+folder_of() { query '.tables.batch[0].directory' batch show "$1"; }
+states_of() { query '[.tables.tasks[].state] | join(" ")' batch show "$1"; }
+has_states() { [[ $(states_of "$1") == "$2" ]]; }
+has_ended() { [[ $(query '.tables.batch[0] | .completed + .failed == .tasks' batch show "$1") == true ]]; }
+await() { eventually 180 has_ended "$1" || fail "$(muster batch show "$1")"; }
+
+# printed BATCH TASK [ENDING]: once the batch has ended.
+printed() { await "$1" && cat "$(folder_of "$1")/$2.${3:-out}"; }
+
+# most_at_once FILE: from its lines "+" and "-".
+most_at_once() { awk '{ now += $1 == "+" ? 1 : -1; if (now > most) most = now } END { print most }' "$1"; }
+
+queue_common_batches() {
+	local home=$CLUSTER/home/alice conda=$MUSTER_DEPS/test-conda
+	as_user alice mkdir "$AWKWARD_FOLDER" gates
+	put awkward.txt <<-'LINES'
+		echo "it's" 'a "test"' \$HOME $HOME '$(date)' "$(echo sub, stituted)" '$$(x)' '$(DOLLAR)'
+		printf '%s|' a,b 'two  words' '' | tr a-z A-Z; echo # a comment
+
+		# no task
+		pwd; echo "$MUSTER_TASK of $MUSTER_TASKS, $GREETING, $INHERITED" >&2
+	LINES
+	in_folder "$AWKWARD_FOLDER" env INHERITED='from here' fly.py --name 'awk"ward $(x) \' --mem 100M \
+		--commands_fn ../awkward.txt --env 'GREETING=a "b" $c' >/dev/null
+	queue exact -- printf '<%s>' '' 'a b' '$HOME' $'two\nlines' "'" --help
+
+	as_user alice python3 -m venv --without-pip 'my venv'
+	queue venv --venv 'my venv' --command 'python -c "import sys; print(sys.prefix)"'
+	queue broken-venv --venv missing --no-check --command 'echo ran'
+	if [[ -e $conda/.complete ]]; then
+		mkdir -p "$home/conda/envs"
+		cp -a "$conda" "$home/conda/envs/tiny"
+		chmod -R a+rX "$home/conda"
+		queue conda --conda conda --conda_name tiny --command 'command -v bzip2; echo ok | bzip2 | bunzip2'
+	fi
+
+	# Each task stays until another has started, so the limit is reached on any machine.
+	queue limited --queue_count 7 --J 2 --command 'echo + >>gates/limited
+		for _ in {1..600}; do (($(grep -c + gates/limited) > 1)) && break; sleep 0.1; done
+		sleep 1; echo - >>gates/limited'
+
+	printf '%s\n' 'echo once' 'echo try; [ -e gates/mended ] || exit 3' 'echo once' '[ -e gates/mended ]' | put flaky.txt
+	queue flaky --commands_fn flaky.txt
+	queue endless --queue_count 3 --J 1 --command 'echo begun; sleep 600'
+	queue first --queue_count 2 --J 1 --command 'until [ -e gates/go ]; do sleep 0.2; done; sleep 1; echo done >>gates/first'
+	queue second --after first --queue_count 3 --J 1 --command 'wc -l <gates/first'
+	queue doomed --command 'until [ -e gates/go ]; do sleep 0.2; done; exit 1'
+	queue after-doomed --after doomed --command 'echo ran'
+	touch "$home/gates/go"
+}
+
+check_quoting() {
+	local name='awk"ward $(x) \' home=$CLUSTER/home/alice
+	assert_equal "$(printed "$name" 0)" "it's a \"test\" \$HOME $home \$(date) sub, stituted \$\$(x) \$(DOLLAR)"
+	assert_equal "$(printed "$name" 1)" 'A,B|TWO  WORDS||'
+	assert_equal "$(printed "$name" 2)" "$home/$AWKWARD_FOLDER"
+	assert_equal "$(printed "$name" 2 err)" '2 of 3, a "b" $c, from here'
+	[[ $(folder_of "$name") =~ /alice_[0-9]{8}_[0-9]{6}_[0-9]{6}$ ]]
+	(cd "$(folder_of "$name")" && ls {0,1,2}.{sh,out,err,log} 0.job)
+	assert_equal "$(printed exact 0)" $'<><a b><$HOME><two\nlines><\'><--help>'
+}
+
+check_venv() {
+	assert_equal "$(printed venv 0)" "$CLUSTER/home/alice/my venv"
+	assert_has "$(printed broken-venv 0 err)" "cannot activate the venv '$CLUSTER/home/alice/missing'"
+	assert_equal "$(states_of broken-venv):$(printed broken-venv 0)" FAILED:
+}
+
+check_conda() {
+	[[ -d $CLUSTER/home/alice/conda ]] || skip "there was no conda program to make an environment with"
+	assert_equal "$(printed conda 0)" "$CLUSTER/home/alice/conda/envs/tiny/bin/bzip2"$'\nok'
+}
+
+check_limit() {
+	await limited
+	assert_equal "$(query '.tables.batch[0].completed' batch show limited)" 7
+	assert_equal "$(most_at_once "$CLUSTER/home/alice/gates/limited")" 2
+}
+
+check_retry() {
+	local folder
+	await flaky
+	folder=$(folder_of flaky)
+	assert_equal "$(query '[.tables.tasks[].exit_code]' batch show flaky)" '[0,3,0,1]'
+	assert_equal "$(muster batch logs flaky --failed)" $'==> 1.out <==\ntry'
+	touch "$CLUSTER/home/alice/gates/mended"
+	assert_equal "$(query '.tables.batch[0].tasks' batch retry flaky --mem 300M --wait)" 2
+	assert_equal "$(query '[.tables.tasks[] | [.exit_code, .attempt]]' batch show flaky)" '[[0,1],[0,2],[0,1],[0,2]]'
+	assert_equal "$(cd "$folder" && echo ./*.out.* && cat 1.out.1 1.out)" $'./1.out.1 ./3.out.1\ntry\ntry'
+	assert_has "$(<"$folder/1.job")" 300
+}
+
+check_after() {
+	assert_equal "$(printed second 0):$(printed second 2)" 2:2
+	await after-doomed
+	assert_equal "$(states_of after-doomed)" CANCELLED
+	assert_fails 1 'it has 1 failed' submit --after doomed --command true
+}
+
+check_cancel() {
+	eventually 120 has_states endless 'RUNNING PENDING PENDING'
+	eventually 60 test -s "$(folder_of endless)/0.out"
+	assert_equal "$(muster batch logs endless 0)" begun
+	assert_equal "$(query '.tables.batch[0].cancelled' batch cancel endless)" 3
+	eventually 60 has_states endless 'CANCELLED CANCELLED CANCELLED'
+}
+
+check_wait() {
+	run -1 muster submit --mem 100M --wait --queue_count 2 --command 'exit $MUSTER_TASK'
+	assert_has "$output" '1 completed, 1 failed'
+	queue followed --command 'echo early; sleep 1; echo late'
+	assert_equal "$(muster batch logs --follow)" $'early\nlate'
+}
