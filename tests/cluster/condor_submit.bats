@@ -30,7 +30,7 @@ setup() { cluster_enter; }
 	assert_fails 1 'the largest has 81 GB' submit --gpus 1 --gpu_mem 100 --command true
 	assert_fails 1 "no 'h100' GPU" submit --gpus 1 --gpu-type h100 --command true
 	assert_fails 1 'offers 16 cores, 125G' submit --cores 17 --command true
-	assert_fails 1 'HTCondor would ignore this' submit --raw 'request_dsik = 1G' --command true
+	assert_fails 1 'HTCondor would ignore this' submit --raw 'priorty = 5' --command true
 	assert_fails 2 'use --requirements' submit --raw 'Requirements = true' --command true
 	assert_fails 2 'do not match' submit --gpus 1 --gpu_mem 11 --requirements 'true) || (true' --command true
 	assert_fails 2 'HTCondor cannot honour --partition' submit --partition gpu --command true
@@ -53,7 +53,7 @@ setup() { cluster_enter; }
 
 @test "--gpu_mem lands on the right device, and --requirements adds to it" {
 	assert_equal "$(printed mixed 0) $(printed mixed 1)" 'GPU-b2000002 GPU-b2000002'
-	[[ $(printed flat 0) == [01] && $(printed typed 0) == [01] ]]
+	[[ $(printed flat 0) == CUDA[01] && $(printed typed 0) == CUDA[01] ]]
 	[[ $(printed largest 0) == GPU-a100000?,GPU-a100000? ]]
 	assert_equal "$(states_of too-small)" PENDING
 }

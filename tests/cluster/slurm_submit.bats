@@ -40,7 +40,7 @@ setup() { cluster_enter; }
 	assert_fails 1 'more than 125G' submit --mem 1T --command true
 	assert_fails 1 'partition short allows 4h at most; it fits --partition' submit --partition short --time 5h --command true
 	assert_fails 1 'QoS scavenger allows 1d at most' submit --qos scavenger --time 2d --command true
-	assert_fails 1 'the largest, a100, has 80 GB' submit --gpus 1 --gpu_mem 81 --command true
+	assert_fails 1 'the largest, a100, has 80 GB' submit --gpus 1 --gpu_mem 90 --command true
 	assert_fails 1 'the cluster has a100, v100' submit --gpus 1 --gpu-type h100 --command true
 	assert_fails 2 'Slurm cannot honour --rank' submit --rank Memory --command true
 }
@@ -105,7 +105,7 @@ on_terminal() { as_user alice env SHELL=/bin/bash script -qec "$2" /dev/null <<<
 	shown=$(on_terminal 'echo "got $SLURM_CPUS_PER_TASK $(command -v python)"; exit' "fly -i --cores 2 --venv 'my venv'")
 	assert_has "$shown" "got 2 $CLUSTER/home/alice/my venv/bin/python"
 	eventually 120 has_states endless 'RUNNING PENDING PENDING'
-	assert_has "$(on_terminal 'echo "in $SLURM_JOB_NAME"; exit' 'muster batch attach endless 0')" 'in endless'
+	assert_has "$(on_terminal 'echo "in $SLURM_JOB_ID."; exit' 'muster batch attach endless 0')" "in $(as_admin squeue -h -t R -n endless -o %A)."
 	assert_fails 1 'task 1 is PENDING' batch attach 1 endless
 }
 

@@ -1,0 +1,71 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016
+# submit and batch on stand-ins for Spur's commands.
+load ../support/common
+load ../support/spur
+
+# An sbatch that knows only Spur's options, and runs the tasks at once unless they are held.
+setup() {
+	isolate
+	spur_stand_ins 0.11
+	stand_in sbatch <<-'BASH'
+		printf '%s\n' "$@" >"$SPUR_OWN/sbatch"
+		indexes=0
+		for option in "${@:1:$#-1}"; do
+			case $option in
+			--array=*) indexes=$(tr -dc '0-9,%-' <<<"${option#--array=}" | sed 's/%.*//; s/\([0-9]*\)-\([0-9]*\)/{\1..\2}/g; s/,/ /g') ;;
+			--output=*) out=${option#*=} ;;
+			--error=*) err=${option#*=} ;;
+			--hold) held=1 ;;
+			--time=*[!0-9]* | --mem=*[!M]) exit 9 ;;
+			--parsable | --job-name=* | --nodes=* | --ntasks=* | --cpus-per-task=* | --mem=* | --time=*) ;;
+			--partition=* | --account=* | --qos=* | --gres=* | --exclude=* | --chdir=* | --dependency=*) ;;
+			*) echo "Error: unexpected argument '$option' found" >&2 && exit 1 ;;
+			esac
+		done
+		for index in $([[ ${held-} ]] || eval echo "$indexes"); do
+			SLURM_ARRAY_TASK_ID=$index bash "${@: -1}" >"${out/\%a/$index}" 2>"${err/\%a/$index}"
+		done
+		echo 500
+	BASH
+	stand_in scancel <<<'echo "$*" >"$SPUR_OWN/scancel"'
+}
+
+# record ID STATE REASON [ARRAY_LINE]: a job of the latest batch, as scontrol shows it.
+record() {
+	printf 'JobId=%s JobName=x\n   JobState=%s Reason=%s\n   %s\n   WorkDir=%s\n\n' "$1" "$2" "$3" "${4-NumNodes=1}" "$PWD"/.muster_jobs/*
+}
+
+@test "a batch is one array in Spur's spelling, and retry runs what failed" {
+	run -1 muster submit --queue_count 4 --J 2 --gpus 8 --gpu_mem 100 --mem 0.5 --time 10:30 --wait \
+		--command 'echo "task $MUSTER_TASK"; [ -e mended ] || exit $((MUSTER_TASK % 2))'
+	assert_has "$(<"$SPUR_OWN/sbatch")" $'--mem=512M\n--time=11\n--gres=gpu:'
+	assert_has "$(<"$SPUR_OWN/sbatch")" '--array=0-3%2'
+	assert_equal "$(muster batch logs 2)" 'task 2'
+	touch mended
+	muster batch retry --wait
+	assert_has "$(<"$SPUR_OWN/sbatch")" '--array=1,3%2'
+}
+
+@test "tasks have ids of their own, with and without the array's in their records" {
+	muster submit --queue_count 3 --raw=--hold --command true
+	for line in 'ArrayJobId=500 ArrayTaskId=%s' 'NumNodes=1 NumTasks=%s'; do
+		{
+			record 503 PENDING 'JobHeldUser Dependency=(null)' "${line/\%s/2}"
+			record 501 RUNNING None "${line/\%s/0}"
+			record 502 PENDING 'ReqNodeNotAvail, Reserved for maintenance' "${line/\%s/1}"
+		} >"$SPUR_OWN/scontrol-job.txt"
+		assert_equal "$(query '[.tables.tasks[] | [.id, .state, .reason]]' batch show)" \
+			'[["501","RUNNING",null],["502","PENDING","ReqNodeNotAvail, Reserved for maintenance"],["503","HELD","JobHeldUser"]]'
+	done
+	assert_has "$(muster batch attach --dry-run)" 'srun --jobid=501 --overlap'
+	muster batch cancel
+	assert_equal "$(<"$SPUR_OWN/scancel")" '501 502 503'
+}
+
+@test "what Spur cannot do is refused" {
+	assert_fails 2 'Spur cannot honour --low-prio' submit --low_prio --command true
+	assert_fails 1 'no node in partition' submit --gpus 9 --command true
+	assert_fails 1 "unexpected argument '--nice=5'" submit --raw=--nice=5 --command true
+	[[ ! -e .muster_jobs ]]
+}
