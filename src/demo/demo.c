@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "demo/cluster.h"
 #include "history/files.h"
+#include "schedulers/slurm/slurm.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -44,16 +45,23 @@ static int write_capture(const struct demo_cluster *cluster, const char *folder,
     return write_text(cluster, folder, "reservations.out", demo_print_reservations, err);
 }
 
+/* The store gets the shapes of the nodes from the capture, which must be there. */
 static int write_store(const struct demo_cluster *cluster, const char *folder, struct error *err)
 {
     struct arena *arena = cluster->arena;
+    struct snapshot snapshot;
+    struct runner runner;
     const char *scratch;
 
-    if (folder_temporary(arena, NULL, &scratch, err) < 0 ||
+    runner_init(&runner, arena, ARENA_NEW(arena, struct config), cluster->now);
+    runner.replay_dir = arena_printf(arena, "%s/capture", folder);
+    if (scheduler_snapshot(&slurm_scheduler, &runner, SNAPSHOT_ALL, &snapshot, err) < 0 ||
+        folder_temporary(arena, NULL, &scratch, err) < 0 ||
         write_text(cluster, scratch, "sacct.psv", demo_print_history, err) < 0)
         return -1;
     return store_ingest_file(arena_printf(arena, "%s/store", folder),
-                             arena_printf(arena, "%s/sacct.psv", scratch), NULL, cluster->now, err);
+                             arena_printf(arena, "%s/sacct.psv", scratch), &snapshot, cluster->now,
+                             err);
 }
 
 static int write_demo(const char *folder, int64_t now, struct error *err)
