@@ -70,7 +70,8 @@ void fuzz_show(struct arena *arena, const text_list *line, const struct snapshot
 
 void fuzz_show_snapshot(struct arena *arena, const struct snapshot *snapshot)
 {
-    static const char *const lines[] = {"who", "who --by gpu-type", "nodes"};
+    static const char *const lines[] = {"who", "who --by gpu-type", "nodes", "status",
+                                        "why --all-users"};
 
     for (size_t i = 0; i < ARRAY_LEN(lines); i++) {
         text_list words = text_split(arena, lines[i], ' ');
@@ -97,4 +98,11 @@ static int reject(struct run_sink *sink, int64_t line, const char *record, const
     return 0;
 }
 
-struct run_sink fuzz_sink = {.add = add, .reject = reject};
+static void note(struct run_sink *sink, const char *sentence)
+{
+    (void)sink;
+    if (!text_ends(sentence, "."))
+        BUG("a note is not a sentence");
+}
+
+struct run_sink fuzz_sink = {.add = add, .reject = reject, .note = note};
