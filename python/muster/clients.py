@@ -46,7 +46,14 @@ class Program:
 
     def run(self, command: str, /, *arguments: Value, **options: Value) -> Answer:
         """Options are the command line's: `days_back=7`, `demo=True`, `user=["a", "b"]`, `from_="dir"`."""
-        line = [os.fspath(self.path), *command.split(), "--format=json"]
+        return Answer.from_json(self._call(command, arguments, {**options, "format": "json"}))
+
+    def write(self, command: str, path: str | os.PathLike[str], /, *arguments: Value, **options: Value) -> None:
+        """Writes a command's answer to a file whose ending picks the format, as `export` needs."""
+        self._call(command, arguments, {**options, "output": path})
+
+    def _call(self, command: str, arguments: Sequence[Value], options: Mapping[str, Value]) -> bytes:
+        line = [os.fspath(self.path), *command.split()]
         line += [f"--{name}={text}" for name, text in _pairs(options)]
         line += ["--", *(text for argument in arguments for text in _texts(argument))]
         try:
@@ -57,7 +64,7 @@ class Program:
             said = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit status {done.returncode}"]
             kind = UsageError if done.returncode == _WRONG_USAGE_STATUS else MusterError
             raise kind(said[-1].removeprefix("muster: "))
-        return Answer.from_json(done.stdout)
+        return done.stdout
 
 
 @dataclass(frozen=True)
@@ -88,6 +95,6 @@ class Server:
 
 def _complaint(error: urllib.error.HTTPError) -> str:
     try:
-        return str(json.load(error)["error"])
+        return str(json.load(error)["error"]["message"])
     except (ValueError, KeyError, TypeError):
         return f"HTTP {error.code}: {error.reason}"
