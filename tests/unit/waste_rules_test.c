@@ -2,11 +2,15 @@
  * case is a user of its own in one history, so the rules run once. */
 #include "unit.h"
 
+#include "base/asset.h"
 #include "base/text.h"
-#include "history/intake.h"
+#include "history/loader.h"
+#include "history/shapes.h"
+#include "model/run.h"
 #include "views/waste/findings.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { NOW = 1800000000, FLAGGED = 1, SPARED = 0, LONG_AGO_DAYS = 400 };
 
@@ -227,14 +231,15 @@ static void measure(const struct jobs *jobs, struct run *run)
             (struct node_use){"n", 1, figure(*busy) * (double)run->elapsed_s, UNKNOWN, UNKNOWN};
 }
 
-static void add_jobs(struct intake *intake, const char *user, const struct jobs *jobs)
+typedef VECTOR(struct run *) run_list;
+
+static void add_jobs(run_list *runs, const char *user, const struct jobs *jobs)
 {
-    struct error err;
     struct run run;
 
     for (int i = 0; i < jobs->count; i++) {
         run_init(&run);
-        run.id = run.source_id = arena_printf(arena, "%lld", (long long)intake->runs + 1);
+        run.id = run.source_id = arena_printf(arena, "%zu", runs->count + 1);
         run.user = user;
         run.account = jobs->days_ago ? "former" : "present";
         run.partition = jobs->partition ? jobs->partition : "other";
@@ -251,7 +256,7 @@ static void add_jobs(struct intake *intake, const char *user, const struct jobs 
         run.gpus = jobs->gpus;
         run.gpu_type = jobs->type;
         measure(jobs, &run);
-        assert_int_equal(intake->sink.add(&intake->sink, &run, &err), 0);
+        *VECTOR_PUSH(arena, *runs) = memcpy(ARENA_NEW(arena, struct run), &run, sizeof(run));
     }
 }
 
@@ -268,29 +273,32 @@ static void succeed(int rc, const struct error *err)
 
 static void find_waste(struct waste *waste, const struct scope *scope)
 {
-    static const struct config config = {0};
     static const char shapes[] =
-        "INSERT INTO node_shapes (node, last_seen, partitions, cpus, mem_bytes, gpus, gpu_type) "
-        "VALUES ('g', '2030-01-01', 'all,quad', 32, 400 * 2 ^ 30, 4, 'a100'), "
-        "('c', '2030-01-01', 'cpu', 64, 256 * 2 ^ 30, 0, NULL)";
-    struct request request = {.arena = arena, .args = {.arena = arena}, .config = &config};
+        "node_shapes:\n"
+        "  g1: {partitions: 'all,quad', cpus: 32, memory: 400G, gpus: 4, gpu_type: a100}\n"
+        "  c1: {partitions: cpu, cpus: 64, memory: 256G}\n";
+    const struct config_key *const keys[] = {shapes_config_keys, NULL};
+    struct config *config = ARENA_NEW(arena, struct config);
+    struct request request = {.arena = arena, .args = {.arena = arena}, .config = config};
     struct waste_policy *policy = ARENA_NEW(arena, struct waste_policy);
     struct history *history = ARENA_NEW(arena, struct history);
-    struct intake *intake = ARENA_NEW(arena, struct intake);
+    run_list runs = {0};
     struct error err;
 
     *history =
         (struct history){.source = "cases", .scope = scope, .window = {NOW - 60 * DAY_S, NOW}};
     *waste = (struct waste){history, policy, NOW, .known_until = UNKNOWN, .cleared_until = UNKNOWN};
-    succeed(database_open(arena, &config, &history->database, &err), &err);
-    succeed(intake_open(history->database, intake, &err), &err);
+    succeed(config_parse(arena, "shapes", shapes, strlen(shapes), keys, config, &err), &err);
+    succeed(database_open(arena, config, &history->database, &err), &err);
     for (const struct trial *trial = trials; trial < trials + ARRAY_LEN(trials); trial++) {
-        add_jobs(intake, user_of(trial), &trial->jobs[0]);
-        add_jobs(intake, user_of(trial), &trial->jobs[1]);
+        add_jobs(&runs, user_of(trial), &trial->jobs[0]);
+        add_jobs(&runs, user_of(trial), &trial->jobs[1]);
     }
-    succeed(loader_flush(intake->loader, &err), &err);
-    succeed(history_prepare(history, &config, &err), &err);
-    succeed(database_run(history->database, shapes, NULL, &err), &err);
+    succeed(table_load(history->database, "incoming", &run_type, runs.items, runs.count, &err),
+            &err);
+    succeed(database_run(history->database, asset_text("history/source_table.sql"), NULL, &err),
+            &err);
+    succeed(history_prepare(history, config, &err), &err);
     succeed(history_select(history, &err), &err);
     succeed(waste_policy_read(&request, false, policy, &err), &err);
     succeed(waste_find(arena, waste, &err), &err);

@@ -1,33 +1,25 @@
--- The largest node of each partition and GPU type. Where nodes were never recorded, the most that
--- any job held on one node proves that such a node exists.
+-- The nodes that jobs of each partition and GPU type can get. Where nodes were never recorded, the
+-- most that any job held on one node proves that such a node exists. The shares for each GPU come
+-- only from recorded nodes. Where several kinds of node may be meant, the mildest verdict follows.
 CREATE OR REPLACE TABLE hardware AS
-SELECT cluster, partition, gpu_type, max(node_cpus) AS node_cpus, max(node_mem_gib) AS node_mem_gib,
-       max(node_gpus) AS node_gpus, min(gpu_gib) AS gpu_gib,
-       max(cores_per_gpu) AS cores_per_gpu, max(mem_gib_per_gpu) AS mem_gib_per_gpu
-FROM (
-    SELECT cluster, partition, gpu_type, max(cpus // nodes) AS node_cpus, max(mem_bytes // nodes) / 2 ^ 30 AS node_mem_gib,
-           max(gpus // nodes) AS node_gpus, min(gpu_mem_bytes // gpus) / 2 ^ 30 AS gpu_gib
-    FROM started_runs WHERE nodes > 0 AND gpu_types IS NULL GROUP BY ALL
-    UNION ALL BY NAME
-    SELECT cluster, unnest(string_split(coalesce(partitions, ''), ',')) AS partition, gpu_type,
-           cpus AS node_cpus, mem_bytes / 2 ^ 30 AS node_mem_gib, gpus AS node_gpus,
-           cpus / nullif(gpus, 0) AS cores_per_gpu, mem_bytes / 2 ^ 30 / nullif(gpus, 0) AS mem_gib_per_gpu
+WITH held AS (
+    SELECT cluster, partition, gpu_type, max(cpus // nodes) AS cpus, max(mem_bytes // nodes) AS mem_bytes,
+           max(gpus // nodes) AS gpus, min(gpu_mem_bytes // gpus) / 2 ^ 30 AS gpu_gib
+    FROM started_runs WHERE gpu_types IS NULL GROUP BY ALL
+), recorded AS (
+    SELECT DISTINCT cluster, string_split(partitions, ',') AS partitions, lower(gpu_type) AS gpu_type, cpus, mem_bytes,
+                    nullif(gpus, 0) AS gpus
     FROM node_shapes WHERE true
-      AND last_seen >= selected('since') -- if since
+    AND coalesce(last_seen >= selected('since'), true) -- if since
 )
-GROUP BY ALL;
-
--- The same by partition alone, and for nodes with GPUs by partition and type; a job's partition
--- may have nodes of several types where the job's own is not recorded.
-CREATE OR REPLACE VIEW partition_nodes AS
-    SELECT cluster, partition, max(node_cpus) AS node_cpus, max(node_mem_gib) AS node_mem_gib
-    FROM hardware GROUP BY ALL;
-
-CREATE OR REPLACE VIEW gpu_nodes AS
-    SELECT cluster, partition, gpu_type, node_gpus, cores_per_gpu, mem_gib_per_gpu FROM hardware WHERE gpu_type IS NOT NULL
-    UNION ALL
-    SELECT cluster, partition, NULL, min(node_gpus), max(cores_per_gpu), max(mem_gib_per_gpu)
-    FROM hardware WHERE node_gpus > 0 GROUP BY cluster, partition;
+SELECT h.cluster, h.partition, h.gpu_type, h.gpu_gib,
+       greatest(h.cpus, max(n.cpus)) AS node_cpus, greatest(h.mem_bytes, max(n.mem_bytes)) / 2 ^ 30 AS node_mem_gib,
+       greatest(h.gpus, CASE WHEN h.gpu_type IS NULL THEN min(n.gpus) ELSE max(n.gpus) END) AS node_gpus,
+       max(n.cpus / n.gpus) AS cores_per_gpu, max(n.mem_bytes / n.gpus) / 2 ^ 30 AS mem_gib_per_gpu
+FROM held h LEFT JOIN recorded n
+    ON coalesce(n.cluster = h.cluster, true) AND coalesce(n.gpu_type = lower(h.gpu_type), h.gpu_type IS NULL)
+   AND coalesce(list_contains(n.partitions, h.partition), (n.gpus IS NULL) = coalesce(h.gpus = 0, true))
+GROUP BY h.cluster, h.partition, h.gpu_type, h.gpu_gib, h.cpus, h.mem_bytes, h.gpus;
 
 -- The smallest type of GPU that has NEEDED_GIB, if it is smaller than what was held.
 CREATE OR REPLACE MACRO smaller_gpu(in_cluster, needed_gib, held_gib) AS (

@@ -54,7 +54,8 @@ struct estimate {
     struct map lines;  /* by kind of GPU */
     struct map people; /* those who waited, to their numbers */
     uint64_t *marks; /* by person: the rules of the present owner's runs that they waited during */
-    struct loader *contention, *blocked;
+    VECTOR(struct contention *) contention;
+    VECTOR(struct blocked *) blocked;
 };
 
 static void queue_up(struct estimate *estimate, const struct table *waits)
@@ -97,8 +98,16 @@ static double contended_share(struct estimate *estimate, const struct table *spa
            (double)(span.to - span.from);
 }
 
+static void add_blocked(struct estimate *estimate, struct blocked blocked)
+{
+    struct blocked *copy = ARENA_NEW(estimate->arena, struct blocked);
+
+    *copy = blocked;
+    *VECTOR_PUSH(estimate->arena, estimate->blocked) = copy;
+}
+
 /* Counts the people who waited during USER's runs, and clears the marks for the next owner. */
-static int count_blocked(struct estimate *estimate, const char *user, struct error *err)
+static void count_blocked(struct estimate *estimate, const char *user)
 {
     int64_t by_rule[MOST_RULES] = {0}, people = 0;
 
@@ -108,37 +117,31 @@ static int count_blocked(struct estimate *estimate, const char *user, struct err
             by_rule[__builtin_ctzll(*rules)]++;
     }
     for (int64_t rule = 0; rule < MOST_RULES; rule++) {
-        if (by_rule[rule] &&
-            loader_add(estimate->blocked, &(struct blocked){user, rule, by_rule[rule]}, err) < 0)
-            return -1;
+        if (by_rule[rule])
+            add_blocked(estimate, (struct blocked){user, rule, by_rule[rule]});
     }
-    return loader_add(estimate->blocked, &(struct blocked){user, UNKNOWN, people}, err);
+    add_blocked(estimate, (struct blocked){user, UNKNOWN, people});
 }
 
 /* SPANS are in the order of their owners, and then of their runs. */
-static int measure_spans(struct estimate *estimate, const struct table *spans, struct error *err)
+static void measure_spans(struct estimate *estimate, const struct table *spans)
 {
+    struct contention *contention = NULL;
     size_t rows = table_rows(spans);
-    double share = 0;
 
     for (size_t row = 0; row < rows; row++) {
         const char *user = table_cell(spans, row, WAIT_USER).text;
         int64_t run = table_cell(spans, row, SPAN_RUN).integer;
-        bool is_last = row + 1 == rows;
 
-        share += contended_share(estimate, spans, row);
-        if (!is_last && table_cell(spans, row + 1, SPAN_RUN).integer == run)
-            continue;
-        if (loader_add(estimate->contention, &(struct contention){run, share}, err) < 0)
-            return -1;
-        share = 0;
-        if ((is_last || !text_equal(table_cell(spans, row + 1, WAIT_USER).text, user)) &&
-            count_blocked(estimate, user, err) < 0)
-            return -1;
+        if (!contention || contention->run != run) {
+            contention = ARENA_NEW(estimate->arena, struct contention);
+            contention->run = run;
+            *VECTOR_PUSH(estimate->arena, estimate->contention) = contention;
+        }
+        contention->share += contended_share(estimate, spans, row);
+        if (row + 1 == rows || !text_equal(table_cell(spans, row + 1, WAIT_USER).text, user))
+            count_blocked(estimate, user);
     }
-    if (loader_flush(estimate->contention, err) < 0)
-        return -1;
-    return loader_flush(estimate->blocked, err);
 }
 
 static int64_t last_end(const struct table *spans)
@@ -174,24 +177,24 @@ static int measure(struct history *history, const struct harm_question *question
                      waits, err) < 0)
         return -1;
     queue_up(estimate, waits);
-    return measure_spans(estimate, spans, err);
+    measure_spans(estimate, spans);
+    return 0;
 }
 
 int harm_estimate(struct history *history, const struct harm_question *question, bool *known_harm,
                   struct error *err)
 {
-    struct estimate estimate = {0};
+    struct estimate estimate = {.arena = arena_create()};
     int rc;
 
     *known_harm = false;
-    if (loader_open(history->database, "contention", &contention_type, &estimate.contention, err) <
-            0 ||
-        loader_open(history->database, "blocked", &blocked_type, &estimate.blocked, err) < 0)
-        return -1;
-    if (!question->wanted)
-        return 0;
-    estimate.arena = arena_create();
-    rc = measure(history, question, &estimate, known_harm, err);
+    rc = question->wanted ? measure(history, question, &estimate, known_harm, err) : 0;
+    if (rc == 0)
+        rc = table_load(history->database, "contention", &contention_type,
+                        estimate.contention.items, estimate.contention.count, err);
+    if (rc == 0)
+        rc = table_load(history->database, "blocked", &blocked_type, estimate.blocked.items,
+                        estimate.blocked.count, err);
     arena_destroy(estimate.arena);
     return rc;
 }

@@ -1,7 +1,7 @@
 -- A GPU's fair share is its node's cores over its node's GPUs, where nodes are recorded.
 SELECT run, cores / gpus AS measure, greatest(ceil(1.25 * busy_cores / greatest(nodes, 1)), 1) AS needed,
        (cores - busy_cores) * hours AS wasted_cpu_hours
-FROM judged_runs j LEFT JOIN gpu_nodes n
+FROM judged_runs j LEFT JOIN hardware n
     ON (n.cluster, n.partition, n.gpu_type) IS NOT DISTINCT FROM (j.cluster, j.partition, j.gpu_type)
 WHERE gpus > 0 AND 100 * busy_cores / cores < $cpu_pct
   AND cores / gpus > $times_share * coalesce(n.cores_per_gpu, $share_cores)
