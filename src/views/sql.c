@@ -118,7 +118,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     doc->title = "Query";
     if (report_open_quietly(request, doc, &history, err) < 0 ||
         check_select(history, query, err) < 0 ||
-        history_fill(history, "views/jobs_view.sql", NULL, NULL, err) < 0 ||
+        history_fill(history, "history/jobs_view.sql", NULL, NULL, err) < 0 ||
         confine(request, history, err) < 0)
         return -1;
     return add_result(doc, history->database, query, err);
