@@ -24,11 +24,9 @@ static const struct column written_columns[] = {
     {"file", COLUMN_TEXT, 0, "where it was written"},
 };
 
-static const char *ending_of(struct arena *arena, const char *path)
+static const char *ending_of(const char *path)
 {
-    const char *name =
-        arena_strndup(arena, path, strlen(path) - (text_ends(path, ".gz") ? strlen(".gz") : 0));
-    const char *dot = strrchr(name, '.');
+    const char *dot = strrchr(path, '.');
 
     return dot && !strchr(dot, '/') ? dot + 1 : "csv";
 }
@@ -43,7 +41,7 @@ static int read_export(const struct request *request, const char *path, struct e
     if (!word && (args_switch(args, "json") || args_switch(args, "csv")))
         word = args_switch(args, "json") ? "jsonl" : "csv";
     if (!word)
-        word = path ? ending_of(request->arena, path) : "csv";
+        word = path ? ending_of(path) : "csv";
     while (format < ARRAY_LEN(format_words) && !text_in_list(format_words[format], word))
         format++;
     if (format == ARRAY_LEN(format_words))
@@ -51,10 +49,7 @@ static int read_export(const struct request *request, const char *path, struct e
     *export = (struct export){
         .layout = text_equal(args_text(args, "layout"), "unity") ? LAYOUT_UNITY : LAYOUT_MUSTER,
         .format = (enum export_format)format,
-        .gzip = path && text_ends(path, ".gz"),
     };
-    if (format >= EXPORT_PARQUET && export->gzip)
-        return error_usage(err, "--output: %s is compressed already; leave out '.gz'", word);
     if (format >= EXPORT_PARQUET && !path && isatty(STDOUT_FILENO))
         return error_usage(err, "%s is not for a terminal; add --output FILE", word);
     return 0;
@@ -155,7 +150,7 @@ const struct command export_command = {
     .params =
         (const struct param[]){
             {"output", PARAM_PATH, "FILE", .letter = 'o',
-             .help = "write to this file; its ending picks the format, and .gz compresses"},
+             .help = "write to this file; its ending picks the format"},
             {"format", PARAM_CHOICE, .choices = "csv,tsv,jsonl,json,parquet,duckdb",
              .help = "how to write it; json means jsonl"},
             {"json", PARAM_SWITCH, .help = "the same as --format jsonl"},

@@ -138,9 +138,8 @@ int export_runs(struct history *history, const struct export *export, const stru
         return copy_as_database(database, unity ? "Jobs" : "jobs", config, out, runs, err);
     return copy_to_stream(
         database, "exported",
-        arena_printf(database->arena, "%s%s%s", format_options[export->format],
-                     text && !unity ? ", TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%SZ'" : "",
-                     text && export->gzip ? ", COMPRESSION gzip" : ""),
+        arena_printf(database->arena, "%s%s", format_options[export->format],
+                     text && !unity ? ", TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%SZ'" : ""),
         out, runs, err);
 }
 

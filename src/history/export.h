@@ -12,7 +12,6 @@ struct export
 {
     enum export_layout layout;
     enum export_format format;
-    bool gzip;
 };
 
 /* Writes the selected runs to OUT, and counts them. */

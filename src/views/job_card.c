@@ -201,7 +201,7 @@ void job_card_add(struct document *doc, const struct job_summary *job)
     add_resources(doc, job);
     if (job->runs.count > 1 && job->cpu_hours > 0)
         document_text(doc, "Its %s took %s CPU hours%s in all.",
-                      count_of(arena, (int64_t)job->runs.count, "run"),
+                      job->is_array ? "tasks" : count_of(arena, (int64_t)job->runs.count, "run"),
                       real_format(arena, job->cpu_hours, 1),
                       job->gpu_hours > 0 ? arena_printf(arena, " and %s GPU hours",
                                                         real_format(arena, job->gpu_hours, 1))

@@ -149,15 +149,30 @@ static int search_history(struct history *history, job_searches *searches, struc
     return 0;
 }
 
-static const struct run *queued_run(struct arena *arena, const struct job *job,
-                                    const struct snapshot *snapshot)
+/* The history's record of the same run has what the queue does not tell, such as what it asked for.
+ */
+static struct run *known_part(struct arena *arena, const struct job *job, const run_list *found)
 {
     struct run *run = ARENA_NEW(arena, struct run);
+
+    VECTOR_EACH (record, *found) {
+        if (!has_ended(*record) && text_equal((*record)->id, job->id) &&
+            (*record)->submit_time == job->submit_time) {
+            *run = **record;
+            return run;
+        }
+    }
+    run_init(run);
+    run_set_id(run, job->id);
+    return run;
+}
+
+static const struct run *queued_run(struct run *run, struct arena *arena, const struct job *job,
+                                    const struct snapshot *snapshot)
+{
     bool started =
         job->phase != JOB_WAITING && known(job->start_time) && job->start_time <= snapshot->time;
 
-    run_init(run);
-    run_set_id(run, job->id);
     run->id = job->id;
     run->source_id = job->source_id;
     run->name = job->name;
@@ -170,6 +185,7 @@ static const struct run *queued_run(struct arena *arena, const struct job *job,
     run->submit_time = job->submit_time;
     run->time_limit_s = job->time_limit_s;
     run->elapsed_s = job->phase == JOB_WAITING ? 0 : UNKNOWN;
+    run->cpu_time_s = NAN; /* it would be of an earlier moment than the elapsed time */
     run->node_list = job->node_list;
     run->nodes = job->nodes;
     run->cpus = job->cpus;
@@ -211,7 +227,8 @@ static void search_queue(const struct request *request, const struct snapshot *s
         named.source_id = job->source_id;
         if (job_name_matches(&search->name, &named) && may_see(request->scope, job) &&
             (job->phase != JOB_ENDED || !search->runs.count))
-            *VECTOR_PUSH(request->arena, queued) = queued_run(request->arena, job, snapshot);
+            *VECTOR_PUSH(request->arena, queued) = queued_run(
+                known_part(request->arena, job, &search->runs), request->arena, job, snapshot);
     }
     VECTOR_EACH (run, search->runs) {
         if (has_ended(*run) || !queued.count)

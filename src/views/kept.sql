@@ -1,7 +1,8 @@
--- A job of unknown state is kept; one of unknown length is not.
+-- A job of unknown state is kept; one of unknown length is not. DuckDB calls a function once for each
+-- distinct state, where it would make a comparison for every row.
 CREATE OR REPLACE MACRO is_kept(elapsed_s, state) AS
     coalesce(elapsed_s > getvariable('min_elapsed_s'), false)
-    AND (getvariable('all_states') OR (state IS DISTINCT FROM 'CANCELLED' AND state IS DISTINCT FROM 'FAILED'));
+    AND (getvariable('all_states') OR regexp_full_match(state, 'CANCELLED|FAILED') IS NOT TRUE);
 
 -- The runs that start in the window, and whether each is kept.
 CREATE OR REPLACE MACRO judged_runs() AS TABLE
