@@ -201,17 +201,6 @@ static const struct run *queued_run(struct run *run, struct arena *arena, const 
     return run;
 }
 
-static bool may_see(const struct scope *scope, const struct job *job)
-{
-    if (!scope || (job->user && text_equal(scope->user, job->user)))
-        return true;
-    VECTOR_EACH (account, scope->accounts) {
-        if (text_equal(*account, job->account))
-            return true;
-    }
-    return false;
-}
-
 /* What the queue has takes the place of the runs that were not known to have ended. */
 static void search_queue(const struct request *request, const struct snapshot *snapshot,
                          struct job_search *search)
@@ -225,7 +214,7 @@ static void search_queue(const struct request *request, const struct snapshot *s
         run_set_id(&named, job->id);
         named.id = job->id;
         named.source_id = job->source_id;
-        if (job_name_matches(&search->name, &named) && may_see(request->scope, job) &&
+        if (job_name_matches(&search->name, &named) &&
             (job->phase != JOB_ENDED || !search->runs.count))
             *VECTOR_PUSH(request->arena, queued) = queued_run(
                 known_part(request->arena, job, &search->runs), request->arena, job, snapshot);

@@ -18,10 +18,11 @@ static const char *digits_start(const char *text, const char *end)
 static bool is_file_name(const char *typed)
 {
     const char *dot = strrchr(typed, '.');
+    int64_t number;
 
     return strchr(typed, '/') ||
            (dot && (text_in_list("out,err,log,txt,stdout,stderr,batch,extern", dot + 1) ||
-                    ((dot[1] == 'o' || dot[1] == 'e') && isdigit((unsigned char)dot[2]))));
+                    ((dot[1] == 'o' || dot[1] == 'e') && integer_parse(dot + 2, &number) == 0)));
 }
 
 /* The last number of the name, or the last two if "_" joins them. */
