@@ -1,4 +1,4 @@
-#include "support/unit.h"
+#include "unit.h"
 
 #include "base/buffer.h"
 #include "views/job_advice.h"
