@@ -73,6 +73,5 @@ int job_history_build(struct request *request, struct document *doc, struct erro
     jobs->when_empty = "No job falls in this window.";
     if (!args_given(&request->args, "limit"))
         jobs->preview_rows = PREVIEW_ROWS;
-    return history_fill(history, "views/job_history.sql",
-                        BINDINGS(BIND_INTEGER("limit", report_row_limit(request))), jobs, err);
+    return report_fill_jobs(request, history, "views/job_history.sql", jobs, err);
 }

@@ -1,81 +1,26 @@
 #include "views/job_lookup.h"
 
-#include "base/json.h"
 #include "base/text.h"
-#include "history/schema.h"
+#include "history/loader.h"
+#include "history/record.h"
 #include "views/report.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
-typedef VECTOR(char) any_vector;
+struct gathering {
+    struct arena *arena;
+    run_list runs;
+};
 
-static struct table *run_table(struct arena *arena)
+static int gather_run(void *context, const void *run, struct error *err)
 {
-    static const enum column_type types[] = {
-        [FIELD_TEXT] = COLUMN_TEXT,   [FIELD_INTEGER] = COLUMN_COUNT,
-        [FIELD_REAL] = COLUMN_NUMBER, [FIELD_TRUTH] = COLUMN_BOOLEAN,
-        [FIELD_TIME] = COLUMN_TIME,   [FIELD_LIST] = COLUMN_TEXT,
-    };
-    struct column *columns = ARENA_ARRAY(arena, struct column, run_type.field_count);
+    struct gathering *gathering = context;
 
-    for (size_t i = 0; i < run_type.field_count; i++)
-        columns[i] =
-            (struct column){run_type.fields[i].name, types[run_type.fields[i].type], 0, NULL};
-    return table_create(arena, "runs", columns, run_type.field_count);
-}
-
-/* The items of a list hold only text and numbers. */
-static void read_item(struct arena *arena, const json_t *object, const struct record_type *type,
-                      char *item)
-{
-    for (const struct field *field = type->fields; field < type->fields + type->field_count;
-         field++) {
-        const json_t *value = json_object_get(object, field->name);
-        union cell cell = {.integer = json_integer_at(object, field->name)};
-
-        if (field->type == FIELD_TEXT)
-            cell.text = arena_strdup(arena, json_string_value(value));
-        else if (field->type == FIELD_REAL)
-            cell.real = json_is_number(value) ? json_number_value(value) : NAN;
-        memcpy(item + field->offset, &cell, sizeof(cell));
-    }
-}
-
-static void read_list(struct arena *arena, const char *text, const struct record_type *type,
-                      void *vector)
-{
-    json_t *items = text ? json_loads(text, 0, NULL) : NULL;
-    size_t count = json_array_size(items);
-    any_vector list = {count ? arena_alloc(arena, count * type->bytes) : NULL, count, count};
-
-    for (size_t i = 0; i < count; i++)
-        read_item(arena, json_array_get(items, i), type, list.items + i * type->bytes);
-    memcpy(vector, &list, sizeof(list));
-    json_decref(items);
-}
-
-static const struct run *read_run(const struct table *rows, size_t row)
-{
-    char *run = arena_alloc(rows->arena, run_type.bytes);
-
-    for (size_t i = 0; i < run_type.field_count; i++) {
-        const struct field *field = &run_type.fields[i];
-        union cell cell = table_cell(rows, row, i);
-        enum truth truth = !known(cell.integer) ? TRUTH_UNKNOWN
-                           : cell.integer       ? TRUTH_YES
-                                                : TRUTH_NO;
-
-        if (field->type == FIELD_LIST)
-            read_list(rows->arena, cell.text, field->items, run + field->offset);
-        else if (field->type == FIELD_TRUTH)
-            memcpy(run + field->offset, &truth, sizeof(truth));
-        else
-            memcpy(run + field->offset, &cell, sizeof(cell));
-    }
-    return (const struct run *)run;
+    (void)err;
+    *VECTOR_PUSH(gathering->arena, gathering->runs) = record_copy(gathering->arena, &run_type, run);
+    return 0;
 }
 
 static bool has_ended(const struct run *run)
@@ -122,24 +67,26 @@ static struct wanted open_names(struct arena *arena, const job_searches *searche
 static int search_history(struct history *history, job_searches *searches, struct error *err)
 {
     struct arena *arena = history->database->arena;
-    struct wanted wanted = open_names(arena, searches);
-    struct table *rows = run_table(arena);
-    run_list runs = {0};
+    struct wanted *wanted = ARENA_NEW(arena, struct wanted);
+    struct gathering all = {arena};
 
-    if (history_fill(
-            history, "views/job_lookup.sql",
-            BINDINGS(BIND_LIST("numbers", &wanted.numbers), BIND_LIST("words", &wanted.words),
-                     BIND_INTEGER("lowest", wanted.lowest), BIND_INTEGER("highest", wanted.highest),
-                     BIND_BOOLEAN("has_words", wanted.words.count > 0),
-                     BIND_BOOLEAN("both", wanted.words.count && wanted.numbers.count)),
-            rows, err) < 0)
+    *wanted = open_names(arena, searches);
+    if ((!wanted->words.count && history_narrow_to_jobs(history, &wanted->numbers, err) < 0) ||
+        history_fill(history, "views/job_lookup.sql",
+                     BINDINGS(BIND_LIST("numbers", &wanted->numbers),
+                              BIND_LIST("words", &wanted->words),
+                              BIND_INTEGER("lowest", wanted->lowest),
+                              BIND_INTEGER("highest", wanted->highest),
+                              BIND_BOOLEAN("has_words", wanted->words.count > 0),
+                              BIND_BOOLEAN("both", wanted->words.count && wanted->numbers.count)),
+                     NULL, err) < 0 ||
+        query_unload(history->database, "FROM named_runs", NULL, &run_type, gather_run, &all, err) <
+            0)
         return -1;
-    for (size_t row = 0; row < table_rows(rows); row++)
-        *VECTOR_PUSH(arena, runs) = read_run(rows, row);
     VECTOR_EACH (search, *searches) {
         run_list found = {0};
 
-        VECTOR_EACH (run, runs) {
+        VECTOR_EACH (run, all.runs) {
             if (job_name_matches(&search->name, *run))
                 *VECTOR_PUSH(arena, found) = *run;
         }
@@ -149,8 +96,7 @@ static int search_history(struct history *history, job_searches *searches, struc
     return 0;
 }
 
-/* The history's record of the same run has what the queue does not tell, such as what it asked for.
- */
+/* The history's record of the same run has more than the queue tells, such as the request. */
 static struct run *known_part(struct arena *arena, const struct job *job, const run_list *found)
 {
     struct run *run = ARENA_NEW(arena, struct run);
@@ -237,12 +183,33 @@ static bool any_open(const job_searches *searches)
     return false;
 }
 
-/* The scheduler is a second source: if it cannot be asked, what the history has still stands. */
+/* False unless the accounting could be asked, and every job is then known. */
+static bool search_accounting(struct request *request, job_searches *searches, text_list *places)
+{
+    struct wanted wanted = open_names(request->arena, searches);
+    struct history *history;
+    struct error ignored = {0};
+
+    /* A server that has a snapshot asks the scheduler nothing on a viewer's behalf. */
+    if (!wanted.numbers.count || request->demo_store || request->snapshot || request->scope ||
+        request_accounted_history(request, &wanted.numbers, &history, &ignored) < 0 ||
+        search_history(history, searches, &ignored) < 0)
+        return false;
+    *VECTOR_PUSH(request->arena, *places) = history->source;
+    VECTOR_EACH (search, *searches) {
+        if (!search->runs.count)
+            return false;
+    }
+    return true;
+}
+
 static int search_scheduler(struct request *request, job_searches *searches, text_list *places,
                             struct error *err)
 {
     const struct snapshot *snapshot;
 
+    if (search_accounting(request, searches, places))
+        return 0;
     if (request_snapshot(request, NULL, SNAPSHOT_JOBS, SNAPSHOT_JOBS, &snapshot, err) < 0)
         return -1;
     *VECTOR_PUSH(request->arena, *places) = "the queue";

@@ -1,7 +1,5 @@
--- The runs that may be meant. Each branch has a range, by which whole files are skipped unread.
-SELECT * REPLACE (to_json(gpu_types)::VARCHAR AS gpu_types, to_json(steps)::VARCHAR AS steps,
-                  to_json(node_use)::VARCHAR AS node_use, to_json(gpu_use)::VARCHAR AS gpu_use)
-FROM (
+-- The runs that may be meant. Each branch has a range, so that most rows are skipped unread.
+CREATE TEMP TABLE named_runs AS FROM (
     -- The components of a heterogeneous job follow its number.
     FROM filtered_runs WHERE job_number BETWEEN $lowest AND $highest + 128 -- if lowest
         AND (list_contains($numbers::BIGINT[], job_number) OR list_contains($numbers, split_part(id, '+', 1))) -- if lowest

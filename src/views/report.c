@@ -92,9 +92,9 @@ static int open_report(struct request *request, struct document *doc, int64_t de
     if (open_history(request, doc, default_days, by_start, history, err) < 0)
         return -1;
     filters = filter_describe(request->arena, &(*history)->filter);
-    document_text(doc, "%s, %s%s%s.", doc->title,
-                  window_describe(request->arena, &(*history)->window), filters ? "; " : "",
-                  filters ? filters : "");
+    document_caption(doc, arena_printf(request->arena, "%s, %s%s%s.", doc->title,
+                                       window_describe(request->arena, &(*history)->window),
+                                       filters ? "; " : "", filters ? filters : ""));
     return 0;
 }
 
@@ -180,7 +180,19 @@ const char *report_hours(struct arena *arena, double hours)
     return isnan(hours) ? "unknown" : real_format(arena, hours, 1);
 }
 
-int64_t report_row_limit(const struct request *request)
+int report_fill_jobs(const struct request *request, struct history *history, const char *sql_path,
+                     struct table *table, struct error *err)
 {
-    return args_given(&request->args, "sort") ? UNKNOWN : args_integer(&request->args, "limit");
+    int64_t limit =
+        args_given(&request->args, "sort") ? UNKNOWN : args_integer(&request->args, "limit");
+
+    if (request->most_rows && known_or(limit, INT64_MAX) > request->most_rows)
+        limit = request->most_rows + 1;
+    if (history_fill(history, sql_path, BINDINGS(BIND_INTEGER("limit", limit)), table, err) < 0)
+        return -1;
+    if (request->most_rows && (int64_t)table_rows(table) > request->most_rows)
+        return error_usage(err,
+                           "more than %s; narrow the window or the filters, or use 'muster export'",
+                           count_of(request->arena, request->most_rows, "job"));
+    return 0;
 }

@@ -142,11 +142,10 @@ static int add_ranking(const struct request *request, const struct kept_report *
                                      efficiency_columns, ARRAY_LEN(efficiency_columns) - 1)
                : REPORT_JOINED_TABLE(report->arena, group_columns, efficiency_columns);
 
-    if (history_fill(
-            report->history,
-            by_job ? "views/report_efficiency_jobs.sql" : "views/report_efficiency.sql",
-            BINDINGS(BIND_TEXT("by", by), BIND_INTEGER("limit", report_row_limit(request))),
-            ranking, err) < 0)
+    if ((by_job ? report_fill_jobs(request, report->history, "views/report_efficiency_jobs.sql",
+                                   ranking, err)
+                : history_fill(report->history, "views/report_efficiency.sql",
+                               BINDINGS(BIND_TEXT("by", by)), ranking, err)) < 0)
         return -1;
     ranking->name = "efficiency";
     ranking->columns[0].name = report_key_column(by);

@@ -74,12 +74,12 @@ static int add_jobs(const struct request *request, const struct kept_report *rep
                     const struct table *sums, struct error *err)
 {
     struct table *jobs = REPORT_JOINED_TABLE(report->arena, job_columns, share_columns);
-    int64_t limit = text_equal(args_text(&request->args, "table"), "jobs")
-                        ? report_row_limit(request)
-                        : WORST_JOBS;
+    const char *sql_path = "views/report_hoarding_jobs.sql";
 
-    if (history_fill(report->history, "views/report_hoarding_jobs.sql",
-                     BINDINGS(BIND_INTEGER("limit", limit)), jobs, err) < 0)
+    if ((text_equal(args_text(&request->args, "table"), "jobs")
+             ? report_fill_jobs(request, report->history, sql_path, jobs, err)
+             : history_fill(report->history, sql_path, BINDINGS(BIND_INTEGER("limit", WORST_JOBS)),
+                            jobs, err)) < 0)
         return -1;
     jobs->name = "jobs";
     jobs->title = "The jobs that blocked most";

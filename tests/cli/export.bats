@@ -50,7 +50,7 @@ setup() {
 	assert_equal "$(query '.tables.result' sql "SELECT wait_s, gpu_hours, gpu_mem_bytes / 2 ^ 30 AS gib, cpu_pct, start_time,
 		1.5 AS d, gpu_touched, [id] AS ids FROM jobs WHERE id = '1'; -- \$x")" \
 		'[{"wait_s":3600,"gpu_hours":20,"gib":160,"cpu_pct":25,"start_time":"2025-01-31T20:00:00Z","d":1.5,"gpu_touched":null,"ids":"[\"1\"]"}]'
-	assert_equal "$(muster sql 'SELECT count(*) AS n FROM jobs' --user ann --csv)" $'n\n3'
+	assert_equal "$(muster sql 'SELECT count(*) AS n FROM jobs' --user ann --csv)" $'n\r\n3\r'
 }
 
 @test "sql accepts nothing else, and reaches no other file" {

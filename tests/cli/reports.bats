@@ -40,7 +40,7 @@ agrees() {
 @test "efficiency, worst first" {
 	agrees efficiency efficiency_plot
 	jq -e '[.tables.efficiency[].gpu_mem_pct | values] | . == sort' answer.json
-	assert_equal "$(muster report efficiency --by job --limit 3 --columns gpu_mem_pct --csv)" $'gpu_mem_pct\n0\n0\n0'
+	assert_equal "$(muster report efficiency --by job --limit 3 --columns gpu_mem_pct --csv | tr -d '\r')" $'gpu_mem_pct\n0\n0\n0'
 }
 
 @test "memory" {
