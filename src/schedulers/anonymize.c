@@ -77,18 +77,15 @@ static void rewrite_piped(struct rewrite *rewrite, const char *names)
     }
 }
 
-/* Spur's squeue. The reason and the name, which may run into each other, are left empty. */
-static void rewrite_job_rows(struct rewrite *rewrite)
+/* Spur's squeue and sinfo. What follows the fields of the comma list NAMES gives way to ENDING. */
+static void rewrite_rows(struct rewrite *rewrite, const char *names, const char *ending)
 {
-    text_list fields = text_split(rewrite->arena,
-                                  "JobID,Partition,Account,User,State,NumNodes,QOS,GRES,NodeList,"
-                                  "RunTime,TimeLimit,SubmitTime,StartTime,Reservation",
-                                  ',');
+    text_list fields = text_split(rewrite->arena, names, ',');
     char **values = ARENA_ARRAY(rewrite->arena, char *, fields.count + 1);
 
     for (char *line; (line = strsep(&rewrite->text, "\n"));) {
-        if (spur_cut_row(line, values, fields.count + 1) > fields.count)
-            put_row(rewrite, &fields, (const char *const *)values, '|', "||\n");
+        if (spur_cut_row(line, values, fields.count + 1) >= fields.count)
+            put_row(rewrite, &fields, (const char *const *)values, '|', ending);
     }
 }
 
@@ -225,13 +222,19 @@ static void rewrite_spur(struct rewrite *rewrite)
 {
     const char *label = rewrite->call->label;
 
-    if (text_in_list("version,old-version,partitions,node-rows", label))
-        buffer_add_text(&rewrite->out,
-                        pseudonym_of(rewrite->pseudonyms, FIELD_MIXED, rewrite->text));
+    if (text_in_list("version,old-version", label))
+        buffer_add_text(&rewrite->out, rewrite->text);
+    else if (text_equal(label, "partitions"))
+        put_field(rewrite, "Partitions", rewrite->text);
     else if (text_in_list("qos,accounts,users", label))
         rewrite_table(rewrite);
+    else if (text_equal(label, "node-rows"))
+        rewrite_rows(rewrite, "NodeName,Partition,State,CPUTot,Memory,Gres", "\n");
     else if (text_equal(label, "job-rows"))
-        rewrite_job_rows(rewrite);
+        rewrite_rows(rewrite,
+                     "JobID,Partition,Account,User,State,NumNodes,QOS,GRES,NodeList,RunTime,"
+                     "TimeLimit,SubmitTime,StartTime,Reservation",
+                     "||\n");
     else
         rewrite_show(rewrite);
 }

@@ -113,6 +113,10 @@ static int load_file(struct arena *arena, const char *path, struct saved_file *f
     if (input_open(arena, path, &input, err) < 0)
         return -1;
     rc = read_text(input, &text, err);
+    if (text_ends(text.data, "\n```\n") || text_ends(text.data, "\n```")) {
+        text.length = (size_t)(strrchr(text.data, '`') - text.data) + 1 - strlen("```");
+        text.data[text.length] = '\0'; /* the end of a block copied from Markdown */
+    }
     *file = (struct saved_file){.path = input_name(input), .length = text.length};
     file->text = buffer_finish(&text, arena);
     return rc < 0 ? error_prefix(err, "%s", file->path) : 0;
@@ -143,6 +147,14 @@ static int load_path(struct arena *arena, const char *path, saved_files *files, 
     return 0;
 }
 
+/* A record of Spur's that is cut short is taken for one of Slurm's, but lacks its keys. */
+static bool may_be_spur(const char *text)
+{
+    text += strspn(text, " \n");
+    return (text_starts(text, "JobId=") && !strstr(text, ") GroupId=")) ||
+           (text_starts(text, "NodeName=") && !strstr(text, " Sockets="));
+}
+
 /* condor_q and Spur print nothing for an empty queue, so an empty file passes when it is clear
  * whose it is. */
 static int choose_reader(saved_files *files, const char *scheduler,
@@ -166,8 +178,7 @@ static int choose_reader(saved_files *files, const char *scheduler,
                              file->path);
         else if (!*reader)
             *reader = own;
-        /* A record of Spur's that is cut short looks like one of Slurm's. */
-        else if (own != *reader && (own != &slurm_saved_reader || *reader != &spur_saved_reader))
+        else if (own != *reader && !(*reader == &spur_saved_reader && may_be_spur(file->text)))
             return error_set(err, "%s: it is from %s, not %s", file->path, own->scheduler->title,
                              (*reader)->scheduler->title);
     }

@@ -67,6 +67,7 @@ job() {
 			'Cpus = 4' 'TotalCpus = 8.0' 'gpus = 1' 'TotalGPUs = 2' 'CUDADeviceName = "K80"' ''
 	done >slots.long
 	assert_equal "$(query '.tables.nodes[] | [.gpus, .gpus_held, .gpu_type, .cpus_held]' nodes --from slots.long)" '[2,1,"K80",4]'
+	assert_has "$(sed '/^CUDA/,$d' slots.long | head -c -1 | query .notes nodes --from -)" 'may be cut off'
 	echo '[{"ClusterId": 1, "ProcId": 0, "JobStatus": 1, "GlobalJobId": "a#1.0#5", "RequestGPUs": "\/Expr(N)\/"}]
 		[{"ClusterId": 1, "ProcId": 0, "JobStatus": 9, "GlobalJobId": "b#1.0#5"},
 		 {"ClusterId": 2, "ProcId": 0, "JobStatus": 2, "JobUniverse": 7}]' >jobs.json

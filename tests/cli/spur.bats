@@ -20,6 +20,11 @@ holders() { query ".tables.holders[] | [.$1 // \"(none)\", $2] | @tsv" who --by 
 	done
 }
 
+@test "status gives the caps against their use, and keeps 0 apart from no cap" {
+	assert_equal "$(query '[.tables.qos_limits[] | [.qos, .nodes, .node_cap, .pending_nodes, .held_by_cap]]' status)" \
+		'[["burst",2,null,10,0],["normal",4,4,6,2],["paused",1,0,0,0],["urgent",1,2,0,0]]'
+}
+
 @test "an exclusive job holds its whole node, and each node's GPUs follow from the jobs" {
 	answer=$(muster nodes --json)
 	assert_equal "$(jq -c '[.tables.nodes[] | select(.gpus > .gpus_held) | [.name, .gpus - .gpus_held]]' <<<"$answer")" \
@@ -75,14 +80,15 @@ holders() { query ".tables.holders[] | [.$1 // \"(none)\", $2] | @tsv" who --by 
 	from=(--from "$FIXTURES/spur/v0.11/scontrol-job.txt" --from "$FIXTURES/spur/v0.11/scontrol-node.txt")
 	assert_equal "$(query '.tables.totals[0].gpus_held' who "${from[@]}" --scheduler spur)" 50
 	assert_equal "$(query '[.tables.jobs[] | select(.id == "104") | .gpus]' jobs "${from[@]:0:2}")" '[null]'
+	assert_fails 1 "Spur's JSON has no GPUs" who --from "$FIXTURES/spur/v0.8/rest-jobs.json"
 }
 
 @test "an anonymized capture of each release keeps the figures and loses the names" {
-	figures='[.tables.holders[] | [.gpus, .cpus, .nodes, .running, .pending]], .tables.totals'
+	figures='.tables | map_values([.. | numbers] | sort)'
 	for release in 0.4 0.11; do
 		spur_stand_ins $release
 		muster capture "capture-$release" --anonymize
-		assert_equal "$(query "$figures" who --from "capture-$release")" "$(query "$figures" who)"
+		assert_equal "$(query "$figures" status --from "capture-$release")" "$(query "$figures" status)"
 	done
 	run -1 grep -rE 'heron|otter|lynx|marten|newt|vision|speech|urgent|pretrain|demo-day|ticket|/home|rerun|python' capture-*
 }

@@ -40,6 +40,11 @@ collector_has() { [[ $(as_admin condor_status -af Name "$@") ]]; }
 	assert_equal "$(query '[.tables.jobs[] | [.name, .account]]' jobs --gpu-type a100 --state running)" '[["train","vision"]]'
 }
 
+@test "status fills what a pool has, and says what it lacks" {
+	assert_equal "$(query '[.tables.users[] | [.user, .gpus]] | sort' status)" '[["alice",2],["bob",1],["carol",1],["dave.longusername",0]]'
+	assert_has "$(muster status)" 'HTCondor gives no'
+}
+
 @test "a held job waits, with its reason" {
 	assert_equal "$(query '.tables.jobs[] | select(.name == "held") | "\(.state) \(.reason)"' jobs)" \
 		"PENDING JobHeldUser: submitted on hold at user's request"

@@ -35,6 +35,8 @@ NODES='[.tables.nodes[] | select(.gpus > 0) | [.name, .gpus, .gpus_held, .gpus_u
 	assert_equal "$(query "$JOBS" jobs --from plain)" "$(query "$JOBS" jobs)"
 	figures='[.tables.jobs[] | [.id, .state, .gpus, .gpu_type, .cpus]] | sort'
 	assert_equal "$(query "$figures" jobs --from shared)" "$(query "$figures" jobs --from plain)"
+	numbers='.tables | map_values([.. | numbers] | sort)'
+	assert_equal "$(query "$numbers" status --from shared)" "$(query "$numbers" status --from plain)"
 	assert_equal "$(query '[.tables.holders[].gpus]' who --me --from shared)" '[6]'
 	run -1 grep -rE 'alice|bob|carol|dave|vision|nlp|workshop|train|second line|ticket|testbed' "$CLUSTER/home/alice/shared"
 }

@@ -205,9 +205,6 @@ int saved_read_json(struct arena *arena, const struct saved_file *file, struct s
         return -1;
     meta = json_object_get(root, "meta");
     slurm = json_object_get(meta, json_object_get(meta, "slurm") ? "slurm" : "Slurm");
-    if (text_starts(json_text_at(slurm, "release"), "spur"))
-        return error_set(err, "Spur's JSON has no GPUs; save the output of 'scontrol show job' "
-                              "and 'scontrol show node' instead");
     snapshot->version = json_text_at(slurm, "release");
     if (text_at(arena, slurm, "cluster"))
         snapshot->cluster = text_at(arena, slurm, "cluster");

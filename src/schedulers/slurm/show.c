@@ -64,7 +64,7 @@ const char *show_take_name(struct arena *arena, struct show_record *record)
     comment = strstr(name, "\n   Comment=");
     if (comment)
         *comment = '\0';
-    return name;
+    return text_trim(name);
 }
 
 const char *show_phrase(struct arena *arena, const struct show_record *record, const char *key,

@@ -79,7 +79,7 @@ static int read_job(struct spur_live *live, struct show_record *record, struct e
     char *free_text = strstr(record->text, "\n   WorkDir=");
     struct job *job;
 
-    if (!last_line)
+    if (!last_line || !strstr(record->text, " JobState="))
         return show_cut_off(record, err);
     job = snapshot_add_job(live->arena, live->snapshot);
     job->name = name;

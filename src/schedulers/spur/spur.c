@@ -169,6 +169,8 @@ const struct scheduler spur_scheduler = {
 /* Slurm's records have a GroupId, or the sockets of a node. */
 static bool recognises(const char *text)
 {
+    if (*text == '{')
+        return strstr(text, "\"spur 0.");
     if (text_starts(text, "JobId="))
         return strstr(text, " CPUs/Task=") && strstr(text, "\n   ExitCode=") &&
                !strstr(text, " GroupId=");
@@ -181,7 +183,12 @@ static int read_saved(struct arena *arena, const saved_files *files, struct snap
     struct spur_live live = {arena, snapshot};
 
     VECTOR_EACH (file, *files) {
-        if (!file->text[strspn(file->text, " \t\n")])
+        char first = file->text[strspn(file->text, " \t\n")];
+
+        if (first == '{')
+            return error_set(err, "%s: Spur's JSON has no GPUs; save the output of 'scontrol show "
+                                  "job' and 'scontrol show node' instead", file->path);
+        if (!first)
             snapshot->parts |= SNAPSHOT_JOBS;
         if (spur_read_records(&live, file->text, err) < 0)
             return error_prefix(err, "%s", file->path);
