@@ -245,7 +245,8 @@ static int sort_ads(struct arena *arena, const struct saved_file *file, classad_
     if (ads.count && jobs->count + slots->ads.count == before)
         return error_set(err, "none of its ads is a job or a slot");
     if (ads.count && !strchr("\n]}", file->text[file->length - 1]))
-        snapshot_note(arena, snapshot, "%s ends in mid-line: it may be cut off, and its totals too low.",
+        snapshot_note(arena, snapshot,
+                      "%s ends in mid-line: it may be cut off, and its totals too low.",
                       file->path);
     if (!ads.count || jobs->count)
         snapshot->parts |= SNAPSHOT_JOBS;

@@ -186,8 +186,10 @@ static int read_saved(struct arena *arena, const saved_files *files, struct snap
         char first = file->text[strspn(file->text, " \t\n")];
 
         if (first == '{')
-            return error_set(err, "%s: Spur's JSON has no GPUs; save the output of 'scontrol show "
-                                  "job' and 'scontrol show node' instead", file->path);
+            return error_set(err,
+                             "%s: Spur's JSON has no GPUs; save the output of 'scontrol show "
+                             "job' and 'scontrol show node' instead",
+                             file->path);
         if (!first)
             snapshot->parts |= SNAPSHOT_JOBS;
         if (spur_read_records(&live, file->text, err) < 0)
