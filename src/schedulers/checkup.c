@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/slurm.h"
-#include "schedulers/slurm/values.h"
 
 #include <string.h>
 
@@ -84,19 +84,9 @@ static void check_live_views(struct checkup *checkup, const struct traits *own,
                own->to_get_limits);
 }
 
-/* The value of the line "KEY   = value" of scontrol show config. */
-static const char *setting(struct arena *arena, const char *config, const char *key)
-{
-    const char *line = strstr(config, arena_printf(arena, "\n%s ", key));
-    const char *value = line ? strchr(line, '=') : NULL;
-
-    return value ? slurm_text(text_trim(arena_strndup(arena, value + 1, strcspn(value + 1, "\n"))))
-                 : NULL;
-}
-
 static bool has_plugin(struct arena *arena, const char *config, const char *key)
 {
-    const char *plugin = setting(arena, config, key);
+    const char *plugin = scontrol_setting(arena, config, key);
 
     return plugin && !text_ends(plugin, "/none");
 }
@@ -167,8 +157,8 @@ static int check_slurm(struct checkup *checkup, struct runner *runner,
         checkup_add(checkup, "settings", VERDICT_UNKNOWN, call.process.failure, NULL);
         return 0;
     }
-    config = arena_printf(arena, "\n%s", call.process.out);
-    tracked = setting(arena, config, "AccountingStorageTRES");
+    config = call.process.out;
+    tracked = scontrol_setting(arena, config, "AccountingStorageTRES");
     if (snapshot->policy.limits_are_ignored && snapshot->parts & SNAPSHOT_QOS)
         checkup_add(checkup, "enforcement", VERDICT_MISSING, "Slurm does not enforce the caps",
                     "add limits to AccountingStorageEnforce in slurm.conf");

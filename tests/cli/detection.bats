@@ -12,6 +12,7 @@ setup() {
 }
 
 # Clients that fail with their own names. HTCondor's has COLLECTOR_HOST if that is given.
+# shellcheck disable=SC2016
 slurm_client() { stand_in squeue <<<'[[ $1 == --version ]] && echo slurm 24.11.5 || { echo I am Slurm >&2; exit 1; }'; }
 condor_client() {
 	stand_in condor_q <<<'echo I am HTCondor >&2; exit 1'

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154
 # The live views on a stand-in for Determined. The right answers are in fixtures/determined.
 load ../support/common
 load ../support/determined

@@ -90,6 +90,8 @@ TEST(a_stream_goes_on_after_a_bad_ad_and_across_its_chunks)
     reader = classad_reader_open(arena, stream);
     for (int more; (more = classad_next(reader, arena, &ad, &err));) {
         refused += more < 0;
+        if (more < 0)
+            assert_string_equal(classad_reader_text(reader), "Id = 7\noops\nMore = 1");
         sum += more > 0 ? classad_integer(&ad, "Id") : 0;
     }
     fclose(stream);

@@ -16,7 +16,8 @@ struct classad_reader {
     bool in_array;
     size_t line; /* the one that `at` is on */
     size_t ad_line;
-    struct buffer text;
+    struct buffer text;    /* a line of the -long form, or an object of JSON */
+    struct buffer long_ad; /* the lines of one ad */
 };
 
 static void release_text(void *text)
@@ -30,6 +31,7 @@ struct classad_reader *classad_reader_of_text(struct arena *arena, const char *t
 
     *reader = (struct classad_reader){.at = text, .end = text + length, .line = 1};
     arena_defer(arena, release_text, &reader->text);
+    arena_defer(arena, release_text, &reader->long_ad);
     return reader;
 }
 
@@ -45,6 +47,13 @@ struct classad_reader *classad_reader_open(struct arena *arena, FILE *stream)
 size_t classad_reader_line(const struct classad_reader *reader)
 {
     return reader->ad_line;
+}
+
+const char *classad_reader_text(const struct classad_reader *reader)
+{
+    const struct buffer *text = reader->form == FORM_LONG ? &reader->long_ad : &reader->text;
+
+    return text->length ? text->data : "";
 }
 
 static bool has_more(struct classad_reader *reader)
@@ -109,8 +118,13 @@ static int read_long_ad(struct classad_reader *reader, struct arena *arena, stru
     size_t bytes = 0;
     int rc = 1;
 
+    buffer_clear(&reader->long_ad);
     for (const char *line; (line = read_line(reader)) && *line && *line != '*' && *line != '-';) {
         bytes += reader->text.length;
+        if (bytes <= CLASSAD_LONGEST_TEXT) {
+            buffer_separate(&reader->long_ad, "\n");
+            buffer_add_text(&reader->long_ad, line);
+        }
         if (rc < 0 || *line == '#')
             continue;
         if (bytes > CLASSAD_LONGEST_TEXT)

@@ -23,6 +23,8 @@ int classad_next(struct classad_reader *reader, struct arena *ad_arena, struct c
                  struct error *err);
 /* The line on which the ad that was read last begins. */
 size_t classad_reader_line(const struct classad_reader *reader);
+/* The text of the ad that was read or refused last. Never NULL; it lasts until the next call. */
+const char *classad_reader_text(const struct classad_reader *reader);
 
 typedef VECTOR(struct classad) classad_list;
 

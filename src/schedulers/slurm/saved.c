@@ -100,6 +100,19 @@ static bool recognises(const char *text)
            text_starts(text, "No jobs in the system");
 }
 
+static bool knows_all_gpus(const struct snapshot *snapshot)
+{
+    VECTOR_EACH (job, snapshot->jobs) {
+        if (job->phase == JOB_HOLDING && !known(job->gpus))
+            return false;
+    }
+    VECTOR_EACH (node, snapshot->nodes) {
+        if (!known(node->gpus_held))
+            return false;
+    }
+    return true;
+}
+
 static int read_saved(struct arena *arena, const saved_files *files, struct snapshot *snapshot,
                       struct error *err)
 {
@@ -112,7 +125,8 @@ static int read_saved(struct arena *arena, const saved_files *files, struct snap
     saved_drop_repeats(arena, snapshot);
     if (snapshot_link(arena, snapshot, err) < 0)
         return error_prefix(err, "%s", saved_paths(arena, files));
-    gpu_detail_infer(arena, snapshot, true);
+    if (knows_all_gpus(snapshot))
+        gpu_detail_infer(arena, snapshot, true);
     return 0;
 }
 

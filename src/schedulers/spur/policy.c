@@ -1,6 +1,5 @@
 #include "schedulers/spur/policy.h"
 
-#include "base/buffer.h"
 #include "base/text.h"
 #include "schedulers/slurm/sacctmgr.h"
 #include "schedulers/slurm/scontrol.h"
@@ -112,31 +111,6 @@ static const char *read_table(struct arena *arena, const struct call *call, cons
     return NULL;
 }
 
-/* "cpu=N(16),node=4(2)" becomes "cpu=16,node=2". */
-static const char *used_of(struct arena *arena, const char *figures)
-{
-    struct buffer used = {0};
-
-    for (const char *at = figures; at && *at; at += *at == ')') {
-        size_t name_length = strcspn(at, "=");
-        const char *amount = strchr(at, '(');
-
-        if (!amount++)
-            break;
-        buffer_printf(&used, "%.*s=%.*s", (int)name_length, at, (int)strcspn(amount, ")"), amount);
-        at = amount + strcspn(amount, ")");
-    }
-    return buffer_finish(&used, arena);
-}
-
-static void read_used_count(const char *figure, int64_t *count)
-{
-    const char *amount = figure ? strchr(figure, '(') : NULL;
-
-    if (amount++)
-        digits_scan(&amount, count);
-}
-
 /* The accounts' records, which follow, have lines of the same shape as those of a QoS. */
 static void read_qos_use(struct arena *arena, char *text, struct policy *policy)
 {
@@ -149,13 +123,10 @@ static void read_qos_use(struct arena *arena, char *text, struct policy *policy)
             qos = (struct qos *)policy_qos(policy, scontrol_word(arena, line, "QOS"));
         if (!qos || !text_starts(line, "   GrpJobs="))
             continue;
-        sacctmgr_parse_caps(arena, used_of(arena, scontrol_word(arena, line, "GrpTRES")),
-                            &qos->group_used);
+        qos->group_used = scontrol_group_use(arena, line);
         /* A resource with neither a cap nor any use is left out. */
         qos->group_used.nodes = known_or(qos->group_used.nodes, 0);
         qos->group_used.gpus = known_or(qos->group_used.gpus, 0);
-        read_used_count(scontrol_word(arena, line, "GrpJobs"), &qos->group_used.jobs);
-        read_used_count(scontrol_word(arena, line, "GrpSubmitJobs"), &qos->group_used.submitted);
     }
 }
 
