@@ -12,6 +12,8 @@ enum {
     MOST_BAR_ROWS = 60, /* more categories stand upright */
     MOST_ACROSS_INTERVALS = 10,
     GRID_SHADES = 5,
+    DOT_COLUMNS = 256,
+    DOT_ROWS = 96,
     AXIS_CHARS = 2,
     PLANE_RIGHT_CHARS = 1,
 };
@@ -125,18 +127,27 @@ static void trace_line(struct chart_layout *layout, struct trace *trace, size_t 
     add_run(layout, trace, run.items, run.count);
 }
 
-/* Returns how many known points lie off the axes. */
+/* Of dots that would cover each other, one is enough: a page stays small whatever their number.
+ * Returns how many known points lie off the axes. */
 static int64_t trace_dots(struct chart_layout *layout, struct trace *trace)
 {
+    bool *taken = arena_alloc(layout->arena, (size_t)DOT_COLUMNS * DOT_ROWS);
     int64_t hidden = 0;
 
     VECTOR_EACH (point, trace->series->points) {
         double x = scale_at(&layout->across, point->x), y = scale_at(&layout->up, point->y);
+        struct spot spot = spot_of(layout, point);
+        bool *place;
 
-        if (fabs(x - 0.5) < 0.501 && fabs(y - 0.5) < 0.501)
-            *VECTOR_PUSH(layout->arena, trace->spots) = spot_of(layout, point);
-        else
+        if (!(fabs(x - spot.x) < 1e-3 && fabs(y - spot.y) < 1e-3)) {
             hidden += point_is_known(layout->chart, point);
+            continue;
+        }
+        place = &taken[lround(spot.y * (DOT_ROWS - 1)) * DOT_COLUMNS +
+                       lround(spot.x * (DOT_COLUMNS - 1))];
+        if (!*place || point->label)
+            *VECTOR_PUSH(layout->arena, trace->spots) = spot;
+        *place = true;
     }
     return hidden;
 }

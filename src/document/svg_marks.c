@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MARKERS_ON_A_LINE = 8, MOST_POINT_LABELS = 12, MOST_BOLD_DOTS = 200, DOT_GRID = 256 };
+enum { MARKERS_ON_A_LINE = 8, MOST_POINT_LABELS = 12, MOST_BOLD_DOTS = 200 };
 
 struct box {
     double x, y, width, height;
@@ -117,21 +117,12 @@ static void draw_line(const struct svg_panel *panel, const struct trace *trace)
     }
 }
 
-/* Of dots that would cover each other, one is enough: a page stays small whatever their number. */
 static void draw_dots(const struct svg_panel *panel, const struct trace *trace)
 {
-    bool *taken = ARENA_ARRAY(panel->layout.arena, bool, (size_t)DOT_GRID *DOT_GRID);
-
     buffer_printf(panel->out, "<g fill-opacity=\"%s\">\n",
                   trace->spots.count > MOST_BOLD_DOTS ? ".4" : ".9");
-    VECTOR_EACH (spot, trace->spots) {
-        bool *place = &taken[lround(spot->y * (DOT_GRID - 1) / 3) * DOT_GRID +
-                             lround(spot->x * (DOT_GRID - 1))];
-
-        if (!*place)
-            draw_marker(panel, trace, spot);
-        *place = true;
-    }
+    VECTOR_EACH (spot, trace->spots)
+        draw_marker(panel, trace, spot);
     buffer_add_text(panel->out, "</g>\n");
 }
 

@@ -104,11 +104,12 @@ static void add_samples(struct summary *summary, const struct subject *node, dou
     struct walk walk = {node, RECORD_SAMPLE};
     double previous_s = NAN, power_w = NAN;
 
-    for (const struct record *record; (record = walk_on(&walk)); previous_s = record->seconds) {
+    for (const struct record *record; (record = walk_on(&walk));) {
         if (!isnan(record->values[METRIC_POWER]))
             power_w = record->values[METRIC_POWER];
         if (!isnan(previous_s) && !isnan(power_w))
             summary->energy_kwh += power_w * (record->seconds - previous_s) / JOULES_A_KWH;
+        previous_s = record->seconds;
         *first_s = fmin(*first_s, record->seconds);
         *last_s = fmax(*last_s, record->seconds);
     }

@@ -45,7 +45,7 @@ static void find_architecture(const struct plot *plot, struct plotted *step)
         return;
     if (!found) {
         document_note(plot->doc,
-                      "The architecture of %s is unknown, so the roofline has no ceilings. Name "
+                      "The architecture of %s is unknown, so it has no ceilings. Name "
                       "one with --arch or --arch-file, or add it under 'architectures' in the "
                       "configuration.",
                       host);

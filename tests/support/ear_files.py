@@ -96,7 +96,9 @@ def main() -> None:
     for sample in range(options.samples if options.kind == "loops" else 1):
         for node in range(1, options.nodes + 1):
             gflops = options.gflops * node * (not options.off) * (50 if (sample, node) == (options.spike, 1) else 1)
-            sys.stdout.write(row.format(node=f"{options.host}{node}", gflops=f"{gflops:f}", time=1754636636 + 10 * sample))
+            sys.stdout.write(
+                row.format(node=f"{options.host}{node}", gflops=f"{gflops:f}", time=1754636636 + 10 * sample)
+            )
 
 
 main()

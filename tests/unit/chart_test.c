@@ -132,6 +132,9 @@ TEST(a_long_line_keeps_its_spike_and_its_gap)
     }
     assert_int_equal(spikes, 1);
     assert_int_equal(gaps, 1);
+    chart->kind = CHART_SCATTER;
+    layout = chart_lay_out(arena, chart, &(struct chart_room){80, 5, 160});
+    assert_in_range(layout.traces.items->spots.count, 7 * 80, 2000);
 }
 
 TEST(dots_have_markers_guides_have_labels_and_what_a_log_axis_hides_is_counted)
