@@ -85,7 +85,7 @@ const char *demo_profiles_text(struct arena *arena, int64_t now)
 {
     struct buffer averages = {0}, loops = {0};
 
-    add_header(&averages, "USERID;JOBNAME;POLICY;TIME_SEC", "CPU_GFLOPS");
+    add_header(&averages, "USERID;ACCOUNTID;JOBNAME;POLICY;TIME_SEC", "CPU_GFLOPS");
     add_header(&loops, "LOOPID;TIMESTAMP", "GFLOPS");
     for (const struct job *job = jobs; job < jobs + ARRAY_LEN(jobs); job++) {
         double means[FIELDS] = {0};
@@ -100,8 +100,8 @@ const char *demo_profiles_text(struct arena *arena, int64_t now)
                           now - DAY_S + (int64_t)(sample + 1) * INTERVAL_S);
             add_fields(&loops, fields);
         }
-        buffer_printf(&averages, "%d;0;%s;heron;%s;monitoring;%d", job->id, job->node, job->name,
-                      LENGTH_S);
+        buffer_printf(&averages, "%d;0;%s;heron;vision;%s;monitoring;%d", job->id, job->node,
+                      job->name, LENGTH_S);
         add_fields(&averages, means);
     }
     buffer_add_text(&averages, buffer_finish(&loops, arena));

@@ -232,15 +232,27 @@ static void take_all(struct plot *plot)
     }
 }
 
-enum gap { GAP_METRICS, GAP_LOOPS, GAP_AVERAGES, GAP_PROCESSES };
+static bool job_has_metrics(const struct profile *step)
+{
+    VECTOR_EACH (other, step->set->profiles) {
+        if ((*other)->job == step->job && has_metrics(*other))
+            return true;
+    }
+    return false;
+}
+
+enum gap { GAP_METRICS, GAP_SCRIPT, GAP_LOOPS, GAP_AVERAGES, GAP_PROCESSES };
 
 static bool has_gap(const struct plotted *step, enum gap gap)
 {
     const struct summary *summary = &step->summary;
+    const struct profile *profile = step->subject.profile;
 
     switch (gap) {
     case GAP_METRICS:
-        return !summary->has_metrics;
+        return !summary->has_metrics && !(profile->step == STEP_BATCH && job_has_metrics(profile));
+    case GAP_SCRIPT:
+        return profile->step == STEP_BATCH;
     case GAP_LOOPS:
         return summary->has_metrics && !subject_records(&step->subject, RECORD_SAMPLE);
     case GAP_AVERAGES:
@@ -258,6 +270,7 @@ static void note_gaps(const struct plot *plot)
         [GAP_METRICS] = {"EAR's library was not enabled for",
                          ": there is only time and energy. Put " TURN_ON_EAR
                          " in the job script, and start the program with srun."},
+        [GAP_SCRIPT] = {"The energy of", " is the batch script's, and includes that of its steps."},
         [GAP_LOOPS] = {"No loops, and so no timelines, for",
                        ". Put " TURN_ON_LOOPS " in the job script; 'eacct -r' saves them."},
         [GAP_AVERAGES] = {"Only loops were read for",

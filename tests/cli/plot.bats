@@ -56,6 +56,8 @@ eacct_of() {
 	assert_equal "$status $(jq -c "$FIGURES" <<<"$output")" '1 [["7.1",1,1000,0.1,100,50,2],["7.sb",1,2000,0.2,null,null,null]]'
 	assert_has "$stderr" "This is step 7.1, as step 0 has no metrics"
 	assert_has "$stderr" "EAR has no job 8"
+	assert_has "$stderr" "The energy of 7.sb is the batch script's"
+	assert_lacks "$stderr" "not enabled"
 	assert_has "$stderr" "cannot reach the database"
 	assert_has "$stderr" "EARL_REPORT_LOOPS=1"
 	assert_fails 1 "there is no job 7.5 among 7.0, 7.1, 7.sb" plot -j 7.5
