@@ -37,8 +37,11 @@ calls() { jq -r "$1" "$DETERMINED/requests.jsonl"; }
 }
 
 @test "a queue that shrinks between pages is read again, so that no job slips through" {
-	determined_faults '{"page_size": 5, "shrink": true}'
+	determined_faults '{"page_size": 5, "shrink": 1}'
 	assert_equal "$(query '[.tables.jobs[] | select(.partition == "gpu")] | [length, any(.name == "big run")]' jobs)" '[7,true]'
+	determined_login
+	determined_faults '{"page_size": 5, "shrink": 4}'
+	assert_equal "$(query '[.tables.jobs[] | select(.partition == "gpu")] | length' jobs)" 4
 }
 
 @test "an old master's list lacks hidden jobs, and a note says what they hold" {

@@ -16,6 +16,7 @@ submit() {
 }
 
 prints() { [[ $("${@:2}") == "$1" ]]; }
+dynamic_slots() { as_admin condor_status -constraint PartitionableSlot -af NumDynamicSlots | jq -s add; }
 collector_has() { [[ $(as_admin condor_status -af Name "$@") ]]; }
 
 @test "who agrees with sums taken from condor_q" {
@@ -29,6 +30,7 @@ collector_has() { [[ $(as_admin condor_status -af Name "$@") ]]; }
 }
 
 @test "nodes agrees with condor_status, and counts each machine once" {
+	eventually 60 prints 4 dynamic_slots
 	expected=$(as_admin condor_status -constraint PartitionableSlot -af Machine 'TotalGPUs ?: 0' \
 		'(TotalGPUs ?: 0) - (GPUs ?: 0)' TotalSlotCpus 'TotalSlotCpus - Cpus' | sort)
 	assert_equal "$(query '.tables.nodes[] | "\(.name) \(.gpus) \(.gpus_held) \(.cpus) \(.cpus_held)"' nodes)" "$expected"
@@ -76,6 +78,13 @@ collector_has() { [[ $(as_admin condor_status -af Name "$@") ]]; }
 	assert_equal "$waiting" '[6,18]'
 }
 
+@test "an empty queue is an answer" {
+	as_admin condor_rm -all
+	eventually 60 prints '' as_admin condor_q -allusers -af ClusterId
+	eventually 60 collector_has -schedd -constraint 'TotalJobAds == 0'
+	assert_equal "$(query '[.tables.jobs, .tables.totals[0].gpus]' who)" '[[],8]'
+}
+
 @test "a second schedd's jobs count, and still do when it stops answering" {
 	SCHEDD_CONFIG=$CLUSTER/etc/second.config
 	install -d -o 61000 -g 61000 "$CLUSTER"/second/{,spool,lock,log}
@@ -86,7 +95,7 @@ collector_has() { [[ $(as_admin condor_status -af Name "$@") ]]; }
 	submit dave.longusername 'request_gpus = 1' 'require_gpus = Capability == 7.0' queue
 	eventually 60 collector_has -constraint 'RemoteScheddName == "second@head.pool.test" && Activity == "Busy"'
 	eventually 60 collector_has -schedd -constraint 'Name == "second@head.pool.test" && TotalRunningJobs == 1'
-	assert_equal "$(query '.tables.holders[0] | [.gpu_types, .running]' who dave.longusername)" '["Tesla V100-PCIE-16GB:1",2]'
+	assert_equal "$(query '.tables.holders[0] | [.gpu_types, .running]' who dave.longusername)" '["Tesla V100-PCIE-16GB:1",1]'
 
 	mapfile -t daemons < <(sed -sn 's/.*\*\* PID = \([0-9]*\).*/\1/p' "$CLUSTER"/second/log/{Master,Sched}Log)
 	as_admin bash -c 'kill -KILL "$@"' - "${daemons[@]}"

@@ -7,7 +7,7 @@ A JSON file in FOLDER takes the place of the fixture of that name. FOLDER/faults
 for each request, may hold:
 
     "page_size": N       the most jobs on a page, whatever the limit
-    "shrink": true       the first job ends after the first page was served
+    "shrink": N          the first N jobs end after the first page was served
     PATH: FAULT          an HTTP status, "hang", "cut", "garbage" or "echo"
 
 Each ROUTES.py has a function add_routes(routes) that appends (method, path regex, handler).
@@ -66,7 +66,7 @@ def job_queue(request: Request) -> Answer:
         jobs = [job["full"] for job in jobs if "full" in job]
     if request.faults.get("shrink") and pool == "gpu":
         served = request.folder / "served"
-        jobs = jobs[1:] if served.exists() else jobs
+        jobs = jobs[request.faults["shrink"] :] if served.exists() else jobs
         served.touch()
     offset = int(request.query.get("offset", 0))
     limit = int(request.query.get("limit", 0)) or 100

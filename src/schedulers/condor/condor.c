@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define PROBE_TIMEOUT_S 5.0
+#define PROBE_TIMEOUT_S 3.0
 
 /* Every package brings a configuration file; only one for a pool names a collector. */
 static enum presence detect(struct runner *runner)
@@ -20,6 +20,8 @@ static enum presence detect(struct runner *runner)
         return SCHEDULER_ABSENT;
     if (process_run(runner->arena, &collector, PROBE_TIMEOUT_S) && *text_trim(collector.out))
         return SCHEDULER_CONFIGURED;
+    if (collector.exit_status < 0)
+        return getenv("CONDOR_CONFIG") ? SCHEDULER_CONFIGURED : SCHEDULER_INSTALLED;
     return SCHEDULER_UNSET;
 }
 

@@ -158,10 +158,11 @@ static int64_t total_of(struct arena *arena, const struct machine *machine, enum
     return total;
 }
 
-/* A partitionable slot tells what it has given away, even if its dynamic slots are not listed. */
+/* A partitionable slot tells what it has given away, even if its dynamic slots are not listed.
+ * Either ad may be the older one, so the larger figure counts. */
 static int64_t held_of(const struct machine *machine, enum resource resource)
 {
-    int64_t in_static = 0, in_dynamic = 0, given_away = UNKNOWN;
+    int64_t in_static = 0, in_dynamic = 0, given_away = 0;
 
     VECTOR_EACH (slot, machine->slots) {
         int64_t has = amount(*slot, resource, resource_names[resource].in_slot);
@@ -173,9 +174,9 @@ static int64_t held_of(const struct machine *machine, enum resource resource)
             in_static = known_sum(in_static, has);
         else if (is_of_type(*slot, "Partitionable") && known(has) && had >= has &&
                  !classad_is_true(*slot, "BackfillSlot"))
-            given_away = known_or(given_away, 0) + had - has;
+            given_away += had - has;
     }
-    return known_sum(in_static, known_or(given_away, in_dynamic));
+    return known_sum(in_static, known(in_dynamic) ? MAX(given_away, in_dynamic) : UNKNOWN);
 }
 
 static void add_devices(struct arena *arena, const struct machine *machine, bool only_claimed,
