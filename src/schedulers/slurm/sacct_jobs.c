@@ -11,12 +11,15 @@
 
 enum { BATCH_JOBS = 2048, MOST_EARLY_STEPS = 100000, MOST_STEPS_COMPARED = 64 };
 
+#define BATCH_TEXT_BYTES (64 * MIB)
+
 typedef VECTOR(struct sacct_use) step_list;
 
 struct batch {
     struct arena *arena;
     VECTOR(struct sacct_job *) jobs;
     struct map latest_by_id;
+    size_t text_bytes;
 };
 
 struct sacct_jobs {
@@ -65,6 +68,12 @@ static int rotate(struct sacct_jobs *jobs, struct error *err)
     jobs->previous = jobs->current;
     jobs->current = (struct batch){arena};
     return 0;
+}
+
+int sacct_jobs_spend(struct sacct_jobs *jobs, size_t bytes, struct error *err)
+{
+    jobs->current.text_bytes += bytes;
+    return jobs->current.text_bytes < BATCH_TEXT_BYTES ? 0 : rotate(jobs, err);
 }
 
 /* The same row twice is one step. */

@@ -14,5 +14,7 @@ struct arena *sacct_jobs_arena(struct sacct_jobs *jobs);
 /* A row that cannot be read goes to the sink as RECORD. */
 int sacct_jobs_add(struct sacct_jobs *jobs, const struct sacct_row *row, int64_t line,
                    const char *record, struct error *err);
+/* Counts text that was put into that arena, so that rows which are no jobs cannot fill memory. */
+int sacct_jobs_spend(struct sacct_jobs *jobs, size_t bytes, struct error *err);
 /* Sends what is left. Steps without any job are an error. */
 int sacct_jobs_finish(struct sacct_jobs *jobs, struct error *err);

@@ -221,7 +221,8 @@ static int read_records(struct reader *reader, struct error *err)
     int got;
 
     while ((got = input_line(reader->input, &line, &length, err)) > 0) {
-        if (read_line(reader, line, length, err) < 0)
+        if (read_line(reader, line, length, err) < 0 ||
+            sacct_jobs_spend(reader->jobs, length + 1, err) < 0)
             return -1;
     }
     if (got < 0 || drop_unfinished(reader, err) < 0 || sacct_jobs_finish(reader->jobs, err) < 0)

@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# Ingest from a real Slurm. The sample jobs are those of testbed/slurm-up.sh.
+load ../support/common
+load ../support/cluster
+load ../support/history
+
+setup_file() { cluster_start slurm; }
+teardown_file() { cluster_stop; }
+setup() { cluster_enter; }
+
+ENDED="FROM runs WHERE end_time IS NOT NULL AND name NOT IN ('too-slow', 'never-ran') ORDER BY job_number, submit_time"
+
+accounted_as() { [[ $(as_admin sacct -anXP -S now-1days --name "$1" -o State | sort -u) == "$2"* ]]; }
+
+@test "the store has what sacct has, with the types that accounting does not track" {
+	muster ingest
+	assert_equal "$(rows "SELECT id, state, exit_code || ':' || exit_signal, elapsed_s $ENDED")" \
+		"$(as_admin sacct -aDnXP -S now-1days --name finished,failed,signalled,requeued -o JobID,State,ExitCode,ElapsedRaw |
+			grep -v 'RUNNING\|PENDING' | tr '|' , | paste -sd ' ')"
+	assert_equal "$(rows "SELECT name, gpus, gpu_type, gpu_types[2].type FROM runs WHERE name IN ('failed', 'exclusive', 'untyped') ORDER BY name")" \
+		'exclusive,4,v100, failed,1,v100, untyped,3,a100,v100'
+	assert_equal "$(rows "SELECT len(steps), cpu_time_s > 0, cpu_source FROM runs WHERE name = 'finished'")" 3,true,sacct
+	assert_equal "$(rows "SELECT count(*) FROM runs WHERE name = 'odd|name with spaces' || chr(10) || 'second line'")" 1
+	assert_equal "$(rows 'SELECT count(*), sum(gpus) FROM node_shapes')" 8,24
+}
+
+@test "every form of dump gives what the live ingest gave" {
+	local form sql="SELECT id, state, submit_time, elapsed_s, cpus, gpus, round(cpu_time_s, 2), len(steps) $ENDED" live
+	local columns=JobID%20,JobName%20,State%20,Submit,Start,End,Elapsed,TotalCPU,MaxRSS,AllocTRES%90
+	live=$(rows "$sql")
+	for form in --json -P -p '-P --delimiter=,' '' -n; do
+		as_user alice sh -c "sacct -aD -S now-1days --name finished,failed,signalled,requeued $form -o $columns >dump"
+		assert_equal "$form $(rows "$sql" --db dump --fields "$columns")" "$form $live"
+	done
+	assert_equal "$(query '.tables.sources[0].added' ingest dump --fields "$columns")" 0
+}
+
+@test "jobs that ran or waited get their final record, and an array counts each task once" {
+	as_admin scancel -n sweep
+	as_admin scancel -n train
+	eventually 60 accounted_as sweep CANCELLED
+	eventually 60 accounted_as train CANCELLED
+	muster ingest
+	assert_equal "$(rows "SELECT count(*), any_value(state), any_value(elapsed_s) FROM runs WHERE name = 'train'")" \
+		"1,CANCELLED,$(as_admin sacct -anXP -S now-1days --name train -o ElapsedRaw)"
+	assert_equal "$(rows "SELECT count(start_time), sum(tasks) <= 10, bool_and(state = 'CANCELLED') FROM runs WHERE name = 'sweep'")" 2,true,true
+	assert_equal "$(query '.tables.gaps' ingest --status)" '[]'
+}
