@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/text.h"
+#include "base/map.h"
 
 #include <ctype.h>
 #include <pthread.h>
@@ -62,18 +62,29 @@ static void sample_local_zone(struct arena *arena, struct zone *zone)
     }
 }
 
-/* The C library knows one zone at a time, so it is lent the other for a moment. */
-static void sample_named_zone(struct arena *arena, const char *path, struct zone *zone)
+/* The C library knows one zone at a time, so it is lent the other for a moment. That is not safe
+ * beside other threads, so it is done only once: a server loads its zone before it starts any. */
+static const struct zone *named_zone(const char *path)
 {
-    const char *local = arena_strdup(arena, getenv("TZ"));
+    static struct arena *lasting;
+    static struct map by_path;
+    struct zone *zone = map_get(&by_path, path);
+    const char *local;
 
-    setenv("TZ", arena_printf(arena, ":%s", path), 1);
-    sample_local_zone(arena, zone);
+    if (zone)
+        return zone;
+    lasting = lasting ? lasting : arena_create();
+    zone = ARENA_NEW(lasting, struct zone);
+    *map_place(lasting, &by_path, arena_strdup(lasting, path)) = zone;
+    local = arena_strdup(lasting, getenv("TZ"));
+    setenv("TZ", arena_printf(lasting, ":%s", path), 1);
+    sample_local_zone(lasting, zone);
     if (local)
         setenv("TZ", local, 1);
     else
         unsetenv("TZ");
     tzset();
+    return zone;
 }
 
 static bool fixed_offset(struct arena *arena, const char *name, int64_t *offset_s)
@@ -117,7 +128,7 @@ int zone_load(struct arena *arena, const char *name, const struct zone **zone, s
                            name);
     pthread_mutex_lock(&environment_lock);
     if (path)
-        sample_named_zone(arena, path, loaded);
+        *zone = named_zone(path);
     else
         sample_local_zone(arena, loaded);
     pthread_mutex_unlock(&environment_lock);

@@ -151,36 +151,6 @@ int table_load(struct database *database, const char *name, const struct record_
     return rc;
 }
 
-struct loader {
-    struct database *database;
-    const char *name;
-    const struct record_type *type;
-    VECTOR(const void *) records;
-};
-
-int loader_open(struct database *database, const char *name, const struct record_type *type,
-                struct loader **loader, struct error *err)
-{
-    *loader = ARENA_NEW(database->arena, struct loader);
-    **loader = (struct loader){database, name, type};
-    return loader_flush(*loader, err);
-}
-
-int loader_add(struct loader *loader, const void *record, struct error *err)
-{
-    struct arena *arena = loader->database->arena;
-
-    (void)err;
-    *VECTOR_PUSH(arena, loader->records) = record_copy(arena, loader->type, record);
-    return 0;
-}
-
-int loader_flush(struct loader *loader, struct error *err)
-{
-    return table_load(loader->database, loader->name, loader->type, loader->records.items,
-                      loader->records.count, err);
-}
-
 static char *read_records(struct arena *arena, const struct record_type *type, size_t count,
                           duckdb_data_chunk chunk, duckdb_vector structs);
 

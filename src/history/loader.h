@@ -8,14 +8,6 @@
 int table_load(struct database *database, const char *name, const struct record_type *type,
                const void *records, size_t count, struct error *err);
 
-/* The same for records that come one by one: the table is made when they are flushed. The loader
- * lives in the database's arena. */
-struct loader;
-int loader_open(struct database *database, const char *name, const struct record_type *type,
-                struct loader **loader, struct error *err);
-int loader_add(struct loader *loader, const void *record, struct error *err);
-int loader_flush(struct loader *loader, struct error *err);
-
 /* The record and what it points to last only for the call. */
 typedef int record_taker(void *context, const void *record, struct error *err);
 

@@ -84,6 +84,9 @@ TEST(every_layout_gives_the_same_job)
         "ID\";\"state\";\"Elapsed\";\"AllocTRES\";;\r\n;;;;;\r\n"
         "\"7\";\"cancelled\";\"1:00:00\";\"cpu=2,gres/gpu=1\";;\r\n",
         "JobID|Elapsed\nJobID|State|ElapsedRaw|AllocTRES\n\n7|CANCELLED|3.600|cpu=2,gres/gpu=1\n",
+        "   JobID     State    Elapsed          AllocTRES\n"
+        "   -----     -----    -------          ---------\n"
+        "       7 CANCELLED   01:00:00   cpu=2,gres/gpu=1\n",
         "JobID             State    Elapsed         AllocTRES \n"
         "------------ ---------- ---------- ----------------- \n"
         "7            CANCELLED+   01:00:00  cpu=2,gres/gpu=1 \n"

@@ -205,7 +205,7 @@ static int take_ad(struct classad_reader *reader, struct arena *arena, const str
         return 0;
     }
     if (read_ad(arena, ad, &run, &cause) < 0)
-        return sink->reject(sink, line, "", cause.text, err);
+        return sink->reject(sink, line, classad_reader_text(reader), cause.text, err);
     run.line = line;
     return sink->add(sink, &run, err);
 }
@@ -219,7 +219,7 @@ static int read_ads(struct classad_reader *reader, struct run_sink *sink, struct
 
     while (rc == 0 && (got = classad_next(reader, arena, &ad, &cause))) {
         rc = got > 0 ? take_ad(reader, arena, &ad, sink, err)
-                     : sink->reject(sink, UNKNOWN, "", cause.text, err);
+                     : sink->reject(sink, UNKNOWN, classad_reader_text(reader), cause.text, err);
         arena_reset(arena);
     }
     arena_destroy(arena);

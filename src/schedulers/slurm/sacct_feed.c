@@ -1,9 +1,9 @@
 #include "base/text.h"
 #include "schedulers/slurm/sacct.h"
+#include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/slurm.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* Fields that every release since 20.11 has. The name is last, and -p ends it in a delimiter, so
  * it may hold line breaks. */
@@ -15,14 +15,6 @@ static const char fields[] =
 #define SACCT(...) \
     WORDS("sacct", "-a", "-p", "-D", "--noconvert", "--delimiter=\x1f", __VA_ARGS__, "-o", fields)
 
-static const char *setting(struct arena *arena, const char *config, const char *name)
-{
-    const char *line = strstr(config, arena_printf(arena, "\n%s ", name));
-    const char *value = line ? strstr(line, "= ") : NULL;
-
-    return value ? arena_strndup(arena, value + 2, strcspn(value + 2, " \n")) : NULL;
-}
-
 static void open_session(struct feed_session *session)
 {
     struct arena *arena = session->runner->arena;
@@ -33,8 +25,9 @@ static void open_session(struct feed_session *session)
     if (runner_run(session->runner, &(struct call *){&call}, 1, &ignored) < 0 ||
         call.process.failure)
         return;
-    session->cluster = setting(arena, call.process.out, "ClusterName");
-    tracked = text_split(arena, setting(arena, call.process.out, "AccountingStorageTRES"), ',');
+    session->cluster = scontrol_setting(arena, call.process.out, "ClusterName");
+    tracked =
+        text_split(arena, scontrol_setting(arena, call.process.out, "AccountingStorageTRES"), ',');
     session->reading.gpus_untracked = tracked.count > 0;
     VECTOR_EACH (resource, tracked) {
         session->reading.gpus_untracked &= !text_equal(*resource, "gres/gpu");

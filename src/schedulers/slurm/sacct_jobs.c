@@ -154,7 +154,7 @@ static int add_job(struct sacct_jobs *jobs, const struct sacct_row *row, int64_t
 int sacct_jobs_add(struct sacct_jobs *jobs, const struct sacct_row *row, int64_t line,
                    const char *record, struct error *err)
 {
-    bool is_step = strchr(sacct_row_id(row), '.') != NULL;
+    bool is_step = sacct_row_step(row) != NULL;
     struct error cause;
 
     if ((is_step ? add_step(jobs, row, &cause) : add_job(jobs, row, line, &cause)) == 0)

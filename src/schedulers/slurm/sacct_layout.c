@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 enum { LONGEST_DELIMITER = 8, MOST_COLUMNS = 1024, WIDEST_COLUMN = 100000 };
 
@@ -26,6 +27,13 @@ static void add_column(struct arena *arena, struct sacct_layout *layout, enum sa
     *VECTOR_PUSH(arena, layout->columns) = (struct sacct_column){field, from, width};
 }
 
+static char *copy_column(struct arena *arena, const char *line, size_t length, size_t from,
+                         size_t width)
+{
+    from = MIN(from, length);
+    return text_trim(arena_strndup(arena, line + from, MIN(width, length - from)));
+}
+
 /* sacct cuts a heading to its column's width, with no mark. */
 static enum sacct_field field_of_cut_heading(const char *heading, size_t width)
 {
@@ -39,19 +47,19 @@ static enum sacct_field field_of_cut_heading(const char *heading, size_t width)
     return field;
 }
 
+/* A column ends with its dashes. Slurm's fill it; Spur's are only as long as the heading. */
 static bool of_fixed_header(struct arena *arena, const char *header, const char *rule,
                             struct sacct_layout *layout)
 {
-    size_t length = strlen(header), width;
+    size_t length = strlen(header);
 
-    for (size_t from = strspn(rule, " "); rule[from] == '-';
-         from += width + strspn(rule + from + width, " ")) {
-        width = strspn(rule + from, "-");
-        add_column(
-            arena, layout,
-            field_of_cut_heading(
-                text_trim(arena_strndup(arena, from < length ? header + from : "", width)), width),
-            from, width);
+    for (size_t from = 0, end; strchr(rule + from, '-'); from = end + (rule[end] != '\0')) {
+        char *heading;
+
+        end = from + strcspn(rule + from, "-");
+        end += strspn(rule + end, "-");
+        heading = copy_column(arena, header, length, from, end - from);
+        add_column(arena, layout, field_of_cut_heading(heading, end - from), from, end - from);
     }
     return has_id(layout);
 }
@@ -160,6 +168,13 @@ static const char *guess_delimiter(struct arena *arena, const char *line, size_t
     return NULL;
 }
 
+/* Whether LINE starts with a column of this fixed width. */
+static bool is_padded(const char *line, size_t width)
+{
+    return width && strlen(line) > width && line[width] == ' ' &&
+           (line[0] == ' ' || line[width - 1] == ' ') && strcspn(line, "|;\t") > width;
+}
+
 int sacct_layout_of_fields(struct arena *arena, const char *fields, const char *sample,
                            struct sacct_layout *layout, struct error *err)
 {
@@ -184,12 +199,14 @@ int sacct_layout_of_fields(struct arena *arena, const char *fields, const char *
         return error_usage(err, "--fields needs JobID or JobIDRaw among its names");
     sample += strspn(sample, "\r\n");
     line = arena_strndup(arena, sample, strcspn(sample, "\r\n"));
-    layout->delimiter = names.count == 1 ? "|" : guess_delimiter(arena, line, names.count);
+    if (!is_padded(line, layout->columns.items[0].width))
+        layout->delimiter = names.count == 1 ? "|" : guess_delimiter(arena, line, names.count);
     if (layout->delimiter) {
         layout->ends_in_delimiter =
             text_ends(line, layout->delimiter) &&
             cut_plain(arena_strdup(arena, line), layout->delimiter, NULL, 0) > names.count;
-    } else if (*line && (!strstr(line, "  ") || strchr(line, '|'))) {
+    } else if (*line && !is_padded(line, layout->columns.items[0].width) &&
+               (!strstr(line, "  ") || strchr(line, '|'))) {
         return error_set(err, "its first row has fewer fields than the %zu of --fields",
                          names.count);
     } else if (without_width) {
@@ -210,8 +227,8 @@ static enum sacct_fit cut_fixed(struct arena *arena, const struct sacct_layout *
     VECTOR_EACH (column, layout->columns) {
         if (column->from && column->from <= length && record[column->from - 1] != ' ')
             return SACCT_MISFITS;
-        row->values[column->field] = text_trim(arena_strndup(
-            arena, column->from < length ? record + column->from : "", column->width));
+        row->values[column->field] =
+            copy_column(arena, record, length, column->from, column->width);
         ++*fields;
     }
     return SACCT_FITS;

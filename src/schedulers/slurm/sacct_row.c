@@ -22,6 +22,13 @@ const char *sacct_row_id(const struct sacct_row *row)
     return id ? id : "";
 }
 
+const char *sacct_row_step(const struct sacct_row *row)
+{
+    const char *mark = strpbrk(sacct_row_id(row), ".["); /* a cut list of tasks ends in dots */
+
+    return mark && *mark == '.' ? mark + 1 : NULL;
+}
+
 /* "CANCELLED by 5001", "OUT_OF_ME+", "completed", "CD". */
 const char *sacct_row_state(struct arena *arena, const struct sacct_row *row)
 {
@@ -33,6 +40,8 @@ const char *sacct_row_state(struct arena *arena, const struct sacct_row *row)
     state = arena_strndup(arena, text, strcspn(text, " +"));
     for (char *at = state; *at; at++)
         *at = (char)toupper((unsigned char)*at);
+    if (text_equal(state, "COMPLETE")) /* Spur cuts it without a mark */
+        return "COMPLETED";
     if (strlen(state) > 3 && text[strlen(state)] != '+')
         return state;
     word = job_state_word(state);

@@ -6,6 +6,8 @@
 
 /* The id as users know it, if the row has that; else the raw one. Never NULL. */
 const char *sacct_row_id(const struct sacct_row *row);
+/* What follows the dot in a step's id, or NULL for a job. */
+const char *sacct_row_step(const struct sacct_row *row);
 /* All but what the job used. The run borrows from the row and the arena. A usage error means that
  * the whole input needs an option. */
 int sacct_row_read(struct arena *arena, const struct reading *reading, const struct sacct_row *row,

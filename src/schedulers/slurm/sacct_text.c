@@ -92,7 +92,7 @@ static int add_row(struct reader *reader, const struct sacct_row *row, int64_t l
                    const char *record, struct error *err)
 {
     for (enum sacct_field field = SACCT_CLUSTER; row->may_be_cut && field < SACCT_UNUSED; field++)
-        reader->is_cut[field] |= sacct_is_cut(row, field) && !strchr(sacct_row_id(row), '.');
+        reader->is_cut[field] |= sacct_is_cut(row, field) && !sacct_row_step(row);
     return sacct_jobs_add(reader->jobs, row, line, record, err);
 }
 

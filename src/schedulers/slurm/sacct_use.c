@@ -106,21 +106,27 @@ static double read_energy_j(const struct sacct_row *row)
     return joules > 0 && joules < MOST_ENERGY_J ? joules : NAN;
 }
 
+static const char *whole_step_name(const char *cut)
+{
+    static const char *const names[] = {"batch", "extern", "interactive"};
+
+    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+        if (*names[i] == *cut)
+            return names[i];
+    }
+    return cut;
+}
+
 int sacct_use_read(struct arena *arena, const struct sacct_row *row, struct sacct_use *use,
                    struct error *err)
 {
-    const char *dot = strchr(sacct_row_id(row), '.');
+    const char *name = sacct_row_step(row);
     struct run_step *step = &use->step;
     int64_t signal;
 
     *use = (struct sacct_use){.energy_j = read_energy_j(row)};
-    if (dot) {
-        step->step = dot + 1;
-        if (text_ends(dot, "+")) /* cut to a fixed width */
-            step->step = dot[1] == 'b'   ? "batch"
-                         : dot[1] == 'e' ? "extern"
-                         : dot[1] == 'i' ? "interactive"
-                                         : dot + 1;
+    if (name) {
+        step->step = sacct_is_cut(row, SACCT_ID) ? whole_step_name(name) : name;
         step->name = slurm_text(row->values[SACCT_NAME]);
         step->state = sacct_row_state(arena, row);
         sacct_row_exit(row, &step->exit_code, &signal);
