@@ -1,4 +1,6 @@
 /* Who holds the GPUs now, and who waits for them. */
+#include "views/who.h"
+
 #include "base/clock.h"
 #include "base/text.h"
 #include "model/holdings.h"

@@ -1,0 +1,137 @@
+/* A document over the whole screen, laid out as the command line would print it. */
+#include "base/buffer.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "document/render.h"
+#include "tui/board.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+static const char *const keys[][2] = {
+    {"Tab, 1 2 3", "go to the holders, the map or the queue"},
+    {"arrows, h j k l", "move; also Page Up, Page Down, Home and End"},
+    {"Enter", "open a user's jobs, a node's jobs, or a job"},
+    {"w", "why the job, or the user's jobs, wait, and what would start sooner"},
+    {"s, S", "sort by the next column, or by the one before"},
+    {"r", "reverse the order"},
+    {"/", "search users, jobs and nodes"},
+    {"z", "give the pane the whole screen, or take it back"},
+    {"Esc", "go back, or end the search"},
+    {"q", "quit"},
+};
+
+/* Takes over a hold on ERRAND. */
+static void open_page(struct page *page, struct errand *errand)
+{
+    page_close(page);
+    *page = (struct page){arena_create(), errand};
+}
+
+static struct document *open_own(struct page *page, struct errand *data)
+{
+    struct document *doc;
+
+    open_page(page, errand_hold(data));
+    page->doc = doc = document_create(page->arena, "top", data->snapshot->time);
+    return doc;
+}
+
+void page_open_job(struct page *page, struct errand *data, const struct table *jobs, size_t row)
+{
+    struct document *doc = open_own(page, data);
+    const char *id = table_text(jobs, row, "id");
+    struct table *card = table_create(page->arena, "job", jobs->columns, jobs->column_count);
+
+    document_section(doc, arena_printf(page->arena, "Job %s", id));
+    document_add_table(doc, card)->as_cards = true;
+    for (size_t column = 0; column < jobs->column_count; column++) {
+        card->columns[column].flags &= ~(unsigned)(COLUMN_DETAIL | COLUMN_MINOR);
+        *VECTOR_PUSH(page->arena, card->cells) = table_cell(jobs, row, column);
+    }
+    if (job_state_phase(table_text(jobs, row, "state")) == JOB_WAITING)
+        page->job_id = id;
+}
+
+void page_open_errand(struct page *page, struct errand *errand)
+{
+    open_page(page, errand);
+}
+
+void page_open_help(struct page *page, struct errand *data)
+{
+    static const struct column columns[] = {{"key", COLUMN_TEXT, 0, NULL},
+                                            {"does", COLUMN_TEXT, COLUMN_PROSE, NULL}};
+    struct document *doc = open_own(page, data);
+    struct table *table = DOCUMENT_TABLE(doc, "keys", columns);
+
+    for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
+        table_put_text(table, keys[i][0]);
+        table_put_text(table, keys[i][1]);
+    }
+    doc->notes = data->doc->notes;
+}
+
+/* A line that is too long goes on in the next, so that no part of a command is lost. */
+static void add_line(struct page *page, const char *line)
+{
+    text_list parts = {&line, 1, 1};
+
+    if (utf8_width(line) > (size_t)page->width)
+        parts = utf8_wrap(page->arena, line, (size_t)page->width);
+    VECTOR_EACH (part, parts)
+        *VECTOR_PUSH(page->arena, page->lines) = *part;
+}
+
+static void lay_out(struct page *page)
+{
+    struct render_options options = {.width = (size_t)screen_width(), .ascii = screen_is_ascii()};
+    char *text = NULL, *rest;
+    struct error ignored;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+
+    if (!out)
+        return;
+    terminal_renderer.render(page->doc, &options, out, &ignored);
+    fclose(out);
+    rest = arena_strndup(page->arena, text, length);
+    free(text);
+    page->width = screen_width();
+    page->lines.count = 0;
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        add_line(page, line);
+    VECTOR_EACH (note, page->doc->notes)
+        add_line(page, arena_printf(page->arena, "note: %s", utf8_clean(page->arena, *note)));
+}
+
+void page_draw(struct page *page, struct band band)
+{
+    size_t last_top;
+
+    if (!page->doc && page->errand->done)
+        page->doc = page->errand->doc;
+    if (!page->doc) {
+        screen_put(band.top, 0, page->errand->done ? STYLE_BAD : STYLE_DIM,
+                   page->errand->done ? page->errand->err.text : "Working it out...");
+        return;
+    }
+    if (page->width != screen_width())
+        lay_out(page);
+    /* Nothing is selected on a page: its cursor is the top line. */
+    last_top = page->lines.count - MIN(page->lines.count, (size_t)MAX(band.height, 1));
+    page->cursor =
+        (struct cursor){MIN(page->cursor.at, last_top), 0, 1, (size_t)MAX(band.height, 1)};
+    for (size_t i = page->cursor.at;
+         i < page->lines.count && i < page->cursor.at + page->cursor.lines; i++)
+        screen_put(band.top + (int)(i - page->cursor.at), 0, i ? STYLE_PLAIN : STYLE_TITLE,
+                   page->lines.items[i]);
+}
+
+void page_close(struct page *page)
+{
+    errand_drop(&page->errand);
+    arena_destroy(page->arena);
+    *page = (struct page){0};
+}
