@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "document/render.h"
+#include "cli/output.h"
 #include "views/live_source.h"
 
 static const struct column saved_columns[] = {
@@ -35,6 +35,21 @@ static const char *free_stem(struct arena *arena, const char *folder, int64_t ti
     return stem;
 }
 
+/* Bare on standard output, for a script to pick up. */
+static int list_paths(const struct request *request, struct document *doc, const char *paths,
+                      struct error *err)
+{
+    const struct renderer *renderer;
+
+    if (output_renderer(&request->args, &renderer, err) < 0)
+        return -1;
+    if (renderer == &terminal_renderer && !args_given(&request->args, "output"))
+        puts(paths);
+    else
+        document_code(doc, paths);
+    return 0;
+}
+
 static int save(struct request *request, const char *folder, struct document *doc,
                 struct error *err)
 {
@@ -57,8 +72,7 @@ static int save(struct request *request, const char *folder, struct document *do
         table_put_text(saved, formats[i][0]);
         table_put_text(saved, path);
     }
-    document_code(doc, arena_printf(doc->arena, "%s.md\n%s.html", stem, stem));
-    return 0;
+    return list_paths(request, doc, arena_printf(doc->arena, "%s.md\n%s.html", stem, stem), err);
 }
 
 static int build(struct request *request, struct document *doc, struct error *err)

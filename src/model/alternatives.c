@@ -89,8 +89,8 @@ static void try(struct search *search, const struct alternative *from, struct jo
     tried.ahead = queue_order_ahead(search->order, &request);
     *VECTOR_PUSH(search->arena, search->tried) = tried;
     /* Neither a closed partition nor nodes out of service can be waited for. */
-    if (tried.now.misfit > MISFIT_RESERVED && !caps_blocking(search->diagnoser->caps, &request) &&
-        is_sooner(search, &tried))
+    if (tried.now.misfit > MISFIT_RESERVED &&
+        !diagnoser_blocking_cap(search->diagnoser, &request) && is_sooner(search, &tried))
         *VECTOR_PUSH(search->arena, search->found) = tried;
 }
 
@@ -211,7 +211,7 @@ static void spread(struct search *search, const struct alternative *from)
 /* Gives up just as much as the first obstacle calls for. */
 static void vary_size(struct search *search, const struct alternative *from)
 {
-    const struct cap *blocking = caps_blocking(search->diagnoser->caps, &from->request);
+    const struct cap *blocking = diagnoser_blocking_cap(search->diagnoser, &from->request);
     int64_t each = from->now.most, nodes = MAX(from->request.nodes, 1);
     enum misfit misfit = from->now.misfit;
 
@@ -298,6 +298,19 @@ static void vary_twice(struct search *search)
     search->found.count = kept;
 }
 
+/* Charging another account is offered only where nothing is better. */
+static alternative_list best_of(alternative_list sorted, const struct job *request)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < sorted.count && kept < MOST_OFFERED; i++) {
+        if (!kept || text_equal(sorted.items[i].request.account, request->account))
+            sorted.items[kept++] = sorted.items[i];
+    }
+    sorted.count = kept;
+    return sorted;
+}
+
 alternative_list alternatives_find(struct diagnoser *diagnoser, struct queue_order *order,
                                    const struct diagnosis *diagnosis)
 {
@@ -321,6 +334,5 @@ alternative_list alternatives_find(struct diagnoser *diagnoser, struct queue_ord
     if (!search.found.count || (diagnosis->cause == CAUSE_LIMIT && !some_has_room(&search.found)))
         vary_twice(&search);
     VECTOR_SORT(search.found, compare_alternatives);
-    search.found.count = MIN(search.found.count, MOST_OFFERED);
-    return search.found;
+    return best_of(search.found, request);
 }

@@ -293,20 +293,6 @@ const cap_list *caps_on(struct caps *caps, const struct job *job)
     return &caps->found;
 }
 
-const struct cap *caps_blocking(struct caps *caps, const struct job *job)
-{
-    const cap_list *all = caps_on(caps, job);
-    const struct cap *first = NULL;
-
-    VECTOR_EACH (cap, *all) {
-        if (cap_blocks_for_good(cap))
-            return cap;
-        if (!first && cap_blocks(cap))
-            first = cap;
-    }
-    return first;
-}
-
 static void add_standing(struct arena *arena, standing_list *list, struct standing standing)
 {
     VECTOR_EACH (other, *list) {

@@ -46,8 +46,7 @@ struct caps *caps_create(struct arena *arena, const struct snapshot *snapshot);
  * overrides the job's, and that overrides the accounts'. The cap on submitted jobs applies only to
  * a job without an id, which is not in the queue yet. */
 const cap_list *caps_on(struct caps *caps, const struct job *job);
-/* The cap in the job's way, or NULL: one that it alone exceeds comes first. Valid as above. */
-const struct cap *caps_blocking(struct caps *caps, const struct job *job);
+
 /* The default first. Empty if the associations are not known, or the user has none. */
 standing_list caps_standings(struct caps *caps, const char *user);
 

@@ -52,6 +52,43 @@ struct fit diagnoser_fit_now(struct diagnoser *diagnoser, const struct job *requ
     return *(const struct fit *)*place;
 }
 
+/* A cap counts each node once, so a job costs it nothing on the nodes that fill it already. */
+static bool is_in_way(struct diagnoser *diagnoser, const struct cap *cap, const struct job *request)
+{
+    struct cap rest = *cap;
+    struct map seen = {0};
+
+    if (cap->resource != RESOURCE_NODES || !cap_blocks(cap) || cap_blocks_for_good(cap))
+        return cap_blocks(cap);
+    VECTOR_EACH (filler, *cap->fillers) {
+        VECTOR_EACH (name, (*filler)->node_names) {
+            const struct node *node = snapshot_node(diagnoser->snapshot, *name);
+
+            if (node &&
+                (!request->partition || text_lists_meet(node->partitions, request->partition)) &&
+                fit_node(diagnoser->fitter, request, node, FIT_NOW) == MISFIT_NONE)
+                rest.asked -= map_add(diagnoser->arena, &seen, *name);
+            if (!cap_blocks(&rest))
+                return false;
+        }
+    }
+    return true;
+}
+
+const struct cap *diagnoser_blocking_cap(struct diagnoser *diagnoser, const struct job *request)
+{
+    const cap_list *caps = caps_on(diagnoser->caps, request);
+    const struct cap *first = NULL;
+
+    VECTOR_EACH (cap, *caps) {
+        if (cap_blocks_for_good(cap))
+            return cap;
+        if (!first && is_in_way(diagnoser, cap, request))
+            first = cap;
+    }
+    return first;
+}
+
 static void fit_ever(struct diagnoser *diagnoser, enum cause stated, struct diagnosis *diagnosis)
 {
     struct job *request = &diagnosis->request;
@@ -90,7 +127,9 @@ static void find_cap(struct diagnoser *diagnoser, enum cause stated, struct diag
 
     VECTOR_EACH (cap, *caps) {
         bool named = stated == CAUSE_LIMIT && is_named(cap, diagnosis->request.reason);
-        int weight = 4 * cap_blocks_for_good(cap) + 2 * named + cap_blocks(cap);
+        bool blocks = stated == CAUSE_UNSTATED ? is_in_way(diagnoser, cap, &diagnosis->request)
+                                               : cap_blocks(cap);
+        int weight = 4 * cap_blocks_for_good(cap) + 2 * named + blocks;
 
         /* Beside a limit that we do not model, a full cap is not what the scheduler means. */
         if (weight > best && (stated != CAUSE_LIMIT || weight > 1)) {

@@ -28,5 +28,8 @@ struct diagnoser *diagnoser_create(struct arena *arena, const struct snapshot *s
 struct diagnosis diagnose(struct diagnoser *diagnoser, const struct job *job);
 /* fit_cluster() for now, remembered for requests of the same shape. Uncertain without nodes. */
 struct fit diagnoser_fit_now(struct diagnoser *diagnoser, const struct job *request);
+/* The cap in a request's way, or NULL; one that it alone exceeds comes first. Valid until the
+ * diagnoser is next asked. */
+const struct cap *diagnoser_blocking_cap(struct diagnoser *diagnoser, const struct job *request);
 /* The same text for two jobs that ask the same of partitions and hardware. */
 const char *diagnoser_shape(struct arena *arena, const struct job *job);

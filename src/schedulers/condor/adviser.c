@@ -160,7 +160,8 @@ static void mark_hopeless(struct analysis *machines, const struct analysis *slot
 {
     VECTOR_EACH (clause, machines->clauses) {
         VECTOR_EACH (other, slots->clauses) {
-            if (text_equal(clause->text, other->text) && !other->machines && !has_choice)
+            if (text_equal(clause->text, other->text) && !clause->machines && !other->machines &&
+                slots->machines > 0 && !has_choice)
                 clause->never = is_telling(machines->job, clause->text);
         }
     }
@@ -201,7 +202,8 @@ static int analyse(struct runner *runner, struct analysis *analyses, size_t coun
     struct analysis *of_slots = ARENA_ARRAY(arena, struct analysis, count);
     struct call machines = {"match-machines",
                             {analysis_argv(arena, "SlotType =!= \"Dynamic\"", analyses, count)}};
-    struct call slots = {"match-slots", {analysis_argv(arena, "true", analyses, count)}};
+    struct call slots = {"match-slots",
+                         {analysis_argv(arena, "SlotType =!= \"\"", analyses, count)}};
 
     if (!machines.process.argv)
         return 0;

@@ -44,12 +44,12 @@ bool gpu_detail_infer(struct arena *arena, struct snapshot *snapshot, bool total
     VECTOR_EACH (job, snapshot->jobs) {
         if (job->phase != JOB_HOLDING)
             continue;
-        unexplained -= job->gpus;
+        unexplained -= known_or(job->gpus, 0);
         if (gpu_set_count(&job->gpu_types, NULL) && !infer_type(arena, snapshot, job))
             settled = false;
     }
     VECTOR_EACH (node, snapshot->nodes)
-        unexplained += node->jobs.count ? node->gpus_held : 0;
+        unexplained += node->jobs.count ? known_or(node->gpus_held, 0) : 0;
     return settled && (totals_tracked || !unexplained);
 }
 

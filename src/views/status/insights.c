@@ -82,7 +82,7 @@ static const char *obstacle_for(const struct insights *insights, struct job job,
     if (fit->misfit != MISFIT_NONE)
         return fit_text(insights->arena, &job, fit);
     job.partition = fit->partition;
-    cap = caps_blocking(diagnoser->caps, &job);
+    cap = diagnoser_blocking_cap(diagnoser, &job);
     if (!cap)
         return NULL;
     return arena_printf(insights->arena, "the hardware is free, but %s, with %s in use",
@@ -185,7 +185,7 @@ static const char *safe_qos_for(const struct insights *insights, const struct jo
         moved.qos = standing->qos;
         if (moved.qos && text_equal(standing->account, job->account) &&
             !is_preemptible(insights->policy, moved.qos) &&
-            !caps_blocking(insights->survey->diagnoser->caps, &moved))
+            !diagnoser_blocking_cap(insights->survey->diagnoser, &moved))
             return moved.qos;
     }
     return NULL;

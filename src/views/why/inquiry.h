@@ -27,7 +27,8 @@ struct story {
 
     struct diagnosis diagnosis;
     text_list sentences; /* the first is the gist */
-    const char *command; /* that the last sentence leads up to, or NULL */
+    const char *command; /* that lifts what holds it, or NULL */
+    const char *purpose; /* "To release it" */
     struct ahead ahead;  /* UNKNOWN unless it waits its turn */
     job_list blockers;
 };

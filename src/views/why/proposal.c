@@ -160,13 +160,13 @@ const char *proposal_command(const struct inquiry *inquiry, const struct job *jo
         buffer_printf(&line, " --gpus %" PRId64, job->gpus);
     add_text(arena, &line, "gpu-type", gpu_set_label(arena, &job->gpu_types), NULL);
     if (job->cpus > job->nodes)
-        buffer_printf(&line, " --cpus %" PRId64, job->cpus);
+        buffer_printf(&line, " --cores %" PRId64, job->cpus);
     add_amount(&line, "mem", known_or(job->mem_bytes, 0) / job->nodes, GIB, 'G', MIB, 'M');
     add_amount(&line, "time", job->time_limit_s, HOUR_S, 'h', MINUTE_S, 'm');
     add_text(arena, &line, "constraint", job->constraints, NULL);
     add_text(arena, &line, "partition", job->partition, usual ? usual->name : NULL);
     add_text(arena, &line, "account", in_own ? NULL : job->account, NULL);
     add_text(arena, &line, "qos", job->qos, in_own ? policy_default_qos(own) : NULL);
-    buffer_add_text(&line, " -- COMMAND");
+    buffer_add_text(&line, " --command COMMAND");
     return buffer_finish(&line, arena);
 }

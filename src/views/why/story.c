@@ -31,11 +31,10 @@ static void PRINTF_LIKE(2, 3) say(const struct teller *teller, const char *forma
 }
 
 /* Ends the story with a command, if the scheduler has one. */
-static void offer(const struct teller *teller, const char *lead, const char *command)
+static void offer(const struct teller *teller, const char *purpose, const char *command)
 {
+    teller->story->purpose = purpose;
     teller->story->command = command;
-    if (command)
-        say(teller, "%s:", lead);
 }
 
 const char *inquiry_time_text(const struct inquiry *inquiry, int64_t time)

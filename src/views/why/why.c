@@ -53,6 +53,20 @@ static void add_story(struct arena *arena, story_list *stories, const struct job
     *VECTOR_PUSH(arena, *stories) = (struct story){job, .in_full = in_full};
 }
 
+/* Commas part ids, except within one such as 11_[1,3]. */
+static text_list named_ids(struct arena *arena, const struct args *args)
+{
+    text_list words = args_all(args, "job"), ids = {0};
+
+    VECTOR_EACH (word, words) {
+        text_list parts = text_split(arena, *word, strchr(*word, '[') ? ' ' : ',');
+
+        VECTOR_EACH (id, parts)
+            *VECTOR_PUSH(arena, ids) = *id;
+    }
+    return ids;
+}
+
 /* Of an array that is partly running, only the waiting part is meant. */
 static int pick_named(struct inquiry *inquiry, const text_list *ids, story_list *stories,
                       struct error *err)
@@ -162,8 +176,9 @@ static void add_reason(const struct inquiry *inquiry, struct table *table,
     table_put_integer(table, waits && known(job->submit_time)
                                  ? inquiry->snapshot->time - job->submit_time
                                  : UNKNOWN);
-    table_put_text(
-        table, story->command ? arena_printf(inquiry->arena, "%s %s", text, story->command) : text);
+    table_put_text(table, story->command ? arena_printf(inquiry->arena, "%s %s: %s", text,
+                                                        story->purpose, story->command)
+                                         : text);
     table_put_integer(table, story->ahead.jobs);
     table_put_integer(table, waits ? job->start_time : UNKNOWN);
     table_put_text(table, story->command);
@@ -223,8 +238,10 @@ static void add_section(struct inquiry *inquiry, const struct story *story,
     document_text(doc, "%s", story->sentences.items[0]);
     for (size_t i = 1; i < story->sentences.count; i++)
         document_bullet(doc, "%s", story->sentences.items[i]);
-    if (story->command)
+    if (story->command) {
+        document_text(doc, "%s:", story->purpose);
         document_code(doc, story->command);
+    }
     add_blockers(tables->blockers, story);
     add_clauses(doc, tables->clauses, story->analysis);
     suggestions_add(inquiry, story, tables->suggestions);
@@ -275,7 +292,7 @@ static int pick(struct inquiry *inquiry, struct filter *filter, story_list *stor
 {
     struct request *request = inquiry->request;
     bool everyone = args_switch(&request->args, "all-users");
-    text_list ids = args_all(&request->args, "job");
+    text_list ids = named_ids(inquiry->arena, &request->args);
 
     if (proposal_is_given(&request->args)) {
         struct job *job = ARENA_NEW(inquiry->arena, struct job);
@@ -341,7 +358,7 @@ const struct command why_command = {
         "--user then describe that job; otherwise they pick among the waiting ones.",
     .params =
         (const struct param[]){
-            {"job", PARAM_LIST, "JOB", .flags = PARAM_POSITIONAL | PARAM_REPEATED,
+            {"job", PARAM_TEXT, "JOB", .flags = PARAM_POSITIONAL | PARAM_REPEATED,
              .help = "these jobs, not your own"},
             {"all-users", PARAM_SWITCH, .help = "every waiting job, in brief"},
             {"gpus", PARAM_INTEGER, "N", .help = "a new job's GPUs, in all"},
