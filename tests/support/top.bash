@@ -33,7 +33,7 @@ press() { screen_tmux send-keys "$@"; }
 
 # screen_shows REGEX: waits until some line matches.
 screen_shows() {
-	local deadline=$((SECONDS + ${SCREEN_PATIENCE_S:-90}))
+	local deadline=$((SECONDS + 90))
 	until screen_text | grep -E -- "$1" >/dev/null; do
 		((SECONDS < deadline)) || fail "the screen never showed: $1" "$(screen_text)" || return
 		sleep 0.1

@@ -1,0 +1,39 @@
+#!/usr/bin/env bats
+# status and why on a real HTCondor pool. The sample jobs are those of testbed/condor-up.sh.
+load ../support/common
+load ../support/cluster
+
+setup_file() { cluster_start condor; }
+teardown_file() { cluster_stop; }
+setup() { cluster_enter; }
+
+machines() { as_admin condor_status -constraint "SlotType =!= \"Dynamic\" && ($1)" -af Machine | wc -l; }
+runs() { [[ $(as_admin condor_q -allusers "$1" -af JobStatus) == 2 ]]; }
+
+@test "status has all its sections, and says which ones the pool cannot fill" {
+	report=$(muster status)
+	assert_equal "$(grep -c '^[0-9]*\. ' <<<"$report")" 10
+	assert_has "$report" 'HTCondor gives no QoS limits here.'
+	assert_has "$report" 'condor_status'
+	assert_equal "$(query '.tables.queue[0] | [.running, .pending, .gpus]' status)" '[4,2,4]'
+}
+
+@test "why counts the machines for each clause, and names the one that none can meet" {
+	answer=$(muster why --json)
+	assert_equal "$(jq -r '.tables.reasons[] | "\(.name) \(.cause)"' <<<"$answer")" 'no-match impossible'
+	assert_has "$(jq -r '.tables.reasons[0].explanation' <<<"$answer")" 'GlobalMemoryMb >= 200000'
+	assert_equal "$(jq -c '[.tables.clauses[] | select(.clause | test("OpSys|GPUs")) | .machines]' <<<"$answer")" \
+		"[$(machines 'OpSys == "LINUX"'),0]"
+}
+
+@test "a job that waits for a GPU which is only busy is not called impossible" {
+	id=$(as_user carol condor_submit -terse - <<<$'executable = /bin/true\nrequest_gpus = 1\nrequire_gpus = Capability > 8.0\nqueue')
+	assert_equal "$(query '.tables.reasons[0].cause' why "${id%% *}")" hardware
+}
+
+@test "the command for a held job releases it" {
+	answer=$(CLUSTER_USER=bob query '.tables.reasons[0]' why)
+	assert_has "$(jq -r .explanation <<<"$answer")" 'submitted on hold'
+	as_user bob bash -c "$(jq -r .command <<<"$answer")"
+	eventually 90 runs "$(jq -r .id <<<"$answer")"
+}

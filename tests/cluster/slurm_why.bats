@@ -1,0 +1,144 @@
+#!/usr/bin/env bats
+# status, why and top on a real Slurm. The sample jobs are those of testbed/slurm-up.sh.
+load ../support/common
+load ../support/cluster
+load ../support/top
+
+# Two of the sample jobs change their state in the first minute, unless they are cancelled.
+setup_file() {
+	cluster_start slurm
+	[[ $CLUSTER ]] || return 0
+	for name in too-slow requeued; do
+		as_admin scancel -n $name
+	done
+	eventually 60 has_settled
+}
+
+teardown_file() { cluster_stop; }
+setup() { cluster_enter; }
+teardown() { screen_stop; }
+
+has_settled() { [[ ! $(as_admin squeue -h -n too-slow,requeued) ]]; }
+id_of() { as_admin squeue -h -n "$1" -o %F | sort -u; }
+has_reason() { [[ $(as_admin squeue -h -j "$1" -o %r) =~ ^($2)$ ]]; }
+runs() { [[ $(as_admin squeue -h -j "$1" -o %T) == RUNNING ]]; }
+has_left() { [[ ! $(as_admin squeue -h -j "$1") ]]; }
+submit() { as_user "$1" sbatch --parsable -t 5 -o /dev/null --wrap 'sleep 300' "${@:2}"; }
+
+cancel() {
+	as_admin scancel "$1"
+	eventually 60 has_left "$1"
+}
+
+# follow_advice USER ID JQ_PATH PART: runs the command that why gives, and sees the job start.
+follow_advice() {
+	local command
+	command=$(CLUSTER_USER=$1 query "$3 | .command" why "$2")
+	assert_has "$command" "$4"
+	as_user "$1" bash -c "$command"
+	eventually 90 runs "$2"
+	cancel "$2"
+}
+
+@test "status agrees with sacctmgr and scontrol" {
+	report=$(CLUSTER_USER=bob muster status --json)
+	table() { jq -r ".tables.$1 | @tsv" <<<"$report" | sort; }
+
+	assert_equal "$(table 'qos[] | [.qos, .priority, .node_cap]')" \
+		"$(as_admin sacctmgr -nP show qos format=Name,Priority,GrpTRES | sed 's/node=//' | tr '|' '\t' | sort)"
+	assert_equal "$(table 'accounts[] | [.account, .qos]')" \
+		"$(as_admin sacctmgr -nP show assoc user=bob format=Account,QOS | tr '|' '\t' | sort)"
+	assert_equal "$(table 'accounts[] | select(.is_default) | [.account, .gpu_cap]')" $'nlp\t8'
+	assert_equal "$(table 'qos_limits[] | [.qos, .running, .nodes, .gpus]')" "$(as_admin scontrol -o show assoc_mgr flags=qos |
+		sed -nE 's/^QOS=([a-z]+).* GrpJobs=N\(([0-9]+).* GrpTRES=[^ ]*node=[N0-9]+\(([0-9]+)[^ ]*gres.gpu=N\(([0-9]+).*/\1\t\2\t\3\t\4/p' | sort)"
+	assert_equal "$(table 'qos_limits[] | select(.node_cap) | [.qos, .used_pct, .held_by_cap]')" $'frozen\t\t1\nnlp\t100\t1\nvision\t100\t0'
+	assert_equal "$(table 'partitions[] | [.partition, .nodes]')" \
+		"$(as_admin scontrol -o show partition | sed -E 's/^PartitionName=([a-z]+).* TotalNodes=([0-9]+).*/\1\t\2/' | sort)"
+	assert_equal "$(table 'partitions[0] | [.idle, .mixed, .allocated, .drained, .down]')" $'0\t3\t1\t1\t1'
+	assert_equal "$(table 'idle_nodes[] | [.node_list]')" "$(as_admin sinfo -h -p cpu -t idle -o %N)"
+	assert_equal "$(table 'out_of_service[] | [.node_list, .reason]')" $'gpu05\tECC errors | ticket=42\ngpu06\tpower supply'
+	assert_equal "$(table 'reservations[] | [.name, .node_list, .accounts]')" $'workshop\tcpu02\tguests'
+	assert_equal "$(table 'queue[] | [.running, .pending]')" \
+		"$(as_admin squeue -hr -t R | wc -l)"$'\t'"$(as_admin squeue -hr -t PD | wc -l)"
+	assert_equal "$(table 'jobs[] | [.id]')" "$(as_admin squeue -h -u bob -o %i | sort)"
+	assert_has "$(muster status)" 'Enforced: associations,limits,qos.'
+}
+
+@test "each waiting sample job gets its cause, and who is in its way" {
+	eventually 60 has_reason "$(id_of no-room)" Resources
+	assert_equal "$(query '[.tables.reasons[] | "\(.name) \(.cause)"] | sort | join(",")' why --all-users)" \
+		'after-train dependency,held held,no-room hardware,over-cap limit,sweep limit,zero-cap limit'
+	assert_equal "$(query '[.tables.reasons[].name] | sort' why)" '["after-train","sweep"]'
+	answer=$(muster why "$(id_of over-cap)" "$(id_of zero-cap)" "$(id_of after-train)" "$(id_of no-room)")
+	assert_has "$answer" 'QoS nlp allows 1 node in all, with 1 node in use'
+	assert_has "$answer" "The cap is filled by job $(id_of exclusive) (bob, 4 GPUs, until"
+	assert_has "$answer" 'More hardware would not help.'
+	assert_has "$answer" 'QoS frozen allows 0 nodes'
+	assert_has "$answer" "It waits for job $(id_of train) to succeed."
+	assert_has "$answer" "job $(id_of train) (alice, 4 GPUs, until"
+}
+
+@test "a job that is not submitted yet gets the answer that Slurm then gives" {
+	cause() { query '.tables.reasons[0].cause' why "$@"; }
+
+	assert_equal "$(cause --gpus 2 --gpu-type a100 --mem 64G --time 8h)" hardware
+	assert_equal "$(cause --gpus 5)" impossible
+	run ! submit alice --gres=gpu:5
+	assert_equal "$(CLUSTER_USER=carol cause --cpus 1 --partition cpu --qos frozen)" limit
+	assert_fails 2 'alice cannot submit with QoS nlp' why --gpus 1 --qos nlp
+
+	# QoS vision is at its cap of two nodes, but one of those two has a free GPU.
+	assert_equal "$(cause --gpus 1 --gpu-type v100 --qos vision)" limit
+	assert_equal "$(cause --gpus 1 --gpu-type a100 --qos vision --time 5m)" priority
+	id=$(submit alice -q vision --gres=gpu:a100:1)
+	eventually 90 runs "$id"
+	cancel "$id"
+}
+
+@test "a dependency that failed is followed to its root, and can never be met" {
+	root=$(submit alice -p cpu --hold)
+	middle=$(submit alice -p cpu -d "afterok:$root")
+	last=$(submit alice -p cpu -d "afterany:$middle")
+	eventually 60 has_reason "$last" Dependency
+	assert_has "$(query '.tables.reasons[0].explanation' why "$last")" "at job $root, which is waiting itself (held)"
+	as_admin scancel "$root"
+	eventually 60 has_reason "$middle" DependencyNeverSatisfied
+	assert_has "$(query '.tables.reasons[0].explanation' why "$last")" "can never be met: it waits for job $middle to end"
+	cancel "$last"
+	follow_advice alice "$middle" '.tables.reasons[0]' Dependency=
+}
+
+@test "following a suggestion starts the job: QoS, GPU type, memory, time and a hold" {
+	follow_advice bob "$(id_of over-cap)" '.tables.suggestions[0]' QOS=normal
+
+	taker=$(submit alice --gres=gpu:a100:1)
+	eventually 90 runs "$taker"
+	id=$(submit alice --gpus=a100:1)
+	eventually 60 has_reason "$id" 'Priority|Resources'
+	follow_advice alice "$id" '.tables.suggestions[0]' v100
+	cancel "$taker"
+
+	id=$(submit alice --gres=gpu:v100:1 --mem=125G)
+	eventually 60 has_reason "$id" 'Priority|Resources'
+	follow_advice alice "$id" '.tables.suggestions[0]' MinMemoryNode=126976
+
+	id=$(submit alice -p short -w cpu01 -t 5:00:00)
+	eventually 60 has_reason "$id" PartitionTimeLimit
+	assert_has "$(muster why "$id")" 'It can never start as it is: it asks for 5h, and partition short allows 4h at most.'
+	follow_advice alice "$id" '.tables.suggestions[] | select(.change | test("time"))'  TimeLimit=240
+
+	follow_advice alice "$(submit alice -p cpu --hold)" '.tables.reasons[0]' 'scontrol release'
+}
+
+@test "top shows the cluster, and says why a job waits" {
+	screen_start 100 30 "$CLUSTER/run" -u alice "$CLUSTER/bin/muster" top --ascii
+	screen_shows 'GPUs: 14 of 24 held, 2 usable now'
+	screen_shows '^alice +6 +9 '
+	screen_shows 'gpu01 @@#\.  gpu02 @@@@  gpu03 ###\.  gpu04 ####  gpu05 xxxx  gpu06 xxxx'
+	press 3 / z e r o Enter
+	screen_shows '3 Queue \(1\)'
+	press w
+	screen_shows 'QoS frozen allows 0 nodes'
+	press q
+	screen_shows '^left with 0, modes restored'
+}
