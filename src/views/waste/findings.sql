@@ -1,8 +1,8 @@
 -- One row for each person and rule, the most harmful first.
 WITH by_account AS (
     SELECT f.rule, "user", account, count(DISTINCT job) AS jobs,
-           count(DISTINCT job) FILTER (NOT interactive) AS batch_jobs,
            count(DISTINCT job) FILTER (interactive) AS interactive_jobs,
+           jobs - interactive_jobs - count(DISTINCT job) FILTER (interactive IS NULL) AS batch_jobs,
            sum(gpus::DOUBLE * elapsed_s) / 3600 AS gpu_hours, sum(cpus::DOUBLE * elapsed_s) / 3600 AS cpu_hours,
            sum(wasted_gpu_hours) AS wasted_gpu_hours, sum(wasted_cpu_hours) AS wasted_cpu_hours,
            sum(wasted_gib_hours) AS wasted_gib_hours,
@@ -11,7 +11,7 @@ WITH by_account AS (
            arg_max(gpus, start_time) AS last_gpus, max(gpu_mem_gib / gpus) AS gpu_gib, max(cluster) AS cluster, max(scheduler) AS scheduler,
            max(start_time) AS last_start
     FROM flagged f JOIN waste_runs r ON r.rowid = f.run LEFT JOIN contention c ON c.run = f.run
-    GROUP BY ALL
+    GROUP BY f.rule, "user", account
 ), by_rule AS (
     SELECT rule, "user", array_to_string(list_transform(list_sort(list((-coalesce(gpu_hours, 0), account))), lambda a: a[2]), ',') AS account,
            sum(jobs) AS jobs, sum(batch_jobs) AS batch_jobs, sum(interactive_jobs) AS interactive_jobs,

@@ -163,21 +163,23 @@ static int measure(struct history *history, const struct harm_question *question
 
     history->window.until = UNKNOWN; /* those who waited within it may have started later */
     if (history_select(history, err) < 0 ||
-        history_fill(history, "views/waste/witnesses.sql", NULL, witnesses, err) < 0)
-        return -1;
-    *known_harm = table_integer(witnesses, 0, "has_witnesses");
-    if (*known_harm && history_fill(history, "views/waste/idle_spans.sql", NULL, spans, err) < 0)
-        return -1;
-    if (!table_rows(spans))
-        return 0;
-    if (history_fill(history, "views/waste/waits.sql",
-                     BINDINGS(BIND_INTEGER("min_wait_s", question->min_wait_s),
-                              BIND_TIME("now", question->now),
-                              BIND_TIME("last_end", last_end(spans))),
-                     waits, err) < 0)
+        history_fill(history, "views/waste/idle_spans.sql", NULL, spans, err) < 0 ||
+        (table_rows(spans) &&
+         history_fill(history, "views/waste/waits.sql",
+                      BINDINGS(BIND_INTEGER("min_wait_s", question->min_wait_s),
+                               BIND_TIME("now", question->now),
+                               BIND_TIME("last_end", last_end(spans))),
+                      waits, err) < 0))
         return -1;
     queue_up(estimate, waits);
-    measure_spans(estimate, spans);
+    *known_harm = estimate->people.count > 1;
+    if (!*known_harm) {
+        if (history_fill(history, "views/waste/witnesses.sql", NULL, witnesses, err) < 0)
+            return -1;
+        *known_harm = table_integer(witnesses, 0, "has_witnesses");
+    }
+    if (*known_harm)
+        measure_spans(estimate, spans);
     return 0;
 }
 

@@ -1,7 +1,10 @@
+-- Keeping rows in the order of their files would double the time that these tables take.
+SET preserve_insertion_order = false;
+
 -- The runs that rules may judge, with what was measured of each. A run that is still going, or
 -- whose node failed, says nothing about its owner.
 CREATE OR REPLACE TABLE waste_runs AS
-SELECT hash(cluster, source_id, id) AS job, id, name, "user", account, cluster, scheduler, partition, qos, state,
+SELECT hash(cluster, source_id, id, array_task) AS job, id, name, "user", account, cluster, scheduler, partition, qos, state,
        CASE WHEN kind = 'batch' THEN false WHEN kind = 'interactive' OR application IS NOT NULL THEN true END AS interactive,
        start_time, elapsed_s::INTEGER AS elapsed_s, time_limit_s, TRY_CAST(nodes AS INTEGER) AS nodes, TRY_CAST(cpus AS INTEGER) AS cpus,
        -- Nobody answers for a request that was rounded up to whole cores of two threads.
@@ -34,3 +37,8 @@ CREATE OR REPLACE TABLE rule_hits (
 CREATE OR REPLACE TABLE rule_floors (
     rule INTEGER, min_jobs DOUBLE, min_gpu_hours DOUBLE, min_cpu_hours DOUBLE,
     min_wasted_gpu_hours DOUBLE, min_wasted_cpu_hours DOUBLE, min_wasted_gib_hours DOUBLE);
+
+-- Those whose measured GPUs were all untouched. As a constant, the list lets a search of the whole
+-- history skip everybody else's rows.
+SET VARIABLE users_without_gpu_use = (
+    SELECT coalesce(list("user"), []) FROM (SELECT "user" FROM waste_runs GROUP BY "user" HAVING NOT bool_or(gpu_touched)));
