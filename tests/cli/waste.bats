@@ -85,15 +85,15 @@ setup() {
 	{ sacct_header && small_jobs ann 02 && name=mine ran bob a100=2 02T01:00 02T04:00 70G; } >jobs.psv
 	site_rule() { jq -n --arg sql "$1" '{waste: {rules: {mining: {sql: $sql, evidence: "mined coins"}}}}' >config.yaml; }
 	local options=(waste --db jobs.psv --config config.yaml --rule mining)
-	site_rule "SELECT id, user, gpu_hours / 2 AS wasted_gpu_hours FROM runs WHERE name = 'mine'; -- if so"
+	site_rule "SELECT id, user, gpu_hours / 2 AS wasted_gpu_hours FROM jobs WHERE name = 'mine'; -- if so"
 	assert_equal "$(query '.tables.findings[] | [.user, .rule, .gpu_hours, .wasted_gpu_hours, .evidence]' "${options[@]}")" \
 		'["bob","mining",6,3,"mined coins"]'
-	for sql in "COPY (SELECT 1) TO 'written'" "SELECT id, user FROM runs; COPY (SELECT 1) TO 'written'" 'SELEC 1'; do
+	for sql in "COPY (SELECT 1) TO 'written'" "SELECT id, user FROM jobs; COPY (SELECT 1) TO 'written'" 'SELEC 1'; do
 		site_rule "$sql"
 		assert_fails 1 "rule 'mining'" "${options[@]}"
 	done
 	[[ ! -e written ]]
-	site_rule 'SELECT id FROM runs'
+	site_rule 'SELECT id FROM jobs'
 	assert_fails 1 'must give the columns id and user' "${options[@]}"
 }
 

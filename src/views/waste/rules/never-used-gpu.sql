@@ -1,8 +1,9 @@
 -- Any job in the history that used a GPU clears its owner.
 WITH cleared AS (
-    SELECT DISTINCT "user" FROM all_runs
-    WHERE list_contains(getvariable('users_without_gpu_use'), "user") AND gpu_touched
+    SELECT "user" FROM all_runs
+    WHERE list_contains(getvariable('users_without_gpu_use'), "user")
       AND coalesce(start_time < $cleared_until, true) -- if cleared_until
+    GROUP BY "user" HAVING bool_or(gpu_touched)
 )
 SELECT run, 0 AS needed, gpus * hours AS wasted_gpu_hours FROM judged_runs ANTI JOIN cleared USING ("user")
 WHERE list_contains(getvariable('users_without_gpu_use'), "user")
