@@ -6,7 +6,7 @@ CREATE OR REPLACE MACRO is_kept(elapsed_s, state) AS
 
 -- The runs that start in the window, and whether each is kept.
 CREATE OR REPLACE MACRO judged_runs() AS TABLE
-    SELECT *, is_kept(elapsed_s, state) AS is_kept FROM started_runs;
+    SELECT *, is_kept(elapsed_s, state) AS is_kept FROM passing_runs('window_source_runs') WHERE in_window(start_time);
 
 -- The mean of the known values.
 CREATE OR REPLACE MACRO weighted_mean(value, weight) AS

@@ -28,11 +28,10 @@ CREATE TEMP TABLE shares AS
     FROM (SELECT is_kept, id, "user", r.node_list, cpu_hours, gpu_hours, node_gpus, elapsed_s / 3600 AS hours,
                  node_share_pct(gpus, node_gpus) AS gpu_share_pct, node_share_pct(cpus, node_cpus) AS cpu_share_pct,
                  node_share_pct(mem_bytes, node_mem_bytes) AS mem_share_pct
-          FROM judged_runs r LEFT JOIN placements p
+          FROM (SELECT *, coalesce(start_time, TIMESTAMP '9999-01-01') AS moment FROM judged_runs WHERE gpus > 0) r
+          LEFT JOIN placements p
               ON p.cluster IS NOT DISTINCT FROM r.cluster AND p.node_list = r.node_list
-             AND CASE WHEN start_time IS NULL THEN valid_to = TIMESTAMP 'infinity'
-                      ELSE valid_from <= start_time AND start_time < valid_to END
-          WHERE gpus > 0);
+             AND valid_from <= moment AND moment < valid_to);
 
 SELECT is_kept, count(*) AS jobs, sum(cpu_hours) AS cpu_hours, sum(gpu_hours) AS gpu_hours,
        count(excess_pct) AS shaped_jobs, count(*) FILTER (excess_pct > 0) AS hoarding_jobs

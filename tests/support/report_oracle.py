@@ -169,7 +169,9 @@ def pi(key: Callable[[Job], str] = lambda job: job.user) -> dict[str, list[Row]]
         )
         used = quartiles([job.used_gib for job in measured])
         asked = quartiles([job.asked_gib * job.gpus for job in own if job.asked_gib])
-        tables["vram"].append({"user": user, "used_p25_gib": used[0], "used_median_gib": used[1], "req_p75_gib": asked[2]})
+        tables["vram"].append(
+            {"user": user, "used_p25_gib": used[0], "used_median_gib": used[1], "req_p75_gib": asked[2]}
+        )
     for user, own in grouped(jobs, key).items():
         tables["cpu"].append(
             {
