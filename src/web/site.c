@@ -6,6 +6,9 @@
 #include <math.h>
 #include <sys/stat.h>
 
+/* Bounds the memory that one viewer's list of jobs can take. */
+enum { MOST_ROWS = 200000 };
+
 void site_request(const struct site *site, struct arena *arena, const struct command *command,
                   struct request *request)
 {
@@ -14,6 +17,7 @@ void site_request(const struct site *site, struct arena *arena, const struct com
     request_init(request, arena, command);
     request->config = origin->config;
     request->caller = origin->caller;
+    request->most_rows = MOST_ROWS;
     request->demo_capture = origin->demo_capture;
     request->demo_store = origin->demo_store;
     if (origin->demo_store)
