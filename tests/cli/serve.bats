@@ -141,21 +141,37 @@ assert_error() {
 	assert_equal "$(get /api/v1/report/usage | jq -c '[.tables.usage[] | .user, .gpu_hours]')" '["bob",6]'
 }
 
-@test "an endless query is given up, and neither it nor a silent client holds up the others" {
-	cat >slow.yaml <<-'YAML'
-		serve: {query_limit: 2, queries: 1}
-		engine: {threads: 1}
+# endless_rule QUERY_LIMIT: a site's rule that never ends. Each open database has a folder in spill/.
+endless_rule() {
+	mkdir -p spill
+	cat >slow.yaml <<-YAML
+		serve: {query_limit: $1}
+		engine: {threads: 1, temporary_dir: spill}
 		waste:
 		  rules:
 		    endless:
-		      sql: SELECT id, "user" FROM jobs WHERE gpus > (SELECT max(hash(range)) FROM range(1000000000000000))
+		      sql: SELECT id, user FROM runs WHERE gpus < (SELECT max(hash(range)) FROM range(1000000000000000))
 	YAML
+}
+
+@test "a query is given up at the time limit" {
+	endless_rule 1
+	serve_start --demo --config slow.yaml
+	assert_error 504 'more than 1 s' '/api/v1/waste?rule=endless'
+}
+
+@test "neither an endless query nor a silent client holds up the others, or the end" {
+	endless_rule 1h
 	serve_start --demo --config slow.yaml
 	exec {silent}<>"/dev/tcp/127.0.0.1/${URL##*:}"
 	printf 'GET /api/v1/who HTTP/1.1\r\nHo' >&"$silent"
-	assert_error 504 'more than 2 s' '/api/v1/waste?rule=endless' 3>&- &
+	get '/api/v1/waste?rule=endless' >endless.json 2>&1 3>&- &
+	until [[ $(ls spill) || -s endless.json ]]; do sleep 0.05; done
 	assert_equal "$(status_of get /api/v1/who)" 200
-	wait $!
+	assert_equal "$(status_of get /api/v1/report/usage)" 200
+	assert_equal "$(<endless.json)" ''
+	serve_stop
+	assert_equal "$(ls spill)" ''
 }
 
 @test "it takes the next free port, and says what is wrong with an address" {
