@@ -109,13 +109,14 @@ static int read_arguments(struct question *question, struct error *err)
     return request_prepare(&question->request, err);
 }
 
+/* The others need not wait for the scheduler, nor make it work. */
 static bool takes_snapshot(const struct command *command)
 {
     for (const struct param_group *const *group = command->groups; group && *group; group++) {
         if (*group == &live_params)
             return true;
     }
-    return command->topic == TOPIC_NOW;
+    return command->topic == TOPIC_NOW || text_equal(command->name, "job");
 }
 
 /* A live view turns to the history when it is given a time, or the state of an ended job. */

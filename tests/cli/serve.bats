@@ -42,6 +42,8 @@ assert_error() {
 	# Threads add in any order, so the last digits of a sum vary.
 	rounded='walk(if type == "number" then . * 997 | round else . end)'
 	assert_equal "$(get '/api/v1/report/usage?by=account&days_back=7' | jq -c "$rounded")" "$(query "$rounded" report usage --by account --days-back 7 --demo)"
+	waiting=$(query '.tables.jobs[0].id' jobs --state pending --demo)
+	assert_equal "$(get "/api/v1/job/$waiting" | jq -c '[.tables, .notes]')" "$(query '[.tables, .notes]' job "$waiting" --demo)"
 	assert_equal "$(get '/api/v1/jobs?me&format=csv&sort=-gpus')" "$(muster jobs --me --sort -gpus --demo --csv)"
 	assert_equal "$(get /api/v1/nodes -H 'Accept: text/csv')" "$(muster nodes --demo --csv)"
 

@@ -4,8 +4,18 @@ import { chartFigure } from './chart.js';
 import { element } from './dom.js';
 import { PagedTable } from './table.js';
 
-/** A last sentence that tells people at a terminal how to see another table. */
-const TERMINAL_HINT = / '--table \w+'[^.]*\.$/;
+/** A last sentence that tells people at a terminal how to see what the page shows anyway. */
+const TERMINAL_HINT = /(^| )'(--table|muster why) \w+'[^.]*\.$/;
+
+/**
+ * What stands between backticks is something to type.
+ * @param {string} text
+ */
+const sentence = (text) =>
+  text
+    .replace(TERMINAL_HINT, '')
+    .split(/`(--[^`]+)`/)
+    .map((part, index) => (index % 2 ? element('code', {}, part) : part));
 
 /**
  * @typedef {object} Drawing
@@ -21,8 +31,8 @@ const TERMINAL_HINT = / '--table \w+'[^.]*\.$/;
  * @param {Drawing} drawing
  */
 function drawBlock(block, { answer, query, signal, tables }) {
-  if ('text' in block) return element('p', {}, block.text.replace(TERMINAL_HINT, ''));
-  if ('bullet' in block) return element('li', {}, block.bullet);
+  if ('text' in block) return element('p', {}, ...sentence(block.text));
+  if ('bullet' in block) return element('li', {}, ...sentence(block.bullet));
   if ('code' in block) return element('pre', { tabindex: '0' }, block.code);
   if ('chart' in block) {
     const chart = answer.doc.charts.find(({ name }) => name === block.chart);

@@ -1,4 +1,4 @@
-// The pages of one group, one user and one job.
+// The pages of one group and one user.
 /** @import {Options, Page, Visit} from '../types.js' */
 import { WINDOW_OPTIONS } from '../address.js';
 import { ask, download, queryFor } from '../api.js';
@@ -13,7 +13,7 @@ import { empty, failure, load } from '../states.js';
  * @param {(visit: Visit, name: string) => ReturnType<Page['draw']>} draw
  * @returns {Page['draw']}
  */
-const about = (option, draw) => (visit) => {
+export const about = (option, draw) => (visit) => {
   const name = visit.address[option];
   if (!name) return [empty('The address names nobody. The search box finds users, groups and jobs.')];
   return draw({ ...visit, filters: { ...visit.filters, [option]: name } }, name);
@@ -58,7 +58,7 @@ const limitNotice = (sentence) => element('p', { class: 'notice' }, sentence);
  * @param {string} kind
  * @param {string} option
  */
-const titled = (kind, option) => (/** @type {Options} */ address) =>
+export const titled = (kind, option) => (/** @type {Options} */ address) =>
   `${kind} ${address[option] ?? ''}`.trim();
 
 /** @type {Page} */
@@ -106,41 +106,6 @@ export const userPage = {
       viewPanel(visit, { title: 'Findings', view: 'waste', tables: { hide: ['user'] } }),
       viewPanel(visit, { title: 'Jobs', view: 'jobs', tables: { hide: ['user'] } }),
       viewPanel(visit, { title: 'Outcomes', view: 'report/outcomes' }),
-    ];
-  }),
-};
-
-/** @type {Page} */
-export const jobPage = {
-  path: 'job',
-  title: titled('Job', 'id'),
-  lead: 'What it asked for, and what it used',
-  filters: [],
-  draw: about('id', (visit, id) => {
-    const summary = element('div', { class: 'stack' });
-    summary.append(
-      viewPanel(visit, {
-        title: 'Summary',
-        view: 'job',
-        options: { id },
-        onAnswer: ({ doc }) => {
-          if (!visit.session.live || !doc.tables.jobs.some(({ state }) => state === 'PENDING')) return;
-          summary.append(
-            viewPanel(visit, { title: 'Why it waits', view: 'why', options: { job: id, 'if-any': 'true' } }),
-          );
-        },
-      }),
-    );
-    const hasProfile = /^\d+$/.test(id);
-    return [
-      summary,
-      hasProfile &&
-        viewPanel(visit, {
-          title: 'Profile, from EAR',
-          view: 'plot',
-          options: { jobid: id, 'if-any': 'true' },
-          tables: { hide: ['job'] },
-        }),
     ];
   }),
 };
