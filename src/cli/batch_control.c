@@ -49,11 +49,16 @@ static int build_cancel(struct request *request, struct document *doc, struct er
     }
     if (queued.count && !dry_run && cancel_queued(request, &status, err) < 0)
         return -1;
+    if (status_tally(&status).tasks[PROGRESS_UNKNOWN]) {
+        document_note(doc, "The state of some tasks is not known, so they may still run; 'muster "
+                           "batch show' says why.");
+        doc->failed = true;
+    }
     if (queued.count)
         document_text(doc, "%s %s of '%s' (%s).", dry_run ? "Would cancel" : "Cancelled",
                       task_list_describe(arena, &queued), status.batch->name, status.batch->id);
     else
-        document_text(doc, "No task of '%s' (%s) is waiting or running.", status.batch->name,
+        document_text(doc, "No task of '%s' (%s) is in the queue.", status.batch->name,
                       status.batch->id);
     table = DOCUMENT_TABLE(doc, "batch", cancel_columns);
     table->detail = true;

@@ -30,9 +30,9 @@ static int pick_failed(struct dispatch *dispatch, const struct batch_status *sta
     if (!unknown.count || args_switch(args, "force"))
         return 0;
     return error_set(err,
-                     "it is not known whether the scheduler took %s; if it is still not in the "
-                     "queue in a few minutes, --force submits it again",
-                     task_list_describe(arena, &unknown));
+                     "the state of %s is not known: %s; once you are sure that it is not queued, "
+                     "--force submits it again",
+                     task_list_describe(arena, &unknown), status->tasks[unknown.items[0]].reason);
 }
 
 static bool agrees(const char *cause, const char *options)

@@ -13,7 +13,8 @@ static const struct column batch_columns[] = {
     {"tasks", COLUMN_COUNT, 0, "how many it has"},
     {"progress", COLUMN_TEXT, COLUMN_PROSE, "the counts that follow, in words"},
     {"completed", COLUMN_COUNT, COLUMN_DETAIL, "tasks that exited with 0"},
-    {"failed", COLUMN_COUNT, COLUMN_DETAIL, "tasks that ended otherwise, or were never queued"},
+    {"failed", COLUMN_COUNT, COLUMN_DETAIL, "tasks that failed in any way, or were never queued"},
+    {"cancelled", COLUMN_COUNT, COLUMN_DETAIL, "tasks that were cancelled"},
     {"running", COLUMN_COUNT, COLUMN_DETAIL, "tasks that run"},
     {"pending", COLUMN_COUNT, COLUMN_DETAIL, "tasks that wait"},
     {"held", COLUMN_COUNT, COLUMN_DETAIL, "tasks that wait for a person"},
@@ -49,8 +50,8 @@ static const char *job_ids(struct arena *arena, const struct batch *batch)
 
 static void put_batch(struct table *table, const struct batch_status *status)
 {
-    static const enum progress counted[] = {PROGRESS_COMPLETED, PROGRESS_FAILED, PROGRESS_RUNNING,
-                                            PROGRESS_WAITING,   PROGRESS_HELD,   PROGRESS_UNKNOWN};
+    static const enum progress unended[] = {PROGRESS_RUNNING, PROGRESS_WAITING, PROGRESS_HELD,
+                                            PROGRESS_UNKNOWN};
     const struct batch *batch = status->batch;
     struct tally tally = status_tally(status);
 
@@ -58,12 +59,24 @@ static void put_batch(struct table *table, const struct batch_status *status)
     table_put_text(table, batch->name);
     table_put_integer(table, batch->tasks);
     table_put_text(table, tally_describe(table->arena, &tally));
-    for (size_t i = 0; i < ARRAY_LEN(counted); i++)
-        table_put_integer(table, tally.tasks[counted[i]]);
+    table_put_integer(table, tally.tasks[PROGRESS_COMPLETED]);
+    table_put_integer(table, tally.tasks[PROGRESS_FAILED] - tally.cancelled);
+    table_put_integer(table, tally.cancelled);
+    for (size_t i = 0; i < ARRAY_LEN(unended); i++)
+        table_put_integer(table, tally.tasks[unended[i]]);
     table_put_integer(table, batch->created_us / US_PER_S);
     table_put_text(table, batch->scheduler);
     table_put_text(table, job_ids(table->arena, batch));
     table_put_text(table, batch->folder);
+}
+
+static void note_silence(struct document *doc, const struct batch_status *status)
+{
+    if (!status->unanswered)
+        return;
+    document_note(doc, "The states on %s come from the logs alone: %s.", status->submitter->title,
+                  status->unanswered);
+    doc->failed |= status_tally(status).tasks[PROGRESS_UNKNOWN] > 0;
 }
 
 static int build_list(struct request *request, struct document *doc, struct error *err)
@@ -84,8 +97,10 @@ static int build_list(struct request *request, struct document *doc, struct erro
     status_runner(request, request->arena, &runner);
     if (status_read_all(&runner, &batches, statuses, err) < 0)
         return -1;
-    for (size_t i = 0; i < batches.count; i++)
+    for (size_t i = 0; i < batches.count; i++) {
         put_batch(table, &statuses[i]);
+        note_silence(doc, &statuses[i]);
+    }
     return 0;
 }
 
@@ -156,6 +171,7 @@ static int build_show(struct request *request, struct document *doc, struct erro
     summary = DOCUMENT_TABLE(doc, "batch", batch_columns);
     summary->detail = true;
     put_batch(summary, &status);
+    note_silence(doc, &status);
     advise(doc, &status);
     return 0;
 }

@@ -20,6 +20,7 @@ struct batch_part {
     enum part_outcome outcome;
     const char *job_id;
     const char *cluster; /* if the scheduler named one */
+    const char *host;    /* the machine that sent it */
     int64_t mem_bytes;   /* the limits that these tasks ran under */
     int64_t time_limit_s;
     bool cancelled;

@@ -119,12 +119,12 @@ int batch_save_part(struct arena *arena, const struct batch *batch, size_t index
     const struct batch_part *part = batch->parts.items[index];
     const char *path = path_in(arena, batch->folder, PARTS_FILE);
     json_t *line = json_pack(
-        "{s:I, s:s, s:I, s:I, s:s, s:s?, s:s?, s:o, s:o, s:b}", "part", (json_int_t)index, "tasks",
-        task_list_format(arena, &part->tasks, 0), "offset", (json_int_t)part->offset, "attempt",
-        (json_int_t)part->attempt, "outcome", outcome_words[part->outcome], "job_id",
-        utf8_repair(arena, part->job_id), "cluster", utf8_repair(arena, part->cluster), "mem_bytes",
-        json_known(part->mem_bytes), "time_limit_s", json_known(part->time_limit_s), "cancelled",
-        part->cancelled);
+        "{s:I, s:s, s:I, s:I, s:s, s:s?, s:s?, s:s?, s:o, s:o, s:b}", "part", (json_int_t)index,
+        "tasks", task_list_format(arena, &part->tasks, 0), "offset", (json_int_t)part->offset,
+        "attempt", (json_int_t)part->attempt, "outcome", outcome_words[part->outcome], "job_id",
+        utf8_repair(arena, part->job_id), "cluster", utf8_repair(arena, part->cluster), "host",
+        utf8_repair(arena, part->host), "mem_bytes", json_known(part->mem_bytes), "time_limit_s",
+        json_known(part->time_limit_s), "cancelled", part->cancelled);
     FILE *file = fopen(path, "a+e");
     bool written;
 
@@ -159,6 +159,7 @@ static int read_part(struct arena *arena, const json_t *line, struct batch *batc
         .attempt = known_or(json_integer_at(line, "attempt"), 1),
         .job_id = json_text_at(line, "job_id"),
         .cluster = json_text_at(line, "cluster"),
+        .host = json_text_at(line, "host"),
         .mem_bytes = json_integer_at(line, "mem_bytes"),
         .time_limit_s = json_integer_at(line, "time_limit_s"),
         .cancelled = json_is_true(json_object_get(line, "cancelled")),

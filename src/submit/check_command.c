@@ -169,6 +169,8 @@ static int check_program(const struct checker *checker, const char *name, struct
     path = path ? path : search(checker, name, F_OK);
     if (path)
         return check_file(checker, path, err);
+    if (strchr(name, ' '))
+        return error_set(err, "there is no program '%s'; a shell line goes after --command", name);
     if (file_exists(name))
         return error_set(err, "there is no program '%s' on PATH; did you mean './%s'?", name, name);
     return error_set(err, "there is no program '%s' on PATH", name);

@@ -19,6 +19,8 @@ static bool is_continued(const char *line)
 static int add_line(struct arena *arena, struct commands *commands, const char *line,
                     int64_t number, struct error *err)
 {
+    const char *trimmed;
+
     /* Files that were joined have a mark on later lines too. */
     if (text_starts(line, UTF8_MARK))
         line += strlen(UTF8_MARK);
@@ -28,7 +30,9 @@ static int add_line(struct arena *arena, struct commands *commands, const char *
     if (is_continued(line))
         return error_set(err, "%s line %lld ends in '\\', but each line is a job of its own",
                          commands->path, (long long)number);
-    *VECTOR_PUSH(arena, commands->lines) = arena_strdup(arena, line);
+    trimmed = text_trim(arena_strdup(arena, line));
+    *VECTOR_PUSH(arena, commands->lines) =
+        is_continued(trimmed) ? arena_strdup(arena, line) : trimmed;
     *VECTOR_PUSH(arena, commands->numbers) = number;
     return 0;
 }

@@ -107,6 +107,7 @@ static struct batch_part *next_part(const struct dispatch *dispatch, size_t done
     *part = (struct batch_part){
         .tasks = {dispatch->tasks.items + done, dispatch->tasks.count - done, 0},
         .attempt = dispatch->attempt,
+        .host = status_host(dispatch->request->arena),
         .mem_bytes = job->mem_bytes,
         .time_limit_s = job->time_limit_s,
     };

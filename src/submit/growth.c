@@ -58,7 +58,7 @@ static const char *in_units(struct arena *arena, int64_t amount, const int64_t *
         units++;
         letters++;
     }
-    return arena_printf(arena, "%lld%c", (long long)((amount - 1) / *units + 1), *letters);
+    return arena_printf(arena, "%lld%c", ((long long)amount - 1) / *units + 1, *letters);
 }
 
 const char *growth_options(struct arena *arena, const struct growth *growth)

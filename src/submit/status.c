@@ -6,9 +6,17 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 enum { LAST_WORDS_BYTES = 4096, TIMEOUT_EXIT_CODE = 124, KILLED_EXIT_CODE = 137 };
+
+const char *status_host(struct arena *arena)
+{
+    struct utsname system;
+
+    return uname(&system) == 0 ? arena_strdup(arena, system.nodename) : NULL;
+}
 
 void status_runner(const struct request *request, struct arena *arena, struct runner *runner)
 {
@@ -115,7 +123,8 @@ static int begin(struct arena *arena, struct batch *batch, struct batch_status *
                  struct error *err)
 {
     *status = (struct batch_status){batch, submitter_of(batch->scheduler),
-                                    ARENA_ARRAY(arena, struct task_status, (size_t)batch->tasks)};
+                                    ARENA_ARRAY(arena, struct task_status, (size_t)batch->tasks),
+                                    .host = status_host(arena)};
     if (!status->submitter)
         return error_set(err, "the batch '%s' went to '%s', a scheduler that this muster lacks",
                          batch->id, batch->scheduler);
@@ -233,8 +242,24 @@ static const char *last_words_state(struct arena *arena, const struct batch_stat
     return status->submitter->read_last_words(text);
 }
 
+/* Why a task's absence from the queue proves nothing; or NULL. A home folder may be shared with
+ * another cluster, or with another of HTCondor's access points. */
+static const char *doubt(struct arena *arena, const struct batch_status *status,
+                         const struct batch_part *part, bool batch_in_sight)
+{
+    if (status->unanswered)
+        return "the scheduler does not answer";
+    if (part->outcome == PART_UNKNOWN)
+        return "no answer came to its submission, and the queue does not have it";
+    if (part->host && !text_equal(part->host, status->host) && !part->cancelled && !batch_in_sight)
+        return arena_printf(arena, "it was submitted on %s, and the queue here does not have it",
+                            part->host);
+    return NULL;
+}
+
 /* For a task that the queue does not have. */
-static void conclude(struct arena *arena, const struct batch_status *status, int64_t number)
+static void conclude(struct arena *arena, const struct batch_status *status, int64_t number,
+                     bool batch_in_sight)
 {
     struct task_status *task = &status->tasks[number];
     const char *cause;
@@ -243,9 +268,9 @@ static void conclude(struct arena *arena, const struct batch_status *status, int
         task->state = "NOT_QUEUED";
         return;
     }
-    if (task->part->outcome == PART_UNKNOWN && !has_ended(task)) {
+    if (!has_ended(task) && (cause = doubt(arena, status, task->part, batch_in_sight))) {
         task->state = "UNKNOWN";
-        task->reason = "no answer came to its submission, and the queue does not have it";
+        task->reason = cause;
         return;
     }
     if (!has_ended(task)) {
@@ -269,6 +294,7 @@ static void conclude(struct arena *arena, const struct batch_status *status, int
 /* The logs are read again after the queue, or a task that ends in between would seem lost. */
 static void finish(struct arena *arena, const struct batch_status *status, const queued_list *queue)
 {
+    bool batch_in_sight = false;
     struct map parts;
 
     claim_unknown_part(arena, status->batch, queue);
@@ -277,12 +303,14 @@ static void finish(struct arena *arena, const struct batch_status *status, const
     VECTOR_EACH (job, *queue) {
         const struct batch_part *part = map_get(&parts, job->job_id);
 
-        if (part && text_equal(job->batch_id, status->batch->id))
+        if (part && text_equal(job->batch_id, status->batch->id)) {
+            batch_in_sight = true;
             apply_job(status, part, job);
+        }
     }
     for (int64_t number = 0; number < status->batch->tasks; number++) {
         if (!status->tasks[number].in_queue)
-            conclude(arena, status, number);
+            conclude(arena, status, number, batch_in_sight);
     }
 }
 
@@ -290,6 +318,7 @@ struct question {
     batch_list batches;
     queued_list queue;
     bool asked;
+    const char *failure;
 };
 
 int status_read_all(struct runner *runner, const batch_list *batches, struct batch_status *statuses,
@@ -313,9 +342,12 @@ int status_read_all(struct runner *runner, const batch_list *batches, struct bat
 
         if (question->batches.count && !question->asked &&
             statuses[i].submitter->read_queue(runner, &question->batches, &question->queue, err) <
-                0)
-            return -1;
+                0) {
+            question->failure = arena_strdup(arena, err->text);
+            question->queue = (queued_list){0};
+        }
         question->asked = true;
+        statuses[i].unanswered = question->failure;
         finish(arena, &statuses[i], &question->queue);
     }
     return 0;
@@ -324,36 +356,44 @@ int status_read_all(struct runner *runner, const batch_list *batches, struct bat
 int status_read(struct runner *runner, struct batch *batch, struct batch_status *status,
                 struct error *err)
 {
-    return status_read_all(runner, &(batch_list){&batch, 1, 1}, status, err);
+    if (status_read_all(runner, &(batch_list){&batch, 1, 1}, status, err) < 0)
+        return -1;
+    if (status->unanswered && status_tally(status).tasks[PROGRESS_UNKNOWN])
+        return error_set(err, "%s", status->unanswered);
+    return 0;
 }
 
 struct tally status_tally(const struct batch_status *status)
 {
     struct tally tally = {0};
 
-    for (int64_t number = 0; number < status->batch->tasks; number++)
+    for (int64_t number = 0; number < status->batch->tasks; number++) {
         tally.tasks[task_progress(&status->tasks[number])]++;
+        tally.cancelled += text_equal(status->tasks[number].state, "CANCELLED");
+    }
     return tally;
 }
 
 const char *tally_describe(struct arena *arena, const struct tally *tally)
 {
-    static const struct {
-        enum progress progress;
+    const struct {
+        int64_t count;
         const char *word;
-    } order[] = {
-        {PROGRESS_COMPLETED, "completed"}, {PROGRESS_FAILED, "failed"},
-        {PROGRESS_RUNNING, "running"},     {PROGRESS_WAITING, "pending"},
-        {PROGRESS_HELD, "held"},           {PROGRESS_UNKNOWN, "unknown"},
+    } counts[] = {
+        {tally->tasks[PROGRESS_COMPLETED], "completed"},
+        {tally->tasks[PROGRESS_FAILED] - tally->cancelled, "failed"},
+        {tally->cancelled, "cancelled"},
+        {tally->tasks[PROGRESS_RUNNING], "running"},
+        {tally->tasks[PROGRESS_WAITING], "pending"},
+        {tally->tasks[PROGRESS_HELD], "held"},
+        {tally->tasks[PROGRESS_UNKNOWN], "unknown"},
     };
     text_list parts = {0};
 
-    for (size_t i = 0; i < ARRAY_LEN(order); i++) {
-        int64_t count = tally->tasks[order[i].progress];
-
-        if (count)
+    for (size_t i = 0; i < ARRAY_LEN(counts); i++) {
+        if (counts[i].count)
             *VECTOR_PUSH(arena, parts) =
-                arena_printf(arena, "%s %s", count_format(arena, count), order[i].word);
+                arena_printf(arena, "%s %s", count_format(arena, counts[i].count), counts[i].word);
     }
     return text_join(arena, &parts, ", ");
 }

@@ -9,6 +9,8 @@ struct batch_status {
     struct batch *batch;
     const struct submitter *submitter;
     struct task_status *tasks; /* by number */
+    const char *host;          /* this machine */
+    const char *unanswered;    /* why the queue could not be read, or NULL */
 };
 
 enum progress {
@@ -23,14 +25,19 @@ enum progress {
 
 struct tally {
     int64_t tasks[PROGRESS_COUNT];
+    int64_t cancelled; /* of the failed */
 };
 
+/* The name of this machine, or NULL. */
+const char *status_host(struct arena *arena);
 /* A runner for the request's calls about batches, in ARENA. */
 void status_runner(const struct request *request, struct arena *arena, struct runner *runner);
 /* Fills one status for each batch, in the runner's arena, asking each scheduler at most once. A
- * part of unknown outcome that the queue has is given its job id. */
+ * part of unknown outcome that the queue has is given its job id. Where a scheduler does not
+ * answer, the tasks that have not ended by their logs are UNKNOWN. */
 int status_read_all(struct runner *runner, const batch_list *batches, struct batch_status *statuses,
                     struct error *err);
+/* For one batch; it fails rather than leave tasks UNKNOWN for want of an answer. */
 int status_read(struct runner *runner, struct batch *batch, struct batch_status *status,
                 struct error *err);
 

@@ -113,7 +113,7 @@ job_file() { muster submit --dry-run "$@"; }
 	assert_fails 1 'not today' batch retry --mem 100
 	assert_equal "$(query '.tables.tasks[0] | [.state, .exit_code, .attempt]' batch show)" '["OUT_OF_MEMORY",137,1]'
 	sbatch_does 'echo 302'
-	muster batch retry --grow
+	assert_has "$(script -qec 'muster batch retry' /dev/null <<<y)" 'retry with --mem 6G? [Y/n]'
 	assert_has "$(tail -n 1 "$HOME/sbatch")" --mem=6144M
 	grep -q oom_kill .muster_jobs/*/0.err.1
 }
@@ -123,6 +123,16 @@ job_file() { muster submit --dry-run "$@"; }
 	stand_in squeue <<<'echo "slurm_load_jobs error: Unable to contact slurm controller" >&2; exit 1'
 	assert_fails 1 'Unable to contact' batch show
 	assert_fails 1 'Unable to contact' batch retry
+	run -1 muster batch list
+	assert_has "$output" '1 unknown'
+}
+
+@test "a batch from another machine, whose queue may be another, is not taken for lost" {
+	muster submit --command true
+	assert_equal "$(query '.tables.tasks[0].state' batch show)" CANCELLED
+	sed -i 's/"host":"[^"]*"/"host":"login9"/' .muster_jobs/*/parts.jsonl
+	assert_fails 1 'submitted on login9' batch retry
+	muster batch retry --force
 }
 
 @test "--ear makes the command a job step that EAR records" {

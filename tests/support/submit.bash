@@ -14,7 +14,7 @@ put() { install -D -m 755 -o 61001 /dev/stdin "$CLUSTER/home/alice/$1"; }
 folder_of() { query '.tables.batch[0].directory' batch show "$1"; }
 states_of() { query '[.tables.tasks[].state] | join(" ")' batch show "$1"; }
 has_states() { [[ $(states_of "$1") == "$2" ]]; }
-has_ended() { [[ $(query '.tables.batch[0] | .completed + .failed == .tasks' batch show "$1") == true ]]; }
+has_ended() { [[ $(query '.tables.batch[0] | .completed + .failed + .cancelled == .tasks' batch show "$1") == true ]]; }
 await() { eventually 180 has_ended "$1" || fail "$(muster batch show "$1")"; }
 
 # printed BATCH TASK [ENDING]: once the batch has ended.
