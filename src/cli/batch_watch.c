@@ -86,8 +86,8 @@ static void report_end(const struct batch_status *status, struct document *doc)
         document_note(doc, "'muster batch show' says what went wrong, and 'muster batch logs "
                            "--failed' has the output.");
     if (growth_cause(arena, &growth))
-        document_note(doc, "As %s, try 'muster batch retry %s'.", growth_cause(arena, &growth),
-                      growth_options(arena, &growth));
+        document_note(doc, "As %s, try 'muster batch retry %s %s'.", growth_cause(arena, &growth),
+                      status->batch->id, growth_options(arena, &growth));
 }
 
 int watch_until_settled(struct request *request, struct batch *batch, struct document *doc,

@@ -35,8 +35,7 @@ struct order {
     bool interactive;
 };
 
-/* The first word is quoted even if it is plain, or bash would take "time" for a keyword and "A=1"
- * for an assignment. */
+/* Unquoted, bash would take a program "time" for its keyword, and "A=1" for an assignment. */
 static const char *exact_line(struct arena *arena, text_list words)
 {
     const char *line = shell_line(arena, argv_finish(arena, &words));
@@ -211,6 +210,7 @@ static int write_scripts(const struct order *order, struct error *err)
 
     setting.work_folder = on_node(order, order->batch->work_folder);
     setting.batch_folder = on_node(order, order->batch->folder);
+    setting.carry_long_variables = order->submitter->drops_long_variables;
     setting.venv = on_node(order, setting.venv);
     setting.conda = on_node(order, setting.conda);
     return scripts_write(order->request->arena, order->batch, &setting, &order->commands.lines,

@@ -43,12 +43,13 @@ typedef VECTOR(struct queued_task) queued_list;
 struct submitter {
     const char *scheduler;
     const char *title;
-    const char *folder;       /* where batches go unless the user says */
-    const char *lacks;        /* a comma list of the options that it cannot honour */
-    bool in_containers;       /* tasks do not see this machine's programs */
-    bool needs_gpu_map;       /* it needs the snapshot to turn GPU memory into nodes */
-    bool counts_by_position;  /* a task's index is its place in the part */
-    bool knows_only_task_ids; /* a part's own id cannot be cancelled */
+    const char *folder;        /* where batches go unless the user says */
+    const char *lacks;         /* a comma list of the options that it cannot honour */
+    bool in_containers;        /* tasks do not see this machine's programs */
+    bool drops_long_variables; /* those of several lines, and exported shell functions */
+    bool needs_gpu_map;        /* it needs the snapshot to turn GPU memory into nodes */
+    bool counts_by_position;   /* a task's index is its place in the part */
+    bool knows_only_task_ids;  /* a part's own id cannot be cancelled */
 
     /* Learns the site's limits and checks the request, which it may complete. Changes nothing. */
     int (*prepare)(struct submission *submission, struct error *err);

@@ -14,7 +14,6 @@
 enum { HEAD_BYTES = 256, MOST_WORDS = 2 };
 
 #define WORD_ENDS " \t\n;&|<>"
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 /* What bash knows by itself, and the functions that clusters' start-up files define. */
 #define SHELL_WORDS                                                                                \
     ":,.,alias,builtin,case,cd,command,coproc,declare,echo,eval,exec,exit,export,false,for,"       \
@@ -59,7 +58,7 @@ static const char *plain_word(struct arena *arena, const char **at)
 
 static bool is_assignment(const char *word)
 {
-    size_t length = strspn(word, NAME_LETTERS);
+    size_t length = strspn(word, SHELL_NAME_LETTERS);
 
     return length && (word[length] == '=' || text_starts(word + length, "+="));
 }

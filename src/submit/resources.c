@@ -234,10 +234,8 @@ static int add_variables(struct arena *arena, const text_list *given, text_list 
                          struct error *err)
 {
     VECTOR_EACH (item, *given) {
-        const char *variable = *item, *end = variable;
+        const char *variable = *item, *end = variable + strspn(variable, SHELL_NAME_LETTERS);
 
-        while (isalnum((unsigned char)*end) || *end == '_')
-            end++;
         if (end == variable || isdigit((unsigned char)*variable) || (*end && *end != '='))
             return error_usage(err, "--env takes NAME=VALUE, not '%s'", variable);
         if (!*end && !getenv(variable))

@@ -31,6 +31,24 @@ static int create_file(int folder, const char *name, const char *text, mode_t mo
     return close(fd) < 0 || left ? -1 : 0;
 }
 
+/* Bash exports a function as BASH_FUNC_name%%=() { ... }. */
+static void add_long_variables(struct arena *arena, struct buffer *script)
+{
+    for (char **entry = environ; *entry; entry++) {
+        const char *function = text_after(*entry, "BASH_FUNC_"),
+                   *name = function ? function : *entry;
+        int length = (int)strspn(name, SHELL_NAME_LETTERS);
+        const char *body = function ? text_after(name + length, "%%=") : NULL;
+
+        if (length && text_starts(body, "() {"))
+            buffer_printf(script, "eval %s && export -f %.*s\n",
+                          shell_quote(arena, arena_printf(arena, "%.*s %s", length, name, body)),
+                          length, name);
+        else if (length && name[length] == '=' && strchr(name, '\n'))
+            buffer_printf(script, "export %s\n", shell_quote(arena, *entry));
+    }
+}
+
 static const char *environment_script(struct arena *arena, const struct batch *batch,
                                       const struct task_setting *setting)
 {
@@ -44,6 +62,8 @@ static const char *environment_script(struct arena *arena, const struct batch *b
                   shell_quote(arena, setting->batch_folder));
     buffer_printf(&script, "cd %s || muster_fail 'cannot enter the folder of submission'\n",
                   work_folder);
+    if (setting->carry_long_variables)
+        add_long_variables(arena, &script);
     VECTOR_EACH (variable, setting->variables)
         buffer_printf(&script, "export %s\n", shell_quote(arena, *variable));
     if (setting->venv)
@@ -75,7 +95,9 @@ int scripts_write(struct arena *arena, const struct batch *batch,
                   const struct task_setting *setting, const text_list *commands, struct error *err)
 {
     int folder = open(batch->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC), rc = 0;
-    mode_t environment_mode = setting->variables.count ? 0600 : 0666; /* they may be secrets */
+    /* Variables may be secrets. */
+    mode_t environment_mode =
+        setting->variables.count || setting->carry_long_variables ? 0600 : 0666;
 
     if (folder < 0 ||
         create_file(folder, "environment.sh", environment_script(arena, batch, setting),

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "model/batch.h"
 
+#define SHELL_NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
 /* What surrounds a command. Paths are absolute, and spelled as the nodes see them. */
 struct task_setting {
     const char *work_folder;
@@ -12,7 +14,8 @@ struct task_setting {
     const char *venv;
     const char *conda;
     const char *conda_name;
-    text_list variables; /* NAME=VALUE */
+    text_list variables;       /* NAME=VALUE */
+    bool carry_long_variables; /* ours of several lines, and functions such as `module` */
 };
 
 /* Writes NUM.sh for each of the batch's tasks, and what they share. COMMANDS has one for each. */

@@ -140,7 +140,7 @@ job_file() { muster submit --dry-run "$@"; }
 	stand_in srun <<<'echo "$EARL_REPORT_LOOPS $*" >>"$HOME/srun"; while [[ $1 == -* ]]; do shift; done; exec "$@"'
 	muster submit --ear --command 'touch ran'
 	assert_has "$(<"$HOME/sbatch")" --ear=on
-	[[ -e ran && $(<"$HOME/srun") == "1 --ntasks=1 --ear=on --ear-user-db=$PWD/.muster_jobs/"*/0.ear* ]]
+	[[ -e ran && $(<"$HOME/srun") == "1 --ntasks=1 --overlap --ear=on --ear-user-db=$PWD/.muster_jobs/"*/0.ear* ]]
 	muster submit --ear --command 'srun true'
 	assert_equal "$(tail -n +2 "$HOME/srun")" '1 true'
 }

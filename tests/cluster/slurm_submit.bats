@@ -41,13 +41,14 @@ setup() { cluster_enter; }
 	assert_fails 1 'partition short allows 4h at most; it fits --partition' submit --partition short --time 5h --command true
 	assert_fails 1 'QoS scavenger allows 1d at most' submit --qos scavenger --time 2d --command true
 	assert_fails 1 'the largest, a100, has 80 GB' submit --gpus 1 --gpu_mem 90 --command true
+	assert_fails 1 'it fits --partition gpu' submit --partition cpu --gpu_mem 40 --command true
 	assert_fails 1 'the cluster has a100, v100' submit --gpus 1 --gpu-type h100 --command true
 	assert_fails 2 'Slurm cannot honour --rank' submit --rank Memory --command true
 }
 
 @test "Slurm's own refusal is shown, and leaves no batch behind" {
 	CLUSTER_USER=bob assert_fails 1 'Invalid account' submit --account guests --command true
-	CLUSTER_USER=bob assert_fails 1 "unrecognized option '--ear=on'" submit --ear --command true
+	CLUSTER_USER=bob assert_fails 1 "unrecognized option '--ear" submit --ear --command true
 	[[ ! -e $CLUSTER/home/bob/.muster_jobs ]]
 }
 

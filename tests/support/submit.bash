@@ -35,6 +35,8 @@ queue_common_batches() {
 	LINES
 	in_folder "$AWKWARD_FOLDER" env INHERITED='from here' fly.py --name 'awk"ward $(x) \' --mem 100M \
 		--commands_fn ../awkward.txt --env 'GREETING=a "b" $c' >/dev/null
+	as_user alice mkdir 'pid$$' && in_folder 'pid$$' bash -c 'greet() { echo "hi $1"; }; export -f greet
+		LONG=$(seq 2) muster submit --name function --mem 100M --command "greet \"\$LONG\""' >/dev/null
 	queue exact -- printf '<%s>' '' 'a b' '$HOME' $'two\nlines' "'" --help
 
 	as_user alice python3 -m venv --without-pip 'my venv'
@@ -70,6 +72,7 @@ check_quoting() {
 	assert_equal "$(printed "$name" 2 err)" '2 of 3, a "b" $c, from here'
 	[[ $(folder_of "$name") =~ /alice_[0-9]{8}_[0-9]{6}_[0-9]{6}$ ]]
 	(cd "$(folder_of "$name")" && ls {0,1,2}.{sh,out,err,log} 0.job)
+	assert_equal "$(printed function 0)" $'hi 1\n2'
 	assert_equal "$(printed exact 0)" $'<><a b><$HOME><two\nlines><\'><--help>'
 }
 

@@ -85,7 +85,8 @@ static int check_text(const struct batch *batch, struct error *err)
     const char *const expressions[] = {batch->job.requirements, batch->job.rank};
 
     for (size_t i = 0; i < ARRAY_LEN(texts); i++) {
-        if (texts[i] && (strstr(texts[i], "$$") || strcasestr(texts[i], "$(DOLLAR)")))
+        if (texts[i] && ((strstr(texts[i], "$$") && strchr(texts[i], '(')) ||
+                         strcasestr(texts[i], "$(DOLLAR)")))
             return error_usage(err, "HTCondor would take part of '%s' for a macro", texts[i]);
     }
     if (batch->job.account && text_ends(batch->job.account, "\\"))
@@ -275,6 +276,7 @@ const struct submitter condor_submitter = {
     .folder = ".condor_jobs",
     .lacks = "partition,qos,ear",
     .counts_by_position = true,
+    .drops_long_variables = true,
     .prepare = prepare,
     .cut = cut,
     .describe = condor_describe,

@@ -52,14 +52,15 @@ int condor_check_raw_line(const char *line, struct error *err)
     return 0;
 }
 
-/* TEXT with its macros disarmed, and with each of DOUBLED written twice. */
+/* TEXT with its macros disarmed, and with each of DOUBLED written twice. "$$" means itself, as
+ * prepare() refuses it beside a bracket. */
 static const char *escape(struct arena *arena, const char *text, const char *doubled)
 {
     struct buffer out = {0};
 
     for (const char *c = text; *c; c++) {
         if (c[0] == '$' && c[1] == '$') {
-            buffer_add_text(&out, "$$(DOLLARDOLLAR)");
+            buffer_add_text(&out, "$$");
             c++;
         } else if (*c == '$') {
             buffer_add_text(&out, "$(DOLLAR)");

@@ -1,6 +1,7 @@
 /* Submitting to Slurm: its limits, and its queue. */
 #include "base/text.h"
 #include "schedulers/slurm/records.h"
+#include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/slurm.h"
 #include "schedulers/slurm/submit_sbatch.h"
 
@@ -9,22 +10,21 @@
 
 enum { DEFAULT_ARRAY_SIZE = 1001 };
 
-/* The number after KEY in `scontrol show config`. */
-static int64_t setting(const char *config, const char *key, int64_t fallback)
+/* The number that follows KEY in the value of a SETTING. */
+static int64_t number_in(struct arena *arena, const char *config, const char *setting,
+                         const char *key, int64_t fallback)
 {
-    const char *at = strstr(config, key);
-    int64_t value;
+    const char *value = scontrol_setting(arena, config, setting);
+    const char *at = value ? text_after(strstr(value, key), key) : NULL;
+    int64_t number;
 
-    if (!at)
-        return fallback;
-    at += strlen(key);
-    at += strspn(at, " =");
-    return digits_scan(&at, &value) == 0 ? value : fallback;
+    return at && digits_scan(&at, &number) == 0 ? number : fallback;
 }
 
 /* Without an answer Slurm's default stands in, and sbatch has the last word. */
 static int read_array_limits(struct submission *submission, struct error *err)
 {
+    struct arena *arena = submission->runner->arena;
     struct sbatch_plan *plan = submission->plan;
     struct call call = slurm_call("config", WORDS("scontrol", "show", "config"), true);
 
@@ -34,8 +34,10 @@ static int read_array_limits(struct submission *submission, struct error *err)
     if (runner_run(submission->runner, &(struct call *){&call}, 1, err) < 0)
         return -1;
     if (!call.process.failure) {
-        plan->index_limit = setting(call.process.out, "\nMaxArraySize", DEFAULT_ARRAY_SIZE);
-        plan->most_tasks = setting(call.process.out, "max_array_tasks", plan->index_limit);
+        plan->index_limit =
+            number_in(arena, call.process.out, "MaxArraySize", "", DEFAULT_ARRAY_SIZE);
+        plan->most_tasks = number_in(arena, call.process.out, "SchedulerParameters",
+                                     "max_array_tasks=", plan->index_limit);
     }
     return 0;
 }
@@ -57,8 +59,12 @@ static int prepare(struct submission *submission, struct error *err)
         *VECTOR_PUSH(arena, plan->batch_only) = "--kill-on-invalid-dep=yes";
     if (job->low_priority)
         *VECTOR_PUSH(arena, plan->resources) = "--nice=10000";
-    if (job->ear)
+    if (job->ear) {
         *VECTOR_PUSH(arena, plan->resources) = "--ear=on";
+        /* A policy loads EAR's library; this one only watches. A raw option comes later, and wins.
+         */
+        *VECTOR_PUSH(arena, plan->batch_only) = "--ear-policy=monitoring";
+    }
     return read_array_limits(submission, err);
 }
 

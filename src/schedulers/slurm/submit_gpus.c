@@ -10,12 +10,27 @@ struct survey {
     struct arena *arena;
     const struct job_request *job;
     struct gpu_catalogue catalogue;
-    VECTOR(const struct node *) nodes; /* with GPUs, in the job's partitions */
+    const char *partition; /* where the job is expected to run; NULL for anywhere */
+    VECTOR(const struct node *)
+    nodes; /* of all partitions, as a site may send the job to another */
     text_list types;
     text_list unsized_types;
     int64_t largest_bytes;
     const char *largest_type;
 };
+
+struct reach {
+    const char *type;
+    text_list excluded;
+    int64_t gpus; /* in the expected partition */
+    int64_t gpus_anywhere;
+    const struct node *example;
+};
+
+static bool is_in(const struct node *node, const char *partition)
+{
+    return !partition || text_lists_meet(node->partitions, partition);
+}
 
 /* Sites tag nodes "vram80", often along with every smaller size. */
 static int64_t feature_bytes(struct arena *arena, const struct node *node)
@@ -71,11 +86,11 @@ static void add_node(struct survey *survey, const struct node *node, struct map 
     }
 }
 
-/* How many GPUs a request for TYPE can get, once the nodes are excluded on which it might get one
- * that is too small. */
-static int64_t reach(const struct survey *survey, const char *type, text_list *excluded)
+/* What a request for TYPE can get, once the nodes are excluded on which it might get a GPU that is
+ * too small. */
+static struct reach reach_of(const struct survey *survey, const char *type)
 {
-    int64_t total = 0;
+    struct reach reach = {.type = type};
 
     VECTOR_EACH (node, survey->nodes) {
         bool too_small = false;
@@ -87,22 +102,28 @@ static int64_t reach(const struct survey *survey, const char *type, text_list *e
             count += gpus->count;
             too_small |= gpu_bytes(survey, *node, gpus->type) < survey->job->gpu_mem_bytes;
         }
-        if (too_small)
-            *VECTOR_PUSH(survey->arena, *excluded) = (*node)->name;
-        else if (count >= survey->job->gpus)
-            total += count;
+        if (too_small) {
+            *VECTOR_PUSH(survey->arena, reach.excluded) = (*node)->name;
+        } else if (count >= survey->job->gpus) {
+            reach.gpus_anywhere += count;
+            reach.gpus += is_in(*node, survey->partition) ? count : 0;
+            reach.example = *node;
+        }
     }
-    return total;
+    return reach;
 }
 
-static int refuse(const struct survey *survey, const char *partition, struct error *err)
+static int refuse(const struct survey *survey, const struct node *elsewhere, struct error *err)
 {
     struct arena *arena = survey->arena;
     const struct job_request *job = survey->job;
-    const char *where = partition ? arena_printf(arena, " in partition %s", partition) : "";
+    const char *where = elsewhere ? arena_printf(arena, " in partition %s", survey->partition) : "";
     const char *why = "";
 
-    if (survey->unsized_types.count)
+    if (elsewhere)
+        why = arena_printf(arena, "; it fits --partition %s",
+                           elsewhere->partitions ? elsewhere->partitions : "");
+    else if (survey->unsized_types.count)
         why = arena_printf(arena,
                            "; the memory of %s is not known: set gpus.models or gpus.nodes in the "
                            "configuration",
@@ -118,20 +139,17 @@ static int refuse(const struct survey *survey, const char *partition, struct err
 }
 
 /* Where a type does as well as a list of nodes, it is the plainer request. */
-static int64_t choose(const struct survey *survey, struct gpu_choice *choice)
+static struct reach widest_reach(const struct survey *survey)
 {
-    int64_t best = 0;
+    struct reach best = {0};
 
     for (size_t i = 0; i <= survey->types.count; i++) {
-        const char *type = i < survey->types.count ? survey->types.items[i] : survey->job->gpu_type;
-        text_list excluded = {0};
-        int64_t gpus = reach(survey, type, &excluded);
+        struct reach reach = reach_of(survey, i < survey->types.count ? survey->types.items[i]
+                                                                      : survey->job->gpu_type);
 
-        if (gpus > best) {
-            best = gpus;
-            *choice = (struct gpu_choice){
-                type, excluded.count ? hostlist_compress(survey->arena, &excluded) : NULL};
-        }
+        if (best.gpus ? reach.gpus > best.gpus
+                      : reach.gpus || reach.gpus_anywhere > best.gpus_anywhere)
+            best = reach;
     }
     return best;
 }
@@ -143,19 +161,20 @@ int gpu_choice_by_memory(struct submission *submission, struct gpu_choice *choic
     const struct partition *usual = policy_default_partition(&cluster->policy);
     struct survey survey = {submission->runner->arena, &submission->batch->job,
                             .largest_bytes = UNKNOWN};
-    const char *partition = survey.job->partition ? survey.job->partition
-                            : usual               ? usual->name
-                                                  : NULL;
     struct map seen = {0};
+    struct reach reach;
 
+    if (!submission->reshaped)
+        survey.partition = survey.job->partition || !usual ? survey.job->partition : usual->name;
     if (gpu_catalogue_load(survey.arena, submission->runner->config, &survey.catalogue, err) < 0)
         return -1;
-    VECTOR_EACH (node, cluster->nodes) {
-        if (node->gpu_types.count && (!partition || text_lists_meet(node->partitions, partition)))
-            add_node(&survey, node, &seen);
-    }
-    if (!choose(&survey, choice))
-        return refuse(&survey, partition, err);
+    VECTOR_EACH (node, cluster->nodes)
+        add_node(&survey, node, &seen);
+    reach = widest_reach(&survey);
+    if (!reach.gpus_anywhere || (!reach.gpus && !submission->unchecked))
+        return refuse(&survey, reach.example, err);
+    *choice = (struct gpu_choice){
+        reach.type, reach.excluded.count ? hostlist_compress(survey.arena, &reach.excluded) : NULL};
     if (survey.unsized_types.count)
         submission_note(submission,
                         "The memory of %s is not known, so they are left out; gpus.models in the "

@@ -271,11 +271,12 @@ static void add_body(struct arena *arena, struct buffer *script, const struct ba
         buffer_printf(script, "for end in out err; do mv -f \"%s.$end\" \"$task.$end\"; done\n",
                       output_stem(arena, part, "$SLURM_ARRAY_TASK_ID"));
     if (batch->job.ear)
-        buffer_add_text(script,
-                        "# EAR sees only job steps, so a command that starts none is made one.\n"
-                        "export EARL_REPORT_LOOPS=1\n"
-                        "tail -n +4 \"$task.sh\" | grep -qwE 'srun|mpirun|mpiexec|erun' ||\n"
-                        "\tset -- srun --ntasks=1 --ear=on --ear-user-db=\"$PWD/$task.ear\"\n");
+        buffer_add_text(
+            script,
+            "# EAR sees only job steps, so a command that starts none is made one.\n"
+            "export EARL_REPORT_LOOPS=1\n"
+            "tail -n +4 \"$task.sh\" | grep -qwE 'srun|mpirun|mpiexec|erun' ||\n"
+            "\tset -- srun --ntasks=1 --overlap --ear=on --ear-user-db=\"$PWD/$task.ear\"\n");
     buffer_add_text(script, "exec bash run.sh \"$task\" \"$@\"\n");
 }
 
