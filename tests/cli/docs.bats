@@ -38,3 +38,8 @@ examples() {
 		done < <(grep -oE '\]\([^):#]+' "$page" | cut -c3-)
 	done
 }
+
+@test "the example configuration is valid" {
+	assert_equal "$(query '.tables.usage[0].cost > 0' report usage --demo --config "$ROOT/examples/config.yaml")" true
+	muster waste --list-rules --config "$ROOT/examples/config.yaml"
+}

@@ -1,0 +1,54 @@
+# A site's configuration. None is needed, and every key is optional: `man muster-config` has them
+# all. Save it as /etc/muster/config.yaml, or as ~/.config/muster/config.yaml for one user.
+
+scheduler:
+  timeout: 30s
+
+store:
+  path: /shared/muster/store
+  group: hpc-staff              # may read the history; without this, only its owner may
+
+gpus:
+  # Memory of one GPU, where a model comes in several sizes or muster does not know it.
+  models:
+    v100: 32G
+  nodes:
+    gpu[01-04]: 40G
+
+prices:                         # adds a cost to `muster report usage`
+  currency: EUR
+  cpu_hour: 0.01
+  gpu_hour: 0.50
+  gpu_types:
+    h100: 2.00
+
+submit:                         # defaults for `muster submit`
+  partition: gpu
+  time: 4h
+
+staff: [otter]                  # see everything in the dashboard
+pis:                            # see their own group, and may get its summary
+  vision: [heron]
+
+serve:                          # behind a proxy: see open-ondemand.conf
+  title: Research Computing
+  listen: unix:/run/muster/http.sock
+  base_path: /muster
+  hosts: [ondemand.example.edu]
+  proxy:
+    user: apache
+
+waste:
+  rules:
+    low-gpu-memory:
+      thresholds:
+        memory_threshold: 5
+
+outreach:                       # nothing is sent without `muster outreach --send`
+  sender: hpc@example.edu
+  domain: example.edu           # USER@example.edu, for those not in a user list
+  cool_down_days: 14
+  smtp:
+    host: smtp.example.edu
+    user: hpc
+    password_file: /etc/muster/smtp-password
