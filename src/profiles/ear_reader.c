@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 enum { SNIFF_BYTES = 512, FEWEST_ROW_FIELDS = 30, MOST_TRIES_WITHOUT_HEADER = 100 };
 static const double LARGEST_ID = 1e15, EARLIEST_TIMESTAMP = 1e9, LATEST_TIMESTAMP = 1e10;
@@ -154,7 +155,6 @@ static void survey(struct reader *reader)
 static void keep_record(struct reader *reader, int64_t job, int64_t step)
 {
     const struct ear_layout *layout = &reader->layout;
-
     struct profile_node *node;
 
     if (!reader->profile || reader->profile->job != job || reader->profile->step != step)
@@ -176,6 +176,25 @@ static void keep_record(struct reader *reader, int64_t job, int64_t step)
     reader->rows++;
 }
 
+/* A spreadsheet's row of sums has its label where the node's name belongs: "Total:", "cn1 Sum". */
+static bool is_node_name(const char *text)
+{
+    static const char *const labels[] = {"total",   "totals", "subtotal", "sum",
+                                         "average", "mean",   "gesamt",   "summe"};
+    const char *word;
+    size_t length;
+
+    if (!text)
+        return false;
+    word = strrchr(text, ' ') ? strrchr(text, ' ') + 1 : text;
+    length = strcspn(word, ":");
+    for (size_t i = 0; i < ARRAY_LEN(labels); i++) {
+        if (length == strlen(labels[i]) && strncasecmp(word, labels[i], length) == 0)
+            return false;
+    }
+    return true;
+}
+
 /* With only the count of fields to go by, the clock must at least be one. */
 static int implausible_column(const struct reader *reader)
 {
@@ -184,7 +203,7 @@ static int implausible_column(const struct reader *reader)
     if (seconds > LATEST_TIMESTAMP ||
         (reader->layout.was_assumed && !(seconds > EARLIEST_TIMESTAMP)))
         return reader->layout.seconds;
-    return text_at(reader, reader->layout.node) ? NO_COLUMN : reader->layout.node;
+    return is_node_name(text_at(reader, reader->layout.node)) ? NO_COLUMN : reader->layout.node;
 }
 
 /* False, with nothing kept, if the fields are not a row of the layout. */
