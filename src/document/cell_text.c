@@ -11,6 +11,15 @@
 #include <string.h>
 
 enum { NEAR_PCT = 80, FULL_PCT = 100, MOST_DECIMALS = 9 };
+/* What the rounding errors of a sum may take from a percentage. */
+static const double SLACK_PCT = 1e-9;
+
+const char *percent_text(struct arena *arena, double pct)
+{
+    bool falls_short = pct > FULL_PCT - 0.1 && pct < FULL_PCT - SLACK_PCT;
+
+    return arena_printf(arena, "%s%%", real_format(arena, falls_short ? FULL_PCT - 0.1 : pct, 1));
+}
 
 static int decimals_for(const struct column *column, double real)
 {
@@ -37,7 +46,7 @@ const char *cell_display(struct arena *arena, const struct column *column, union
     case COLUMN_BOOLEAN:
         return cell.integer ? "yes" : "no";
     case COLUMN_PERCENT:
-        return arena_printf(arena, "%s%%", real_format(arena, cell.real, 1));
+        return percent_text(arena, cell.real);
     default:
         return real_format(arena, cell.real, decimals_for(column, cell.real));
     }
@@ -104,9 +113,9 @@ bool column_aligns_right(const struct column *column)
 
 enum alert cell_alert(const struct column *column, union cell cell)
 {
-    if (!(column->flags & COLUMN_ALERT) || !(cell.real >= NEAR_PCT))
+    if (!(column->flags & COLUMN_ALERT) || !(cell.real >= NEAR_PCT - SLACK_PCT))
         return ALERT_NONE;
-    return cell.real >= FULL_PCT ? ALERT_FULL : ALERT_NEAR;
+    return cell.real >= FULL_PCT - SLACK_PCT ? ALERT_FULL : ALERT_NEAR;
 }
 
 const char *alert_mark(enum alert alert)

@@ -29,3 +29,6 @@ size_t table_shown_rows(const struct table *table);
 const char *table_empty_text(const struct table *table);
 /* "... and 12 more.", or NULL if all rows are shown. */
 const char *table_rest_text(struct arena *arena, const struct table *table);
+
+/* To one decimal, but never "100.0%" for what is less than the whole. */
+const char *percent_text(struct arena *arena, double pct);

@@ -160,7 +160,8 @@ bool trace_spot_is_alone(const struct trace *trace, size_t index)
            (index + 1 == trace->spots.count || isnan(spot[1].y));
 }
 
-/* A level line is named at its end, an upright one at its top and a slope near its start. */
+/* A level line is named at its end and an upright one at its top. A slope is a limit, so its name
+ * goes above its middle, away from the points that it bounds. */
 static void place_guide_label(struct trace *guide)
 {
     const struct spot *last = &guide->spots.items[guide->spots.count - 1], *before = last - 1;
@@ -169,10 +170,13 @@ static void place_guide_label(struct trace *guide)
     guide->label_side = LABEL_BEFORE;
     if (before->y == last->y)
         return;
-    guide->label_spot.x = (3 * before->x + last->x) / 4;
-    guide->label_spot.y =
-        before->x == last->x ? fmax(before->y, last->y) : (3 * before->y + last->y) / 4;
-    guide->label_side = before->x == last->x && last->x > 0.5 ? LABEL_BEFORE : LABEL_AFTER;
+    if (before->x == last->x) {
+        guide->label_spot.y = fmax(before->y, last->y);
+        guide->label_side = last->x > 0.5 ? LABEL_BEFORE : LABEL_AFTER;
+        return;
+    }
+    guide->label_spot.x = (before->x + last->x) / 2;
+    guide->label_spot.y = (before->y + last->y) / 2;
 }
 
 static void add_guide(struct chart_layout *layout, const struct series *series)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "document/cell_text.h"
 
 #include <math.h>
 
@@ -135,6 +136,16 @@ static struct row *add_row(struct chart_layout *layout, const struct pieces *pie
     return row;
 }
 
+/* A share or a wait stands alone at the end of its row, so it carries its unit. */
+static const char *row_value(struct arena *arena, const struct axis *axis, double value)
+{
+    if (text_equal(axis->unit, "%"))
+        return percent_text(arena, value);
+    if (text_equal(axis->unit, "h"))
+        return axis_format(arena, &(struct axis){.scale = AXIS_DURATION}, value * (double)HOUR_S);
+    return axis_format(arena, axis, value);
+}
+
 void chart_stack_rows(struct chart_layout *layout)
 {
     const struct chart *chart = layout->chart;
@@ -162,6 +173,6 @@ void chart_stack_rows(struct chart_layout *layout)
             bar.to = fmax(point->q3, point->y);
         }
         *VECTOR_PUSH(layout->arena, row->bars) = bar;
-        row->value = axis_format(layout->arena, &chart->y, stack.positive + stack.negative);
+        row->value = row_value(layout->arena, &chart->y, stack.positive + stack.negative);
     }
 }

@@ -42,7 +42,7 @@ struct document {
     VECTOR(struct section) sections;
     text_list notes;          /* caveats, as whole sentences; a terminal gets them on stderr */
     struct table *main_table; /* the first, unless it is set */
-    bool is_picture;          /* SVG gets its text and tables too, not only its charts */
+    bool is_picture;          /* one figure; SVG gets the rest too, a terminal the bullets last */
     bool failed;              /* it is shown all the same, but the exit status is 1 */
 };
 

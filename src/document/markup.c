@@ -111,13 +111,19 @@ const char *markup_column_title(struct arena *arena, const struct column *column
     return markup_words(arena, column_heading(arena, column));
 }
 
-const char *markup_table_title(const struct section *section, const struct table *table)
+const char *markup_block_title(const struct section *section, const struct block *block)
 {
     size_t tables = 0;
 
-    if (table->title || section->title)
-        return table->title;
-    VECTOR_EACH (block, section->blocks)
-        tables += block->table && block_is_shown(block);
-    return tables > 1 ? markup_words(table->arena, table->name) : NULL;
+    if (!block_is_shown(block))
+        return NULL;
+    if (block->table && block->table->title)
+        return block->table->title;
+    VECTOR_EACH (other, section->blocks)
+        tables += other->table && block_is_shown(other);
+    if (section->title || tables < 2)
+        return NULL;
+    if (block->table)
+        return markup_words(block->table->arena, block->table->name);
+    return block->chart && section_figure(section, block).count > 1 ? "Charts" : NULL;
 }

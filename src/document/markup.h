@@ -20,5 +20,6 @@ fact_list markup_facts(const struct document *doc);
 /* A name in words: "GPU hours" for gpu_hours, "Mean wait (h)" for mean_wait_h. */
 const char *markup_words(struct arena *arena, const char *name);
 const char *markup_column_title(struct arena *arena, const struct column *column);
-/* Its own title, or its name if nothing else tells it from its neighbours; else NULL. */
-const char *markup_table_title(const struct section *section, const struct table *table);
+/* The heading of a table, or of a figure of several charts: its own title, or one that is made up
+ * if nothing else tells it from its neighbours. Else NULL. */
+const char *markup_block_title(const struct section *section, const struct block *block);

@@ -4,11 +4,11 @@ const links = [...document.querySelectorAll("nav a")];
 
 /** @returns {void} */
 function follow() {
-  const atEnd = scrollY > 0 && innerHeight + scrollY >= document.documentElement.scrollHeight - 2;
+  const atEnd = innerHeight + scrollY >= document.documentElement.scrollHeight - 2;
   const reached = links.filter(
     (link) => atEnd || document.querySelector(link.hash).getBoundingClientRect().top < innerHeight / 4,
   );
-  const current = reached.at(-1) ?? links[0];
+  const current = scrollY > 0 ? (reached.at(-1) ?? links[0]) : links[0];
   for (const link of links) link.setAttribute("aria-current", String(link === current));
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 const struct renderer *const renderers[] = {
@@ -18,12 +19,44 @@ const struct renderer *renderer_named(const char *name)
     return *renderer;
 }
 
+enum { ENDING_BYTES = 16 };
+
+/* In either case. ENDINGS is a comma list. */
+static bool has_ending(const char *path, const char *endings)
+{
+    const char *dot = strrchr(path, '.');
+    char ending[ENDING_BYTES] = "";
+
+    for (size_t i = 0; dot && dot[i + 1] && i + 1 < sizeof(ending); i++)
+        ending[i] = (char)tolower((unsigned char)dot[i + 1]);
+    return *ending && text_in_list(endings, ending);
+}
+
 const struct renderer *renderer_for_file(const char *path)
 {
     const struct renderer *const *renderer = renderers;
-    const char *dot = strrchr(path, '.');
 
-    while (*renderer && !(dot && text_in_list((*renderer)->endings, dot + 1)))
+    while (*renderer && !has_ending(path, (*renderer)->endings))
         renderer++;
     return *renderer;
+}
+
+int renderer_check_ending(const char *path, struct error *err)
+{
+    static const struct {
+        const char *endings, *advice;
+    } unwritten[] = {
+        {"png,jpg,jpeg,gif,webp,tif,tiff,bmp,eps", "charts are written as .svg or .html"},
+        {"pdf,ps,doc,docx,odt,pptx,tex", "write .html, which a browser prints as PDF, or .md"},
+        {"xls,xlsx,ods", "a spreadsheet opens .csv"},
+        {"parquet,duckdb,jsonl", "'muster export' writes jobs that way; here, try .csv or .json"},
+        {"xml,yaml,yml,db,sqlite,gz,zst,zip", "try .csv or .json"},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(unwritten); i++) {
+        if (has_ending(path, unwritten[i].endings))
+            return error_usage(err, "cannot write a %s file; %s", strrchr(path, '.'),
+                               unwritten[i].advice);
+    }
+    return 0;
 }

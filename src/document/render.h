@@ -29,3 +29,5 @@ extern const struct renderer terminal_renderer, csv_renderer, tsv_renderer, json
 /* NULL if there is none. */
 const struct renderer *renderer_named(const char *name);
 const struct renderer *renderer_for_file(const char *path);
+/* Fails if the ending of PATH promises what no renderer writes, such as a PNG image. */
+int renderer_check_ending(const char *path, struct error *err);

@@ -110,15 +110,10 @@ static void add_card(struct page *page, const struct table *table, size_t row)
     add(page, "</dl>\n");
 }
 
-static void add_table(struct page *page, const struct section *section, const struct table *table)
+static void add_table(struct page *page, const struct table *table)
 {
-    const char *title = markup_table_title(section, table);
     const char *rest = table_rest_text(page->arena, table);
 
-    if (title && section->title)
-        add_line(page, "h3", NULL, title);
-    else if (title)
-        add_heading(page, title);
     if (!table_rows(table))
         add_line(page, "p", "class=\"quiet\"", table_empty_text(table));
     else if (!table->as_cards)
@@ -155,6 +150,12 @@ static void add_chart(struct page *page, const struct chart *chart)
 
 static void add_block(struct page *page, const struct section *section, const struct block *block)
 {
+    const char *title = markup_block_title(section, block);
+
+    if (title && section->title)
+        add_line(page, "h3", NULL, title);
+    else if (title)
+        add_heading(page, title);
     switch (block->kind) {
     case BLOCK_TEXT:
         add_line(page, "p", NULL, block->text);
@@ -166,7 +167,7 @@ static void add_block(struct page *page, const struct section *section, const st
         add_code(page, block);
         break;
     case BLOCK_TABLE:
-        add_table(page, section, block->table);
+        add_table(page, block->table);
         break;
     case BLOCK_CHART:
         add_chart(page, block->chart);
@@ -215,8 +216,10 @@ static text_list list_headings(const struct document *doc)
             continue;
         }
         VECTOR_EACH (block, section->blocks) {
-            if (block->table && block_is_shown(block) && markup_table_title(section, block->table))
-                *VECTOR_PUSH(doc->arena, headings) = markup_table_title(section, block->table);
+            const char *title = markup_block_title(section, block);
+
+            if (title)
+                *VECTOR_PUSH(doc->arena, headings) = title;
         }
     }
     if (doc->notes.count)

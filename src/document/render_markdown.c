@@ -189,14 +189,10 @@ static void print_card(const struct page *page, const struct table *table, size_
     }
 }
 
-static void print_table(const struct page *page, const struct section *section,
-                        const struct table *table)
+static void print_table(const struct page *page, const struct table *table)
 {
-    const char *title = markup_table_title(section, table);
     const char *rest = table_rest_text(page->arena, table);
 
-    if (title)
-        print_paragraph(page, section->title ? "### " : "## ", title);
     if (!table_rows(table))
         print_paragraph(page, "", table_empty_text(table));
     else if (!table->as_cards)
@@ -220,6 +216,9 @@ static void print_section(const struct page *page, const struct section *section
 
         if (!block_is_shown(block) || block->is_caption)
             continue;
+        if (markup_block_title(section, block))
+            print_paragraph(page, section->title ? "### " : "## ",
+                            markup_block_title(section, block));
         switch (block->kind) {
         case BLOCK_TEXT:
             print_paragraph(page, "", block->text);
@@ -232,7 +231,7 @@ static void print_section(const struct page *page, const struct section *section
             print_fenced(page, &lines);
             break;
         case BLOCK_TABLE:
-            print_table(page, section, block->table);
+            print_table(page, block->table);
             break;
         case BLOCK_CHART:
             print_figure(page, section_figure(section, block));

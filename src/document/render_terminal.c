@@ -7,8 +7,9 @@
 
 #include <sys/param.h>
 
-enum { PROMPT_LINES = 1, LEAST_FIGURE_LINES = 24, NOTE_PREFIX_CHARS = 6 };
+enum { PROMPT_LINES = 1, LEAST_FIGURE_LINES = 16, NOTE_PREFIX_CHARS = 6 };
 
+#define BULLET "- "
 #define BOLD "\033[1m"
 #define DIM "\033[2m"
 #define HEADING "\033[1;36m"
@@ -18,16 +19,26 @@ struct page {
     const struct render_options *options;
     FILE *out;
     size_t lines;       /* printed so far */
-    size_t lines_after; /* that the notes and the prompt will take */
+    size_t lines_after; /* that the verdicts, the notes and the prompt will take */
     bool wants_gap;
+    /* A picture's bullets come after it, so that they stay on a screen that it fills. */
+    bool defers_bullets;
+    text_list verdicts;
 };
+
+static text_list wrap(const struct page *page, const char *marker, const char *text)
+{
+    size_t indent = utf8_width(marker), width = page->options->width;
+
+    return utf8_wrap(page->arena, utf8_clean(page->arena, text),
+                     width > indent ? width - indent : SIZE_MAX);
+}
 
 static void print_wrapped(struct page *page, const char *style, const char *marker,
                           const char *text)
 {
-    size_t indent = utf8_width(marker), width = page->options->width;
-    text_list lines = utf8_wrap(page->arena, utf8_clean(page->arena, text),
-                                width > indent ? width - indent : SIZE_MAX);
+    size_t indent = utf8_width(marker);
+    text_list lines = wrap(page, marker, text);
     bool styled = style && page->options->colour;
 
     VECTOR_EACH (line, lines) {
@@ -55,14 +66,23 @@ static void print_code(struct page *page, const struct block *block)
     page->lines += lines.count;
 }
 
-/* A figure of several charts takes what is left of the screen; if that is little, all of it. */
+/* A figure of several charts takes what is left of the screen. If that is too little, it pushes off
+ * what came before it; but it never gets fewer lines than it needs to be read. */
+static size_t figure_height(const struct page *page)
+{
+    size_t screen = page->options->height, least = MIN(screen, LEAST_FIGURE_LINES);
+
+    if (screen >= page->lines + least + page->lines_after)
+        return screen - page->lines - page->lines_after;
+    return screen >= least + page->lines_after ? screen - page->lines_after : least;
+}
+
 static void print_figure(struct page *page, const chart_list *charts)
 {
     struct render_options options = *page->options;
-    size_t screen = options.height - MIN(options.height / 4, page->lines_after);
     text_list lines;
 
-    options.height = screen >= page->lines + LEAST_FIGURE_LINES ? screen - page->lines : screen;
+    options.height = figure_height(page);
     lines = terminal_chart_lines(page->arena, charts, &options);
     VECTOR_EACH (line, lines)
         fprintf(page->out, "%s\n", *line);
@@ -98,6 +118,11 @@ static void print_section(struct page *page, const struct section *section)
 
         if (!block_is_shown(block) || (block->chart && !figure.count))
             continue;
+        if (page->defers_bullets && block->kind == BLOCK_BULLET) {
+            *VECTOR_PUSH(page->arena, page->verdicts) = block->text;
+            page->lines_after += wrap(page, BULLET, block->text).count;
+            continue;
+        }
         if (!follows_text)
             leave_gap(page);
         if (block->kind == BLOCK_TABLE)
@@ -107,7 +132,7 @@ static void print_section(struct page *page, const struct section *section)
         else if (block->kind == BLOCK_CODE)
             print_code(page, block);
         else
-            print_wrapped(page, NULL, block->kind == BLOCK_BULLET ? "- " : "", block->text);
+            print_wrapped(page, NULL, block->kind == BLOCK_BULLET ? BULLET : "", block->text);
         previous = block;
     }
 }
@@ -115,7 +140,8 @@ static void print_section(struct page *page, const struct section *section)
 static int render(const struct document *doc, const struct render_options *options, FILE *out,
                   struct error *err)
 {
-    struct page page = {doc->arena, options, out, .lines_after = PROMPT_LINES};
+    struct page page = {doc->arena, options, out, .lines_after = PROMPT_LINES,
+                        .defers_bullets = doc->is_picture};
 
     (void)err;
     for (size_t i = 0; options->width && i < doc->notes.count; i++)
@@ -123,6 +149,11 @@ static int render(const struct document *doc, const struct render_options *optio
             (NOTE_PREFIX_CHARS + utf8_width(doc->notes.items[i])) / options->width + 1;
     VECTOR_EACH (section, doc->sections)
         print_section(&page, section);
+    if (page.verdicts.count &&
+        (!options->height || page.lines + page.lines_after < options->height))
+        leave_gap(&page);
+    VECTOR_EACH (verdict, page.verdicts)
+        print_wrapped(&page, NULL, BULLET, *verdict);
     return 0;
 }
 

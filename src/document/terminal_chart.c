@@ -16,6 +16,7 @@ enum {
     COLUMN_GAP = 2,
     USUAL_ROWS = 13,
     FEWEST_ROWS = 3,
+    FEWEST_ROWS_WITH_GUIDES = 8, /* whose labels need a row each */
     MOST_ROWS = 31,
     USUAL_FIGURE_HEIGHT = 28,
     MOST_UP_INTERVALS = 6,
@@ -27,6 +28,7 @@ struct figure {
     size_t count;
     int height; /* to fill with each column; 0 if the panels have their usual heights */
     chart_legend legend;
+    size_t named_in_rows; /* series whose bar has their marker and name, as a legend would */
 };
 
 const char *style_marker(const struct canvas *canvas, int style)
@@ -97,7 +99,9 @@ static void lay_out(struct panel *panel, const struct chart *chart, int rows)
 
 static bool has_axis_title(const struct panel *panel)
 {
-    return !panel->shares_axis && chart_needs_axis_title(&panel->layout);
+    if (panel->shares_axis || (panel->is_cramped && panel->layout.across.kind == AXIS_DURATION))
+        return false;
+    return chart_needs_axis_title(&panel->layout);
 }
 
 /* The lines that are not its plotting area. */
@@ -115,6 +119,11 @@ static bool share_an_axis(const struct chart_layout *a, const struct chart_layou
            a->across.max == b->across.max && text_equal(a->across.title, b->across.title);
 }
 
+static int fewest_rows(const struct panel *panel)
+{
+    return panel->layout.guides.count > 1 ? FEWEST_ROWS_WITH_GUIDES : FEWEST_ROWS;
+}
+
 /* Shares the figure's height among the planes of a column. */
 static void fit_heights(const struct figure *figure, struct panel *first, struct panel *end)
 {
@@ -125,9 +134,13 @@ static void fit_heights(const struct figure *figure, struct panel *first, struct
         planes += panel->layout.form == FORM_PLANE;
         left -= trimmings(panel) + (panel->layout.form == FORM_PLANE ? 0 : panel->rows);
     }
-    for (struct panel *panel = first; figure->height && panel < end; panel++) {
+    end[-1].is_cramped = figure->height && left < planes * FEWEST_ROWS;
+    for (struct panel *panel = first; panel < end; panel++) {
         if (panel->layout.form == FORM_PLANE && planes) {
-            lay_out(panel, panel->layout.chart, MIN(MAX(left / planes, FEWEST_ROWS), MOST_ROWS));
+            int rows = figure->height ? MIN(left / planes, MOST_ROWS) : 0;
+
+            if (figure->height || panel->rows < fewest_rows(panel))
+                lay_out(panel, panel->layout.chart, MAX(rows, fewest_rows(panel)));
             left -= panel->rows;
             planes--;
         }
@@ -256,6 +269,11 @@ static void add_shade_keys(struct pen *pen, const struct panel *panel)
     }
 }
 
+static bool needs_legend(const struct figure *figure)
+{
+    return figure->legend.count > MAX(figure->named_in_rows, 1);
+}
+
 static void draw_legend(struct figure *figure)
 {
     struct pen pen = {&figure->canvas, 0, (int)figure->canvas.rows.count};
@@ -264,7 +282,7 @@ static void draw_legend(struct figure *figure)
         if (figure->panels[i].layout.form == FORM_GRID)
             add_shade_keys(&pen, &figure->panels[i]);
     }
-    for (size_t i = 0; figure->legend.count > 1 && i < figure->legend.count; i++) {
+    for (size_t i = 0; needs_legend(figure) && i < figure->legend.count; i++) {
         const struct legend_entry *entry = &figure->legend.items[i];
         bool filled = chart_has_bars(&(struct chart){.kind = entry->kind});
 
@@ -306,8 +324,10 @@ static void place_panels(struct figure *figure, const chart_list *charts)
             (struct panel){&figure->canvas, .left = column * (width + COLUMN_GAP), .width = width};
         lay_out(panel, charts->items[i], rows);
         chart_legend_add(&figure->legend, &panel->layout);
+        VECTOR_EACH (row, panel->layout.rows)
+            figure->named_in_rows += row->owner != NULL;
     }
-    if (figure->height && figure->legend.count > 1)
+    if (figure->height && needs_legend(figure))
         figure->height = MAX(figure->height - 1, 1);
 }
 

@@ -14,6 +14,7 @@ struct panel {
     int top;            /* the plotting area's first row */
     int rows;           /* of the plotting area */
     bool shares_axis;   /* the panel below has the axis across for both */
+    bool is_cramped;    /* the screen has no line to spare for an axis title that is obvious */
     bool needs_markers; /* there are series to tell apart */
 };
 

@@ -140,14 +140,18 @@ static void draw_label(const struct panel *panel, const struct spot *spot, enum 
     struct arena *arena = panel->layout.arena;
     const char *text = arena_printf(arena, " %s ", utf8_clean(arena, raw));
     struct dot dot = dot_of(panel, spot->x, spot->y);
-    /* A guide's label keeps off its slope. */
-    int after = dot.x / DOTS_ACROSS + 1 + (ink == INK_PLAIN);
-    int before = dot.x / DOTS_ACROSS - (int)utf8_width(text);
+    int after = dot.x / DOTS_ACROSS + 1;
+    /* At the right edge it takes the end of its line; elsewhere it keeps clear of it. */
+    int before = dot.x / DOTS_ACROSS - (int)utf8_width(text) + (spot->x == 1 ? 2 : -1);
 
+    /* With no room before a slope, its name goes above it, where it is not taken for a level's. */
+    if (side == LABEL_BEFORE && before < panel->plot_left &&
+        try_label(panel, panel->plot_left, dot.y / DOTS_DOWN - 1, ink, text))
+        return;
     for (size_t i = 0; i < ARRAY_LEN(row_offsets); i++) {
         int row = dot.y / DOTS_DOWN + row_offsets[i];
 
-        if (try_label(panel, side == LABEL_AFTER ? after : before + 2, row, ink, text) ||
+        if (try_label(panel, side == LABEL_AFTER ? after : before, row, ink, text) ||
             try_label(panel, side == LABEL_AFTER ? before : after, row, ink, text))
             return;
     }

@@ -18,7 +18,7 @@ struct picture {
     const struct plot *plot;
     struct arena *arena;
     VECTOR(struct drawn) drawn;
-    size_t charts;
+    VECTOR(struct chart *) charts;
 };
 
 static void choose_drawn(struct picture *picture)
@@ -55,7 +55,8 @@ static struct chart *add_chart(struct picture *picture, const char *name, const 
 {
     struct chart *chart = document_chart(picture->plot->doc, name, title, kind);
 
-    chart->place = picture->charts++ ? PLACE_BELOW : PLACE_ALONE;
+    chart->place = picture->charts.count ? PLACE_BELOW : PLACE_ALONE;
+    *VECTOR_PUSH(picture->arena, picture->charts) = chart;
     return chart;
 }
 
@@ -315,9 +316,14 @@ static void add_timelines(struct picture *picture)
 void plot_add_picture(const struct plot *plot)
 {
     struct picture picture = {plot, plot->arena};
+    size_t before_timelines;
 
     choose_drawn(&picture);
     add_energy(&picture);
     (plot->xy_metrics.count ? add_x_against_y : add_rooflines)(&picture);
+    before_timelines = picture.charts.count;
     add_timelines(&picture);
+    /* With no timelines, the right is free for the roofline. */
+    if (picture.charts.count == before_timelines && before_timelines > 1)
+        picture.charts.items[1]->place = PLACE_BESIDE;
 }

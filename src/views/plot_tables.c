@@ -109,8 +109,10 @@ static const char *change_text(struct arena *arena, double change_pct)
 {
     if (isnan(change_pct))
         return "unknown";
-    return arena_printf(arena, "%s%s%%", change_pct >= 0.05 ? "+" : "",
-                        real_format(arena, change_pct, 1));
+    if (fabs(change_pct) < 0.05)
+        return "0%";
+    return arena_printf(arena, "%s%s%%", change_pct > 0 ? "+" : "",
+                        real_format(arena, change_pct, change_pct < 100));
 }
 
 /* People get a sentence about two jobs, and the table for more. */

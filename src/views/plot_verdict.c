@@ -53,7 +53,7 @@ static void describe_cpus(const struct plot *plot, const struct plotted *step, s
                       figure(plot, summary->intensity));
         return;
     }
-    buffer_printf(text, " is %s-bound: %s%% of the %s GFLOPS that a node can attain at %s FLOP/B.",
+    buffer_printf(text, " is %s-bound: %s%% of the %s GFLOPS attainable at %s FLOP/B.",
                   plotted_bound(step), real_format(plot->arena, pct, pct < 1 ? 2 : 0),
                   figure(plot, attainable), figure(plot, summary->intensity));
     if (pct < FAR_BELOW_PCT)

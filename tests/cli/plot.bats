@@ -85,7 +85,8 @@ eacct_of() {
 	{ printf '\xef\xbb\xbf' && sed 's/;/,/g; s/$/,,\r/' apps.csv; } >commas.csv
 	{ echo "My job" && sed 's/\./,/g' apps.csv && echo ';;;'; } >german.csv
 	sed 's/;/"\t"/g; s/.*/"&"/' apps.csv | iconv -t UTF-16 | gzip >wide.csv
-	for file in commas german wide; do
+	{ cat apps.csv && tail -1 apps.csv | sed 's/^cn2;7;/Total;14;/'; } >total.csv
+	for file in commas german wide total; do
 		assert_equal "$(query "$FIGURES" plot -c $file.csv)" '[["7.0",2,1000,0.2,150,50,3]]'
 	done
 }
@@ -170,15 +171,21 @@ xvy'
 @test "the demo's picture fits the terminal, and every format has the same content" {
 	for size in 80x24 200x50; do
 		COLUMNS=${size%x*} LINES=${size#*x} muster plot --demo --ascii >screen
-		(($(wc -L <screen) <= ${size%x*} && $(sed -n '/^Energy/,$p' screen | wc -l) < ${size#*x}))
+		# The picture and the verdicts after it leave a line each for the note and the prompt.
+		(($(wc -L <screen) <= ${size%x*} && $(sed -n '/^Energy/,$p' screen | wc -l) <= ${size#*x} - 2))
 		assert_has "$(grep '^Energy' screen)" CPI
+		assert_has "$(tail -4 screen)" memory-bound
 	done
+	(($(COLUMNS=80 LINES=24 muster plot --demo -j 900001 | wc -l) <= 22))
+	ear apps 5.1 7 --host tcn >apps.csv
+	assert_has "$(COLUMNS=80 LINES=24 muster plot -c apps.csv | grep '^Energy')" Roofline
 	for ending in html svg md; do
 		muster plot --demo -o "plot.$ending"
 		for part in 900002.0 memory-bound "1 of 4 GPUs sat idle" Roofline GPU_UTIL_PERC; do
 			assert_has "$(<"plot.$ending")" "$part"
 		done
 	done
+	assert_equal "$(grep '^## ' plot.md | tr -d '#\n')" " Jobs GPUs Charts Notes"
 }
 
 @test "real files give the figures that were worked out from them, or name their fault" {

@@ -85,6 +85,11 @@ TEST(a_box_shows_its_five_figures)
 
     *box = (struct point){chart_category(chart, "a"), 8, 0, 4.5, 12.5, 20};
     assert_has(rendered(doc, "table", ASCII(25)), "a +|---====#====------| 8\n");
+    chart->y.unit = "h";
+    box->y = 0.005;
+    assert_has(rendered(doc, "table", ASCII(25)), " 18s\n");
+    chart->y.unit = "%";
+    assert_has(rendered(doc, "table", ASCII(25)), " 0.0%\n");
 }
 
 TEST(a_heat_map_shades_by_value_and_leaves_unknown_blank)

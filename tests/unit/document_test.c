@@ -1,4 +1,5 @@
 #include "document.h"
+#include "document/cell_text.h"
 
 #include "base/json.h"
 
@@ -185,6 +186,28 @@ TEST(pages_show_the_facts_and_terminals_their_caption)
     assert_lacks(rendered(doc, "html", PLAIN), "Usage in");
 }
 
+TEST(a_share_is_whole_only_if_it_is_so_but_for_rounding_errors)
+{
+    const struct column column = {"used_pct", COLUMN_PERCENT, COLUMN_ALERT};
+    const union cell whole = {.real = 99.99999999999999}, nearly = {.real = 99.97};
+
+    assert_string_equal(cell_display(arena, &column, whole), "100.0%");
+    assert_int_equal(cell_alert(&column, whole), ALERT_FULL);
+    assert_string_equal(cell_display(arena, &column, nearly), "99.9%");
+    assert_int_equal(cell_alert(&column, nearly), ALERT_NEAR);
+}
+
+TEST(endings_count_in_either_case_and_those_of_other_formats_are_refused)
+{
+    struct error err = {0};
+
+    assert_ptr_equal(renderer_for_file("a.b/Page.HTML"), &html_renderer);
+    assert_null(renderer_for_file("a.html/page."));
+    assert_int_equal(renderer_check_ending("today.log", &err), 0);
+    assert_int_equal(renderer_check_ending("chart.PNG", &err), -1);
+    assert_string_equal(err.text, "cannot write a .PNG file; charts are written as .svg or .html");
+}
+
 TEST(caps_are_marked_without_colour)
 {
     const struct shape shape = {NULL, "used_pct", NULL, UNKNOWN};
@@ -207,4 +230,6 @@ UNIT_MAIN(UNIT_TEST(sorting_is_natural_and_stable_with_unknown_last),
           UNIT_TEST(json_is_exact_and_unknown_is_null),
           UNIT_TEST(hostile_text_is_plain_text_in_every_format),
           UNIT_TEST(pages_show_the_facts_and_terminals_their_caption),
+          UNIT_TEST(a_share_is_whole_only_if_it_is_so_but_for_rounding_errors),
+          UNIT_TEST(endings_count_in_either_case_and_those_of_other_formats_are_refused),
           UNIT_TEST(caps_are_marked_without_colour))
