@@ -212,7 +212,7 @@ static int build(struct request *request, struct document *doc, struct error *er
         (sends && prepare_sending(request, &outreach, &sending, err) < 0) ||
         request_ledger(request, sends && !sending.rehearse_to, &sending.ledger, err) < 0 ||
         make_plan(request, doc, &outreach, sending.ledger, err) < 0 ||
-        (sends && send_check_history(&outreach.plan, err) < 0) ||
+        (sends && send_check_history(&outreach.plan, args_given(args, "db"), err) < 0) ||
         ((sends || shows || folder) &&
          writer_open(&outreach.plan, &outreach.stationery, &outreach.writer, err) < 0) ||
         (folder && drafts_save(doc, &outreach.writer, folder, err) < 0))

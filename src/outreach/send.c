@@ -4,11 +4,14 @@
 
 #include <math.h>
 
-int send_check_history(const struct plan *plan, struct error *err)
+int send_check_history(const struct plan *plan, bool is_from_file, struct error *err)
 {
     struct history *history = plan->waste->history;
     int64_t oldest_allowed = plan->now - plan->settings->stale_after_s, newest;
 
+    if (!history->store && !is_from_file)
+        return error_set(err, "no mail is sent without a store, since older jobs may clear people; "
+                              "run 'muster ingest' first");
     if (history->widened)
         return error_set(err, "no mail is sent: the window holds no job, and these findings are "
                               "from all of the data");

@@ -12,7 +12,7 @@ struct sending {
 };
 
 /* Fails if the history is no ground for writing to anyone. */
-int send_check_history(const struct plan *plan, struct error *err);
+int send_check_history(const struct plan *plan, bool is_from_file, struct error *err);
 /* Sends what is due up to the cap, and sets each letter's status. A refused mail does not stop it.
  * Fails if it had to stop early; those whom it did not come to are still due. */
 int send_letters(struct plan *plan, const struct writer *writer, const struct sending *sending,

@@ -222,6 +222,23 @@ static void summarize(struct document *doc, const struct table *totals)
                       count_of(arena, table_integer(totals, 0, "judged_jobs"), "judged job"));
 }
 
+/* For someone who looks at their own findings, or at one person's. */
+static void add_advice(struct document *doc, const struct waste *waste)
+{
+    const struct table *findings = waste->findings;
+
+    for (size_t row = 0; row < table_rows(findings); row++) {
+        const struct rule *rule =
+            waste_policy_rule(waste->policy, table_text(findings, row, "rule"));
+        const char *option = table_text(findings, row, "option");
+
+        document_bullet(doc, "%s: %s %s. %s%s%s", rule->name,
+                        count_of(doc->arena, table_integer(findings, row, "jobs"), "job"),
+                        table_text(findings, row, "evidence"), rule->advice,
+                        option ? " What to try: " : "", option ? option : "");
+    }
+}
+
 static int build(struct request *request, struct document *doc, struct error *err)
 {
     struct waste waste;
@@ -238,6 +255,8 @@ static int build(struct request *request, struct document *doc, struct error *er
     document_add_table(doc, waste.findings);
     document_add_table(doc, waste.people)->detail = true;
     add_outcomes(doc, &waste);
+    if (table_rows(waste.people) == 1)
+        add_advice(doc, &waste);
     summarize(doc, add_totals(doc, &waste));
     return waste_add_jobs(request, doc, &waste, err);
 }

@@ -159,6 +159,8 @@ fault() { echo "$2" >"$SERVER/faults/$1@example.org"; }
 @test "no mail goes out on the fallback window, a stale history, a day off or the demo" {
 	MUSTER_NOW=2026-09-01 assert_fails 1 'all of the data' "${OUTREACH[@]}" --send
 	MUSTER_NOW=2026-03-12T06:01 assert_fails 1 'jobs.psv is stale' "${OUTREACH[@]}" --send --to me@example.org
+	stand_in sacct </dev/null
+	assert_fails 1 'without a store' outreach --scheduler slurm --send
 	MUSTER_NOW=2026-03-13 muster ingest jobs.psv
 	MUSTER_NOW=2026-03-13 assert_fails 1 'the store is stale' outreach --rule low-gpu-memory --send
 	assert_fails 2 'no mail is sent from --demo' outreach --demo --send

@@ -7,21 +7,19 @@
 #include <math.h>
 #include <string.h>
 
-#define EXEMPTION_KEYS(under, scope)                                           \
-    {under "exempt.users", CONFIG_LIST, "users whom " scope},                  \
-        {under "exempt.accounts", CONFIG_LIST, "accounts whose jobs " scope},  \
-        {under "exempt.qos", CONFIG_LIST, "QoS whose jobs " scope},            \
-    {                                                                          \
-        under "exempt.partitions", CONFIG_LIST, "partitions whose jobs " scope \
-    }
-
 const struct config_key waste_config_keys[] = {
     {"waste.min_elapsed", CONFIG_DURATION, "jobs of this length or less are never judged (10m)"},
     {"waste.min_wait", CONFIG_DURATION, "waits of this length or less are no harm (1m)"},
-    EXEMPTION_KEYS("waste.", "no rule judges"),
+    {"waste.exempt.users", CONFIG_LIST, "users whose jobs no rule judges"},
+    {"waste.exempt.accounts", CONFIG_LIST, "accounts whose jobs no rule judges"},
+    {"waste.exempt.qos", CONFIG_LIST, "QoS whose jobs no rule judges"},
+    {"waste.exempt.partitions", CONFIG_LIST, "partitions whose jobs no rule judges"},
     {"waste.rules.*.enabled", CONFIG_SWITCH, "whether the rule applies without --rule (true)"},
     {"waste.rules.*.thresholds.*", CONFIG_NUMBER, "a threshold that --list-rules names"},
-    EXEMPTION_KEYS("waste.rules.*.", "this rule does not judge"),
+    {"waste.rules.*.exempt.users", CONFIG_LIST, "users whose jobs this rule skips"},
+    {"waste.rules.*.exempt.accounts", CONFIG_LIST, "accounts whose jobs this rule skips"},
+    {"waste.rules.*.exempt.qos", CONFIG_LIST, "QoS whose jobs this rule skips"},
+    {"waste.rules.*.exempt.partitions", CONFIG_LIST, "partitions whose jobs this rule skips"},
     {"waste.rules.*.sql", CONFIG_TEXT, "a site's own rule: one SELECT that gives id and user"},
     {"waste.rules.*.title", CONFIG_TEXT, "the rule's heading in a mail"},
     {"waste.rules.*.evidence", CONFIG_TEXT, "what the jobs did: the words after 'these jobs'"},

@@ -6,31 +6,26 @@
 #include <math.h>
 #include <string.h>
 
-#define USER_COLUMNS(account_flags)                                                  \
-    {"user", COLUMN_TEXT, 0, "whose jobs they are"},                                 \
-    {                                                                                \
-        "account", COLUMN_TEXT, account_flags, "the jobs' accounts, as a comma list" \
-    }
-#define GPU_COLUMNS                                                                  \
-    {"gpu_hours", COLUMN_NUMBER, 0, "GPU hours held by the flagged jobs"},           \
-        {"wasted_gpu_hours", COLUMN_NUMBER, 0, "the part of them that went unused"}, \
-    {                                                                                \
-        "contended_gpu_hours", COLUMN_NUMBER, 0,                                     \
-            "estimate: wasted GPU hours while others waited for that kind of GPU"    \
-    }
-#define SUM_COLUMNS                                                                               \
-    {"jobs", COLUMN_COUNT, 0, "flagged jobs"}, GPU_COLUMNS,                                       \
-        {"people_waiting", COLUMN_COUNT, 0, "estimate: how many other people waited then"},       \
-        {"wasted_cpu_hours", COLUMN_NUMBER, COLUMN_OPTIONAL | COLUMN_MINOR, "unused core hours"}, \
-        {"cpu_hours", COLUMN_NUMBER, COLUMN_DETAIL, "CPU hours held by the flagged jobs"},        \
-        {"batch_jobs", COLUMN_COUNT, COLUMN_DETAIL, "those known to be batch jobs"},              \
-        {"interactive_jobs", COLUMN_COUNT, COLUMN_DETAIL, "those known to be interactive"},       \
-    {                                                                                             \
-        "last_start", COLUMN_TIME, COLUMN_DETAIL, "when the latest of them started"               \
-    }
+#define ACCOUNTS_HELP "the jobs' accounts, as a comma list"
+#define CONTENDED_HELP "estimate: wasted GPU hours while others waited for that kind of GPU"
+
+/* clang-format off */
+#define SUM_COLUMNS                                                                           \
+    {"jobs", COLUMN_COUNT, 0, "flagged jobs"},                                                \
+    {"gpu_hours", COLUMN_NUMBER, 0, "GPU hours held by the flagged jobs"},                    \
+    {"wasted_gpu_hours", COLUMN_NUMBER, 0, "the part of them that went unused"},              \
+    {"contended_gpu_hours", COLUMN_NUMBER, 0, CONTENDED_HELP},                                \
+    {"people_waiting", COLUMN_COUNT, 0, "estimate: how many other people waited then"},       \
+    {"wasted_cpu_hours", COLUMN_NUMBER, COLUMN_OPTIONAL | COLUMN_MINOR, "unused core hours"}, \
+    {"cpu_hours", COLUMN_NUMBER, COLUMN_DETAIL, "CPU hours held by the flagged jobs"},        \
+    {"batch_jobs", COLUMN_COUNT, COLUMN_DETAIL, "those known to be batch jobs"},              \
+    {"interactive_jobs", COLUMN_COUNT, COLUMN_DETAIL, "those known to be interactive"},       \
+    {"last_start", COLUMN_TIME, COLUMN_DETAIL, "when the latest of them started"}
+/* clang-format on */
 
 static const struct column finding_columns[] = {
-    USER_COLUMNS(COLUMN_MINOR),
+    {"user", COLUMN_TEXT, 0, "whose jobs they are"},
+    {"account", COLUMN_TEXT, COLUMN_MINOR, ACCOUNTS_HELP},
     {"rule", COLUMN_TEXT, 0, "the rule that flags them"},
     SUM_COLUMNS,
     {"wasted_gib_hours", COLUMN_NUMBER, COLUMN_DETAIL, "unused memory, in GiB times hours"},
@@ -38,12 +33,17 @@ static const struct column finding_columns[] = {
     {"option", COLUMN_TEXT, COLUMN_MINOR, "a request that would have done for each of them"},
 };
 
-static const struct column people_columns[] = {USER_COLUMNS(COLUMN_MINOR), SUM_COLUMNS};
+static const struct column people_columns[] = {
+    {"user", COLUMN_TEXT, 0, "whose jobs they are"},
+    {"account", COLUMN_TEXT, COLUMN_MINOR, ACCOUNTS_HELP},
+    SUM_COLUMNS,
+};
 
 static const struct column job_columns[] = {
     {"id", COLUMN_TEXT, 0, "the job"},
-    USER_COLUMNS(COLUMN_DETAIL),
-    {"rule", COLUMN_TEXT, 0, "the rule that flags it"},
+    {"user", COLUMN_TEXT, 0, "whose it is"},
+    {"account", COLUMN_TEXT, COLUMN_DETAIL, "its account"},
+    {"rule", COLUMN_TEXT, COLUMN_MINOR, "the rule that flags it"},
     {"name", COLUMN_TEXT, COLUMN_DETAIL | COLUMN_LOOSE, "the job's name"},
     {"kind", COLUMN_TEXT, COLUMN_DETAIL, "batch or interactive"},
     {"state", COLUMN_TEXT, COLUMN_DETAIL, "how it ended"},
@@ -51,10 +51,12 @@ static const struct column job_columns[] = {
     {"elapsed_s", COLUMN_SECONDS, COLUMN_MINOR, "how long it ran"},
     {"gpus", COLUMN_COUNT, COLUMN_DETAIL, "GPUs held"},
     {"gpu_type", COLUMN_TEXT, COLUMN_DETAIL, "their type"},
-    GPU_COLUMNS,
-    {"wasted_cpu_hours", COLUMN_NUMBER, COLUMN_DETAIL, "unused core hours"},
-    {"evidence", COLUMN_TEXT, COLUMN_MINOR, "what the job did"},
-    {"option", COLUMN_TEXT, COLUMN_MINOR, "a request that would have done"},
+    {"gpu_hours", COLUMN_NUMBER, COLUMN_DETAIL, "GPU hours held"},
+    {"wasted_gpu_hours", COLUMN_NUMBER, COLUMN_OPTIONAL, "the part of them that went unused"},
+    {"contended_gpu_hours", COLUMN_NUMBER, COLUMN_OPTIONAL | COLUMN_MINOR, CONTENDED_HELP},
+    {"wasted_cpu_hours", COLUMN_NUMBER, COLUMN_OPTIONAL | COLUMN_MINOR, "unused core hours"},
+    {"evidence", COLUMN_TEXT, 0, "what the job did"},
+    {"option", COLUMN_TEXT, 0, "a request that would have done"},
 };
 
 /* What a query gives in place of the columns rule, evidence and option. */
