@@ -129,6 +129,7 @@ fault() { echo "$2" >"$SERVER/faults/$1@example.org"; }
 }
 
 @test "nor does a crash; and one run sends at a time" {
+	configure 'timeout: 1h'
 	fault bob hang
 	muster "${OUTREACH[@]}" --send >/dev/null 2>&1 3>&- &
 	local sender=$!
