@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2154
 # What submit and batch do on any scheduler, with stand-ins for a Slurm that misbehaves on request.
 load ../support/common
 
@@ -26,7 +26,7 @@ job_file() { muster submit --dry-run "$@"; }
 		assert_equal "$(commands --commands_fn "$file")" '["echo \"a, b\"","echo é #x"]'
 	done
 	assert_equal "$(commands --commands_fn - <plain | jq length)" 2
-	assert_equal "$(ls -A . "$HOME" | xargs)" ".: plain wide windows $HOME: config.yaml"
+	assert_equal "$(find . "$HOME" -mindepth 1 -printf '%P\n' | sort | xargs)" 'config.yaml plain wide windows'
 }
 
 @test "the usual mistakes are caught, with their line, and nothing is queued" {
@@ -205,5 +205,5 @@ job() {
 	assert_equal "$(query '.tables.batch[0] | [.completed, .failed, .running, .pending]' batch show --demo)" '[2,2,1,1]'
 	assert_has "$(muster batch retry --demo --grow)" --mem=32768M
 	assert_has "$(muster batch cancel --demo)" 'Would cancel tasks 4-5'
-	assert_equal "$(ls -A . "$HOME" | xargs)" ".: $HOME: config.yaml"
+	assert_equal "$(find . "$HOME" -mindepth 1)" "$MUSTER_CONFIG"
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC1003
 # submit and batch on a real HTCondor pool.
 load ../support/common
 load ../support/cluster

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC1003
 # submit and batch on a real Slurm, whose arrays hold only 3 tasks.
 load ../support/common
 load ../support/cluster

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154,SC2016
+# shellcheck shell=bash disable=SC2154,SC2016,SC1003
 # What the tests of submit on real schedulers share. Load common.bash and cluster.bash first.
 # setup_file() queues many batches at once, and each test waits for its own.
 
