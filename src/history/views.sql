@@ -19,7 +19,7 @@ CREATE OR REPLACE MACRO all_runs() AS TABLE FROM derived_runs('source_runs');
 CREATE OR REPLACE MACRO derived_runs(source) AS TABLE
     SELECT *,
            100 * gpu_mem_used_bytes::DOUBLE / nullif(gpu_mem_bytes, 0) AS gpu_mem_pct,
-           100 * gpu_mem_used_bytes::DOUBLE / nullif(req_gpu_mem_bytes * gpus, 0) AS req_gpu_mem_pct
+           100 * gpu_mem_used_bytes::DOUBLE / nullif(req_gpu_mem_bytes::DOUBLE * gpus, 0) AS req_gpu_mem_pct
     FROM (
         SELECT * REPLACE (
                    coalesce(gpu_mem_bytes, allocated_gpu_mem_bytes(gpus, gpu_type, gpu_types, node_list)) AS gpu_mem_bytes,

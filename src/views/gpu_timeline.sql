@@ -11,7 +11,7 @@ WITH nearby_runs AS (
            CASE WHEN to_time > from_time
                 THEN coalesce(share_gpus * (elapsed_s * 1e6 / (epoch_us(to_time) - epoch_us(from_time))), 0) ELSE 0 END AS held,
            CASE WHEN submit_time < wait_end
-                THEN coalesce(tasks, 1) * CASE WHEN gpus > 0 THEN share_gpus ELSE req_gpus END ELSE 0 END AS waiting,
+                THEN coalesce(tasks, 1)::DOUBLE * CASE WHEN gpus > 0 THEN share_gpus ELSE req_gpus END ELSE 0 END AS waiting,
            gpu_pct
     FROM by_gpu_type('nearby_runs')
 ), changes AS (

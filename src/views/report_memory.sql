@@ -2,7 +2,7 @@
 WITH sums AS MATERIALIZED (
     SELECT is_kept, "user", ceil(gib(
                gpu_mem_used_bytes -- if measure=used
-               (req_gpu_mem_bytes * gpus) -- if measure=requested
+               (req_gpu_mem_bytes::DOUBLE * gpus) -- if measure=requested
                gpu_mem_bytes -- if measure=allocated
            )) AS gib, count(*) AS jobs, sum(cpu_hours) AS cpu_hours, sum(gpu_hours) AS gpu_hours
     FROM judged_runs WHERE gpus > 0

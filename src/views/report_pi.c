@@ -161,7 +161,7 @@ static void chart_waste(struct document *doc, const struct table *table, const c
 
     if (!chart || chart->series.count < 2)
         return;
-    chart->series.items[0]->name = "not wasted";
+    chart->series.items[0]->name = "used or not measured";
     for (size_t i = 0; i < chart->series.items[0]->points.count; i++)
         chart->series.items[0]->points.items[i].y -=
             fmax(chart->series.items[1]->points.items[i].y, 0);

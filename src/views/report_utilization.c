@@ -6,6 +6,7 @@
 #include <math.h>
 
 enum { DEFAULT_DAYS = 60, MOST_PERIODS = 200 };
+#define LEAST_OF_USUAL_MEASURED 0.85
 
 static const char *const weekdays[WEEK_DAYS] = {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
 
@@ -28,7 +29,7 @@ static const struct column week_columns[] = {
 static const struct column mean_columns[] = {
     {"held", COLUMN_NUMBER, 0, "GPUs held, on average"},
     {"used", COLUMN_NUMBER, 0, "GPUs held times their utilisation, where it was measured"},
-    {"waiting", COLUMN_NUMBER, 0, "GPUs that waiting jobs asked for, on average"},
+    {"waiting", COLUMN_NUMBER, 0, "GPUs waited for, by jobs that are no longer pending"},
     {"used_pct", COLUMN_PERCENT, 0, "the mean utilisation, where it was measured"},
     {"measured_pct", COLUMN_PERCENT, COLUMN_MINOR, "the share of the GPU hours for which it was"},
 };
@@ -40,13 +41,18 @@ static double mean_gpus(const struct gpu_hours *hours, enum gpu_measure measure)
     return hours->span_h > 0 ? hours->of[measure] / hours->span_h : NAN;
 }
 
+static double measured_pct(const struct gpu_hours *hours)
+{
+    return report_percent(hours->of[GPUS_MEASURED], hours->of[GPUS_HELD]);
+}
+
 static void put_means(struct table *table, const struct gpu_hours *hours)
 {
     table_put_real(table, mean_gpus(hours, GPUS_HELD));
     table_put_real(table, mean_gpus(hours, GPUS_USED));
     table_put_real(table, mean_gpus(hours, GPUS_WAITING));
     table_put_real(table, report_percent(hours->of[GPUS_USED], hours->of[GPUS_MEASURED]));
-    table_put_real(table, report_percent(hours->of[GPUS_MEASURED], hours->of[GPUS_HELD]));
+    table_put_real(table, measured_pct(hours));
 }
 
 static struct table *add_table(struct document *doc, const char *name, struct table *table)
@@ -105,9 +111,15 @@ static void plot(struct chart *chart, const char *name, const struct gpu_timelin
 {
     struct series *series = chart_add_series(chart, name);
 
-    for (size_t i = 0; i < timeline->starts.count; i++)
+    for (size_t i = 0; i < timeline->starts.count; i++) {
+        const struct gpu_hours *hours = &track->periods.items[i];
+        /* Running jobs are not measured yet, and would look like a fall in use. */
+        bool is_gap = measure == GPUS_USED &&
+                      measured_pct(hours) < LEAST_OF_USUAL_MEASURED * measured_pct(&track->whole);
+
         chart_add_point(chart, series, (double)timeline->starts.items[i],
-                        mean_gpus(&track->periods.items[i], measure));
+                        is_gap ? NAN : mean_gpus(hours, measure));
+    }
 }
 
 static void add_charts(struct document *doc, const struct gpu_timeline *timeline)
@@ -149,7 +161,7 @@ static void add_summary(struct document *doc, const struct gpu_hours *all)
                                      "Their utilisation was %.1f%%, in the %.1f%% of the GPU hours "
                                      "for which it is recorded.",
                                      report_percent(all->of[GPUS_USED], all->of[GPUS_MEASURED]),
-                                     report_percent(all->of[GPUS_MEASURED], all->of[GPUS_HELD]))
+                                     measured_pct(all))
                       : "Their utilisation is not recorded.");
 }
 
