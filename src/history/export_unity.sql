@@ -4,7 +4,7 @@ CREATE MACRO local_time(moment) AS (moment AT TIME ZONE 'UTC')::TIMESTAMP::TIMES
 CREATE VIEW exported AS
 SELECT md5(concat_ws(' ', cluster, source_id, id, submit_time, start_time)) AS UUID,
        -- A scheduler whose ids are no numbers gets made-up ones, the same in every export.
-       coalesce(TRY_CAST(job_number AS INTEGER), (md5_number_lower(coalesce(source_id, id)) % 2147483647)::INTEGER) AS JobID,
+       coalesce(TRY_CAST(regexp_extract(source_id, '^[0-9]+$') AS INTEGER), (md5_number_lower(coalesce(source_id, id)) % 2147483647)::INTEGER) AS JobID,
        TRY_CAST(array_task AS INTEGER) AS ArrayID,
        name AS JobName,
        coalesce(array_id, array_task) IS NOT NULL AS IsArray,

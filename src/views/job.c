@@ -246,6 +246,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (job_lookup(request, doc, &searches, &where, err) < 0 ||
         report_missing(doc, &searches, where, err) < 0)
         return -1;
+    tables.jobs->detail = !args_given(&request->args, "columns");
     document_add_table(doc, tables.jobs);
     VECTOR_EACH (search, searches) {
         job_summaries jobs = job_summarise(arena, search);

@@ -56,7 +56,7 @@ struct job_name job_name_read(struct arena *arena, const char *typed)
 
     if (digits_scan(&at, &number) == 0 &&
         (!*at || text_starts(at, "_[") || (*at == '_' && integer_parse(at + 1, &name.task) == 0) ||
-         (*at == '+' && integer_parse(at + 1, &component) == 0)))
+         ((*at == '+' || *at == '.') && integer_parse(at + 1, &component) == 0)))
         name.number = number;
     return name;
 }
@@ -83,9 +83,13 @@ static bool range_has(const char *id, int64_t task)
     return false;
 }
 
+/* The processes 40.0 and 40.1 of an HTCondor submission are as good as an array. */
 bool job_name_is_array_of(const struct job_name *name, const struct run *run)
 {
-    return known(name->number) && run->array_id == name->number && !strpbrk(name->id, "_+");
+    const char *rest = run->id ? text_after(run->id, name->id) : NULL;
+
+    return known(name->number) && !strpbrk(name->id, "_+.") &&
+           (run->array_id == name->number || (rest && *rest == '.'));
 }
 
 bool job_name_matches(const struct job_name *name, const struct run *run)

@@ -5,8 +5,8 @@
 
 struct job_name {
     const char *typed;
-    const char *id; /* 123, 117_5, 27+1, or whatever else the scheduler uses */
-    int64_t number; /* 123, 117 or 27; UNKNOWN if the id has another form */
+    const char *id; /* 123, 117_5, 27+1, 40.3, or whatever else the scheduler uses */
+    int64_t number; /* 123, 117, 27 or 40; UNKNOWN if the id has another form */
     int64_t task;   /* 5, or UNKNOWN */
 };
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # job, and jobs over the history. report_usage.bats describes the fixture.
+# shellcheck disable=SC2154
 load ../support/common
 
 setup() {
@@ -43,6 +44,17 @@ setup() {
 		9|bob|FAILED|2025-01-01T00:00:00|2025-01-01T00:00:00|2025-01-01T01:00:00|01:00:00|1
 	EOF
 	assert_equal "$(query '[.tables.jobs[].user]' job 9 --db twice.psv)" '["ann","bob"]'
+}
+
+@test "the processes of an HTCondor cluster are an array, and stay apart in the Unity layout" {
+	for process in 0 1; do
+		printf '%s\n' 'ClusterId = 40' "ProcId = $process" 'Owner = "ann"' 'JobStatus = 4' 'RequestCpus = 2' \
+			'QDate = 1738000000' 'JobCurrentStartDate = 1738000000' 'CompletionDate = 1738003600' \
+			'RemoteWallClockTime = 3600.0' "GlobalJobId = \"ap#40.$process#1738000000\"" ''
+	done >ads
+	assert_equal "$(query '[.tables.jobs[] | [.id, .tasks, .cpu_hours]]' job 40 40.1 --db ads)" '[["40",2,4],["40.1",1,2]]'
+	muster export --db ads --layout unity -o unity.csv
+	assert_equal "$(query '.tables.totals[0] | [.jobs, .cpu_hours]' report usage --db unity.csv)" '[2,4]'
 }
 
 @test "a job of the queue gets a card" {

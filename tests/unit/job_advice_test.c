@@ -36,6 +36,8 @@ TEST(a_name_matches_tasks_components_and_waiting_ranges)
         {"117_5", "117_5", true},
         {"117_5", "117_50", false},
         {"11", "117", false},
+        {"40", "40.3", true},
+        {"40.3", "40.30", false},
         {"27", "27+1", true},
         {"27+0", "27+1", false},
         {"111_6", "111_[1,4-10:2%3]", true},
