@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { GAP = 2 };
+enum { GAP = 2, LONGEST_WHOLE_WORD = 32 };
 
 #define BOLD "\033[1m"
 
@@ -29,6 +29,7 @@ struct fitted {
     const char *upper, *lower; /* the heading on two lines; UPPER is "" if that saves nothing */
     const char **texts;        /* one for each row */
     size_t text_width;
+    size_t word_width; /* of prose: its longest word, which would misread if it were broken */
     size_t width;
 };
 
@@ -64,6 +65,22 @@ static void fold_heading(struct arena *arena, struct fitted *fitted)
     }
 }
 
+/* In bytes, which are at least as many as its columns. It keeps the comma that ends it. */
+static size_t longest_word(const char *text)
+{
+    size_t longest = 0;
+
+    while (*text) {
+        size_t length = strcspn(text, " ,");
+
+        length += text[length] == ',';
+        if (length <= LONGEST_WHOLE_WORD)
+            longest = MAX(longest, length);
+        text += length + (text[length] == ' ');
+    }
+    return longest;
+}
+
 static void add_column(struct layout *layout, size_t index)
 {
     const struct column *column = &layout->table->columns[index];
@@ -84,6 +101,8 @@ static void add_column(struct layout *layout, size_t index)
         fitted->texts[row] = text;
         width = utf8_width(text);
         fitted->text_width = MAX(fitted->text_width, width);
+        if (column->flags & COLUMN_PROSE)
+            fitted->word_width = MAX(fitted->word_width, longest_word(text));
     }
     fold_heading(layout->arena, fitted);
 }
@@ -111,7 +130,7 @@ static size_t least_width(const struct layout *layout, const struct fitted *fitt
     if (fitted->column->type != COLUMN_TEXT)
         return fitted->width;
     if (fitted->column->flags & COLUMN_PROSE)
-        return limits->prose;
+        return MAX(limits->prose, fitted->word_width);
     if (fitted->column->flags & COLUMN_LOOSE)
         return limits->loose;
     return fitted == layout->columns.items ? limits->first : limits->identifier;

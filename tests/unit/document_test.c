@@ -96,6 +96,19 @@ TEST(loose_text_gives_way_before_identifiers_and_numbers_never_do)
     }
 }
 
+TEST(prose_wraps_between_its_words)
+{
+    static const struct column columns[] = {{"pool", COLUMN_TEXT},
+                                            {"types", COLUMN_TEXT, COLUMN_PROSE}};
+    struct document *doc = new_document();
+    struct table *table = DOCUMENT_TABLE(doc, "pools", columns);
+
+    table_put_text(table, "a-pool-with-a-long-name");
+    table_put_text(table, "A100-SXM4-80GB:15,T4:2");
+    for (size_t width = 26; width < 50; width++)
+        assert_has(at_width(doc, width), "A100-SXM4-80GB:15,");
+}
+
 TEST(a_preview_says_what_it_leaves_out_and_an_empty_table_says_so)
 {
     struct document *doc = jobs_document("train");
@@ -225,6 +238,7 @@ UNIT_MAIN(UNIT_TEST(sorting_is_natural_and_stable_with_unknown_last),
           UNIT_TEST(named_columns_are_shown_and_wrong_names_get_a_hint),
           UNIT_TEST(a_narrow_table_folds_headings_then_drops_minor_columns),
           UNIT_TEST(loose_text_gives_way_before_identifiers_and_numbers_never_do),
+          UNIT_TEST(prose_wraps_between_its_words),
           UNIT_TEST(a_preview_says_what_it_leaves_out_and_an_empty_table_says_so),
           UNIT_TEST(csv_is_quoted_and_never_a_formula),
           UNIT_TEST(json_is_exact_and_unknown_is_null),
