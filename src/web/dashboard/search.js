@@ -16,9 +16,15 @@ async function matchingNames(text) {
   const at = (/** @type {Row} */ { name }) => String(name).toLowerCase().indexOf(text.toLowerCase());
   const matches = (await knownNames()).filter((row) => String(row.kind) in KINDS && at(row) >= 0);
   const rank = (/** @type {Row} */ row) => (row.name === text ? -1 : Math.min(at(row), 1));
-  const names = matches.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_NAMES);
-  return /^\d+([_.+]\d+)?$/.test(text) ? [{ kind: 'job', name: text, detail: null }, ...names] : names;
+  return matches.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_NAMES);
 }
+
+/**
+ * Whatever looks like a job's id is offered at once, however old the job is.
+ * @param {string} text
+ * @returns {Row[]}
+ */
+const asJobId = (text) => (/^\d+([_.+]\d+)?$/.test(text) ? [{ kind: 'job', name: text, detail: null }] : []);
 
 /**
  * @param {string} text
@@ -108,8 +114,8 @@ export function searchBox() {
     if (!text) return close();
     const { signal } = (searching = new AbortController());
     active = 0;
-    show([], 'Searching…');
-    const names = await matchingNames(text);
+    show(asJobId(text), 'Searching…');
+    const names = [...asJobId(text), ...(await matchingNames(text))];
     if (signal.aborted) return;
     show(names, 'Searching…');
     try {

@@ -69,6 +69,6 @@ export function thresholdPanel({ address, signal }) {
   const reset = changed.length > 0 && button('Reset thresholds', () => changeOptions({ threshold: '' }));
   const subtitle = changed.length
     ? `Changed: ${changed.join(', ')}`
-    : 'Changes apply to this page’s address only';
+    : 'Try other thresholds here; the site’s own stay as they are';
   return panel('Rules', [body], { subtitle, controls: [reset, picker] });
 }
