@@ -53,7 +53,7 @@ setup() { cluster_enter; }
 }
 
 @test "a split submission that fails midway says what was queued, and retry queues the rest" {
-	local CLUSTER_USER=carol
+	export CLUSTER_USER=carol
 	as_admin sacctmgr -i modify user carol set MaxSubmitJobs=4
 	eventually 60 bash -c '"$0" scontrol show assoc_mgr users=carol flags=assoc | grep -q "MaxSubmitJobs=4"' "$CLUSTER/run"
 	run -1 muster submit --queue_count 6 --mem 100M --command 'until [ -e go ]; do sleep 0.2; done'
