@@ -51,14 +51,24 @@ static void add_nodes(struct tally *tally, struct holding *holding, const struct
             known_sum(holding->nodes, map_add(tally->arena, &holding->node_names, *name));
 }
 
+/* The part of the job's CPUs that goes with one of its types of GPU. The parts add up. */
+static int64_t cpus_beside(const struct job *job, const struct gpu_count *entry)
+{
+    int64_t before = 0;
+
+    if (!known(known_product(job->cpus, job->gpus)))
+        return UNKNOWN;
+    for (const struct gpu_count *each = job->gpu_types.items; each < entry; each++)
+        before += each->count;
+    return job->cpus * (before + entry->count) / job->gpus - job->cpus * before / job->gpus;
+}
+
 static void add_job(struct tally *tally, const char *key, const struct job *job,
                     const struct gpu_count *only)
 {
     struct holding *holding = holding_for(tally, key);
-    int64_t cpus = job->cpus;
+    int64_t cpus = only ? cpus_beside(job, only) : job->cpus;
 
-    if (only && known(known_product(cpus, only->count)))
-        cpus = cpus * only->count / job->gpus;
     *VECTOR_PUSH(tally->arena, holding->jobs) = job;
     if (job->phase == JOB_WAITING) {
         holding->pending += job->tasks;
