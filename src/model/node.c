@@ -39,6 +39,8 @@ static const char *full_word(const char *word)
 void node_set_state(struct arena *arena, struct node *node, const char *state)
 {
     static const char in_service[] = "IDLE,MIXED,ALLOCATED,COMPLETING,RESERVED,PLANNED";
+    static const char not_in_service[] = "DRAINED,DRAINING,FAILING,FUTURE,UNKNOWN,ERROR,SUSPENDED,"
+                                         "INVALID,POWERED_DOWN,POWERING_UP";
     static const char bad_flags[] = "DOWN,DRAIN,FAIL,NOT_RESPONDING,MAINTENANCE,INVALID_REG,"
                                     "REBOOT_REQUESTED,REBOOT_ISSUED,POWERING_DOWN,BLOCKED";
     static const char bad_marks[] = "*$@^%";
@@ -58,6 +60,9 @@ void node_set_state(struct arena *arena, struct node *node, const char *state)
         node->out_of_service |= i ? text_in_list(bad_flags, word) : !text_in_list(in_service, word);
         node->reserved |= text_equal(word, "RESERVED");
     }
+    node->state_is_unclear = words.count && !text_in_list(in_service, words.items[0]) &&
+                             !text_in_list(not_in_service, words.items[0]) &&
+                             !text_in_list(bad_flags, words.items[0]);
     if (strchr(state + length, '*'))
         *VECTOR_PUSH(arena, words) = "NOT_RESPONDING";
     node->state = words.count ? text_join(arena, &words, "+") : NULL;
@@ -167,6 +172,8 @@ const char *node_obstacle_text(struct arena *arena, const struct node *node, con
             condition = node->jobs.count ? "draining" : "drained";
         if (text_starts(node->state, "DOWN"))
             condition = "down";
+        if (node->state_is_unclear)
+            condition = "in an unknown state";
         if (!node->reason)
             return arena_printf(arena, "%s %s %s", name, verb, condition);
         return arena_printf(arena, "%s %s %s (%s)", name, verb, condition, node->reason);

@@ -21,6 +21,7 @@ struct node {
     const char *features;   /* a comma list */
     const char *reason;     /* why it is out of service */
     bool out_of_service;    /* down, drained, draining or otherwise taking no new job */
+    bool state_is_unclear;  /* not a known word, and so taken as out of service */
     bool reserved;
 
     int64_t cpus;

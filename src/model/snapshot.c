@@ -97,6 +97,23 @@ static void note_unclear_jobs(struct arena *arena, struct snapshot *snapshot)
             count_of(arena, count, "job"), example->id, example->state ? example->state : "");
 }
 
+static void note_unclear_nodes(struct arena *arena, struct snapshot *snapshot)
+{
+    const struct node *example = NULL;
+    int64_t count = 0;
+
+    VECTOR_EACH (node, snapshot->nodes) {
+        if (node->state_is_unclear) {
+            example = node;
+            count++;
+        }
+    }
+    if (example)
+        snapshot_note(arena, snapshot,
+                      "Taken as out of service: %s in an unknown state (%s is '%s').",
+                      count_of(arena, count, "node"), example->name, example->state);
+}
+
 /* Only nodes with no job at all in sight count: between two calls, totals may well differ. */
 static void note_hidden_jobs(struct arena *arena, struct snapshot *snapshot)
 {
@@ -128,6 +145,7 @@ int snapshot_finish(struct arena *arena, struct snapshot *snapshot, struct error
     VECTOR_EACH (node, snapshot->nodes)
         node_assess(node);
     note_unclear_jobs(arena, snapshot);
+    note_unclear_nodes(arena, snapshot);
     note_hidden_jobs(arena, snapshot);
     return 0;
 }

@@ -64,8 +64,10 @@ holders() { query ".tables.holders[] | [.$1 // \"(none)\", $2] | @tsv" who --by 
 @test "a cut-off reply and a failed call are errors, and an unknown state is left out with a note" {
 	head -c 5000 "$FIXTURES/spur/v0.11/scontrol-job.txt" >"$SPUR_OWN/scontrol-job.txt"
 	assert_fails 1 'is cut off' who
-	sed '/^JobId=101 /,/^$/s/RUNNING/LEVITATING/' "$FIXTURES/spur/v0.11/scontrol-job.txt" >"$SPUR_OWN/scontrol-job.txt"
-	assert_has "$(query .notes who)" "job 101 is 'LEVITATING'"
+	sed '/^JobId=102 /,/^$/s/RUNNING/LEVITATING/' "$FIXTURES/spur/v0.11/scontrol-job.txt" >"$SPUR_OWN/scontrol-job.txt"
+	answer=$(muster nodes --json)
+	assert_has "$(jq .notes <<<"$answer")" "job 102 is 'LEVITATING'"
+	assert_equal "$(jq -c '[.tables.nodes[] | select(.gpus_held == null) | .name]' <<<"$answer")" '["gpu-03"]'
 	echo 'Error: failed to connect to spurctld' >"$SPUR_OWN/scontrol-job.stderr.txt"
 	assert_fails 1 'failed to connect to spurctld' who
 }

@@ -128,7 +128,8 @@ static void place_jobs(struct spur_live *live)
                       "taken as even.",
                       count_of(live->arena, loose, "job"));
     if (unsized)
-        snapshot_note(live->arena, snapshot, "Without the nodes, the size of %s is not known.",
+        snapshot_note(live->arena, snapshot,
+                      "The size of %s is not known without the nodes ('scontrol show node').",
                       count_of(live->arena, unsized, "exclusive job"));
 }
 
@@ -180,6 +181,24 @@ static void forget_gpus_held(struct node *node)
     }
 }
 
+/* A job in an unknown state may or may not hold GPUs on the nodes that it names. */
+static void allow_for_unclear_jobs(struct spur_live *live)
+{
+    struct error ignored;
+    text_list names = {0};
+
+    VECTOR_EACH (job, live->snapshot->jobs) {
+        if (job->phase == JOB_UNCLEAR && (job->gpus != 0 || job->exclusive))
+            hostlist_expand(live->arena, job->node_list, &names, &ignored);
+    }
+    VECTOR_EACH (name, names) {
+        struct node *node = snapshot_node(live->snapshot, *name);
+
+        if (node)
+            forget_gpus_held(node);
+    }
+}
+
 static void allow_for_hidden_jobs(struct spur_live *live, bool has_credential)
 {
     struct snapshot *snapshot = live->snapshot;
@@ -228,6 +247,7 @@ int spur_settle_gpus(struct spur_live *live, bool has_credential, struct error *
     if (snapshot_link(live->arena, snapshot, err) < 0)
         return -1;
     place_jobs(live);
+    allow_for_unclear_jobs(live);
     allow_for_hidden_jobs(live, has_credential);
     return 0;
 }
