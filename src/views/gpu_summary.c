@@ -96,17 +96,26 @@ static void add_reasons(struct document *doc, const node_list *nodes, size_t mos
                         count_format(arena, rest));
 }
 
-static void add_totals_line(struct document *doc, const struct capacity *total)
+/* It says whose totals they are, as the table above it may be about one user. */
+static void add_totals_line(struct document *doc, const struct capacity *total,
+                            const struct filter *filter)
 {
     struct arena *arena = doc->arena;
+    const char *filters = filter ? filter_describe(arena, filter) : NULL;
+    const char *subject =
+        filters ? arena_printf(arena, "The nodes for %s have", filters) : "The cluster has";
 
+    if (!total->nodes)
+        return;
     if (total->gpus == 0)
-        document_text(doc, "No GPUs in %s.", count_of(arena, total->nodes, "node"));
+        document_text(doc, "%s no GPUs.", subject);
+    else if (!known(total->gpus))
+        document_text(doc, "The scheduler does not say how many GPUs each node has.");
     else if (!known(total->held))
-        document_text(doc, "%s; the scheduler does not say how many are held.",
+        document_text(doc, "%s %s; how many are held is not known.", subject,
                       count_of(arena, total->gpus, "GPU"));
     else
-        document_text(doc, "%s: %s held, %s free (%s usable now), %s unavailable.",
+        document_text(doc, "%s %s: %s held, %s free (%s usable now), %s unavailable.", subject,
                       count_of(arena, total->gpus, "GPU"), count_format(arena, total->held),
                       count_format(arena, total->free), count_format(arena, total->usable),
                       count_format(arena, total->unavailable));
@@ -131,7 +140,7 @@ void gpu_summary_add(struct document *doc, const node_list *nodes, const struct 
         table_put_text(by_type, type->gpu_type);
         put_capacity(by_type, type);
     }
-    add_totals_line(doc, &total);
+    add_totals_line(doc, &total, filter);
     add_reasons(doc, nodes, most_reasons);
     totals = document_add_table(doc, table_create(doc->arena, "totals", capacity_columns + 1,
                                                   ARRAY_LEN(capacity_columns) - 1));

@@ -1,4 +1,5 @@
 /* The nodes, and which of their free GPUs a job could get. */
+#include "views/filter_hints.h"
 #include "views/filters.h"
 #include "views/gpu_summary.h"
 #include "views/live_source.h"
@@ -68,6 +69,7 @@ static int build(struct request *request, struct document *doc, struct error *er
         request_snapshot(request, doc, SNAPSHOT_LIVE, SNAPSHOT_NODES, &snapshot, err) < 0)
         return -1;
     nodes = filter_nodes(request->arena, &filter, snapshot);
+    filter_hints_add_for_nodes(doc, &filter, snapshot);
     table = DOCUMENT_TABLE(doc, "nodes", columns);
     table->when_empty = "No node passes the filters.";
     VECTOR_EACH (node, nodes)

@@ -24,9 +24,10 @@ calls() { jq -r "$1" "$DETERMINED/requests.jsonl"; }
 @test "each task has its kind, its slots and its nodes" {
 	answer=$(muster who --json)
 	assert_equal "$(jq -c '[.tables.jobs[].kind] | unique' <<<"$answer")" '["command","experiment","notebook","shell","tensorboard"]'
-	assert_equal "$(jq -c '.tables.jobs[] | select(.id == "41") | [.gpus, .gpu_type, .state, .cpus]' <<<"$answer")" '[6,"NVIDIA A100-SXM4-80GB","RUNNING",null]'
+	assert_equal "$(jq -c '.tables.jobs[] | select(.id == "41") | [.gpus, .gpus_awaited, .gpu_type, .state, .cpus]' <<<"$answer")" '[6,4,"NVIDIA A100-SXM4-80GB","RUNNING",null]'
 	assert_equal "$(jq -c '.tables.jobs[] | select(.kind == "tensorboard") | [.gpus, .state, .node_list]' <<<"$answer")" '[0,"RUNNING","cpu-1"]'
 	assert_equal "$(jq -c '.tables.totals[0] | [.gpus, .gpus_held, .gpus_usable, .gpus_unavailable]' <<<"$answer")" '[20,15,1,4]'
+	assert_has "$(COLUMNS=80 muster jobs)" tensorboard
 }
 
 @test "obfuscated agents count the same, and a pool of no stated type is told by its agents" {

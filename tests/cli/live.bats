@@ -47,7 +47,7 @@ ONE_NODE='[{"NodeList": "g1", "Gres": "gpu:a100:4", "GresUsed": "gpu:a100:0"}]'
 		{"NodeList": "closed", "Available": "down", "Gres": "gpu:4", "GresUsed": "gpu:0"},
 		{"NodeList": "accelerated-spot-node-001", "StateComplete": "idle+cloud+powered_down", "Gres": "gpu:4", "GresUsed": "gpu:0"}]'
 	run muster nodes
-	assert_has "$output" '24 GPUs: 1 held, 19 free (4 usable now), 4 unavailable.'
+	assert_has "$output" 'The cluster has 24 GPUs: 1 held, 19 free (4 usable now), 4 unavailable.'
 	assert_has "$output" '3 stranded: job 1 holds all the cores of cores'
 	assert_has "$output" '4 stranded: job 2 holds all the memory of memory'
 	assert_has "$output" '4 stranded: job 3 holds mine exclusively'
@@ -72,8 +72,27 @@ ONE_NODE='[{"NodeList": "g1", "Gres": "gpu:a100:4", "GresUsed": "gpu:a100:0"}]'
 }
 
 @test "a state that is not known is left out of the totals, and said so" {
-	slurm_stand_ins '[{"JobID": 1, "State": "DREAMING", "tres-alloc": "gres/gpu=1"}]' "$ONE_NODE"
-	assert_equal "$(query '[(.tables.holders | length), .tables.jobs[0].state, (.notes[0] | contains("DREAMING"))]' who)" '[0,"DREAMING",true]'
+	slurm_stand_ins '[{"JobID": 1, "State": "DREAMING", "tres-alloc": "gres/gpu=1"}]' \
+		'[{"NodeList": "g1", "StateComplete": "dozing", "Gres": "gpu:4", "GresUsed": "gpu:0"}]'
+	answer=$(muster who --json)
+	assert_equal "$(jq -c '[(.tables.holders | length), .tables.jobs[0].state, .tables.totals[0].gpus_usable]' <<<"$answer")" '[0,"DREAMING",0]'
+	assert_has "$(jq .notes <<<"$answer")" "job 1 is 'DREAMING'"
+	assert_has "$(jq .notes <<<"$answer")" "g1 is 'DOZING'"
+}
+
+@test "a job's CPUs are shared out over its types of GPU, and none is lost" {
+	slurm_stand_ins '[{"JobID": 1, "NodeList": "g1", "NumCPUs": 1, "tres-alloc": "cpu=1,gres/gpu=2,gres/gpu:t4=1,gres/gpu:a40=1"}]' \
+		'[{"NodeList": "g1", "Gres": "gpu:t4:1,gpu:a40:3", "GresUsed": "gpu:t4:1,gpu:a40:1"}]'
+	assert_equal "$(query '[.tables.holders[].cpus] | sort' who --by gpu-type)" '[0,1]'
+}
+
+@test "a mistyped filter gets the nearest name, and a right one no remark" {
+	slurm_stand_ins '[{"JobID": 1, "NodeList": "g1", "UserName": "otter", "tres-alloc": "cpu=1"}]' "$ONE_NODE"
+	run muster nodes --user ottre --account visoin --partition gpuu --gpu-type h100 --state drian --cluster west
+	for hint in "mean 'otter'" "mean 'vision'" "mean 'gpu'" 'the types are a100' "mean 'DRAIN'" '--cluster picks only'; do
+		assert_has "$output" "$hint"
+	done
+	assert_equal "$(query .notes nodes --user otter --account vision --partition gpu --gpu-type A100 --state down)" '[]'
 }
 
 @test "no scheduler is an error that points to the demo" {

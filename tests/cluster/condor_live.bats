@@ -50,6 +50,7 @@ collector_has() { [[ $(as_admin condor_status -af Name "$@") ]]; }
 @test "a held job waits, with its reason" {
 	assert_equal "$(query '.tables.jobs[] | select(.name == "held") | "\(.state) \(.reason)"' jobs)" \
 		"PENDING JobHeldUser: submitted on hold at user's request"
+	assert_has "$(as_user alice env COLUMNS=80 muster jobs)" request
 }
 
 @test "saved ads, a capture and an anonymized capture all give the live figures" {
