@@ -209,6 +209,8 @@ static ssize_t next_block(struct input *input, void *block, struct error *err)
 static size_t detect_encoding(struct input *input, const char *start, size_t length)
 {
     input->encoding = ENCODING_BYTES;
+    if (length >= 12 && memcmp(start + 8, "DUCK", 4) == 0) /* it starts with a checksum */
+        return 0;
     if (length >= 3 && memcmp(start, "\xef\xbb\xbf", 3) == 0)
         return 3;
     if (length >= 2 && (memcmp(start, "\xff\xfe", 2) == 0 || memcmp(start, "\xfe\xff", 2) == 0)) {

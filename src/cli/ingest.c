@@ -78,7 +78,7 @@ static int ingest_files(const struct request *request, const text_list *files,
         }
         if (strict || files->count == 1)
             return -1;
-        store_roll_back(intake->writer);
+        intake_roll_back(intake);
         document_note(doc, "Not stored: %s.", err->text);
         doc->failed = true;
     }
@@ -127,7 +127,7 @@ static int ingest(struct request *request, const text_list *files, struct docume
     if (options.progress)
         fputs("\r\033[K", stderr);
     if (rc < 0)
-        store_roll_back(writer);
+        intake_roll_back(intake);
     document_text(doc, "The store is %s.", path);
     return rc;
 }

@@ -36,14 +36,19 @@ static void close_database(void *resource)
     duckdb_close(&database->instance);
 }
 
+size_t database_threads(const struct config *config)
+{
+    int64_t usual = MIN(sysconf(_SC_NPROCESSORS_ONLN), MOST_THREADS);
+
+    return (size_t)MAX(config_integer(config, "engine.threads", usual), 1);
+}
+
 static int start_instance(struct database *database, const struct config *config,
                           const char *spill_dir, struct error *err)
 {
-    int64_t threads =
-        config_integer(config, "engine.threads", MIN(sysconf(_SC_NPROCESSORS_ONLN), MOST_THREADS));
     int64_t memory_bytes = config_integer(config, "engine.memory", DEFAULT_MEMORY_BYTES);
     const char *const settings[][2] = {
-        {"threads", arena_printf(database->arena, "%" PRId64, MAX(threads, 1))},
+        {"threads", arena_printf(database->arena, "%zu", database_threads(config))},
         {"memory_limit", arena_printf(database->arena, "%" PRId64 "B", memory_bytes)},
         {"temp_directory", spill_dir},
         {"autoinstall_known_extensions", "false"},

@@ -48,6 +48,8 @@ struct binding {
 
 extern const struct config_key database_config_keys[];
 
+/* How many threads the configuration allows. */
+size_t database_threads(const struct config *config);
 /* It closes with the arena. */
 int database_open(struct arena *arena, const struct config *config, struct database **database,
                   struct error *err);

@@ -183,9 +183,10 @@ int export_read_csv(struct input *input, const struct reading *reading, struct r
 
     for (size_t i = 0; i < run_type.field_count; i++)
         headings[i] = run_type.fields[i].name;
-    rc = csv_runs_read(
-        &(struct csv_layout){"source_id,elapsed_s", headings, run_type.field_count, read_row}, NULL,
-        input, reading, sink, err);
+    rc = csv_runs_read(&(struct csv_layout){"id,source_id",
+                                            "source_id,elapsed_s,submit_time,start_time,cpus",
+                                            headings, run_type.field_count, read_row},
+                       NULL, input, reading, sink, err);
     arena_destroy(arena);
     return rc;
 }

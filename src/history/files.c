@@ -152,23 +152,23 @@ static int ingest_with_nodes(struct arena *arena, const char *store_path, const 
                              const struct snapshot *snapshot, int64_t now, struct error *err)
 {
     static const struct config no_config;
-    struct store_writer writer;
+    struct store_writer *writer = ARENA_NEW(arena, struct store_writer);
     struct intake *intake;
 
-    if (store_writer_open(arena, store_path, &no_config, &writer, err) < 0 ||
-        intake_open(arena, &no_config, &(struct intake_options){0}, &writer, &intake, err) < 0)
+    if (store_writer_open(arena, store_path, &no_config, writer, err) < 0 ||
+        intake_open(arena, &no_config, &(struct intake_options){0}, writer, &intake, err) < 0)
         return -1;
     if (snapshot)
         shapes_add_snapshot(&intake->shapes, snapshot, snapshot->cluster, now);
     if (intake_file(intake, path, err) < 0 || intake_flush(intake, err) < 0)
         return -1;
-    VECTOR_EACH (file, writer.store.files) {
+    VECTOR_EACH (file, writer->store.files) {
         VECTOR_EACH (shape, intake->shapes.all) {
             if (known(file->first_time) && file->first_time < (*shape)->first_seen)
                 (*shape)->first_seen = file->first_time;
         }
     }
-    return shapes_store(&intake->shapes, &writer, err) < 0 ? -1 : store_commit(&writer, now, err);
+    return shapes_store(&intake->shapes, writer, err) < 0 ? -1 : store_commit(writer, now, err);
 }
 
 int store_ingest_file(const char *store_path, const char *path, const struct snapshot *snapshot,

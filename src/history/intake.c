@@ -15,15 +15,25 @@ enum { REJECTIONS_SHOWN = 5, RUNS_PER_PROGRESS = 4096 };
 #define LATEST_TIME (LONGEST_RUN_S * 3)
 #define MOST_DEVICES ((int64_t)1 << 31)
 
+static void end_merge(void *intake)
+{
+    struct error ignored;
+
+    background_merge_wait(&((struct intake *)intake)->merge, &ignored);
+}
+
 static int make_temporary_store(struct intake *intake, struct error *err)
 {
     const char *parent = config_text(intake->config, "engine.temporary_dir", NULL), *path;
-    const struct config private = {0};
+    static const struct config private;
 
     intake->writer = ARENA_NEW(intake->arena, struct store_writer);
     if (folder_temporary(intake->arena, parent, &path, err) < 0)
         return -1;
-    return store_writer_open(intake->arena, path, &private, intake->writer, err);
+    if (store_writer_open(intake->arena, path, &private, intake->writer, err) < 0)
+        return -1;
+    arena_defer(intake->arena, end_merge, intake); /* before the writer closes */
+    return 0;
 }
 
 static void clear_batch(struct intake *intake)
@@ -32,16 +42,21 @@ static void clear_batch(struct intake *intake)
     intake->batch = (struct run_set){intake->batch.arena};
 }
 
+static int start_merge(struct intake *intake, struct error *err)
+{
+    if ((!intake->writer && make_temporary_store(intake, err) < 0) ||
+        background_merge_wait(&intake->merge, err) < 0)
+        return -1;
+    background_merge_start(&intake->merge, intake->writer, intake->batch, &intake->tally.merged);
+    intake->batch = (struct run_set){arena_create()};
+    return 0;
+}
+
 int intake_flush(struct intake *intake, struct error *err)
 {
-    int rc = intake->writer ? 0 : make_temporary_store(intake, err);
-
-    if (rc == 0 && intake->rejects && fflush(intake->rejects) != 0)
-        rc = error_system(err, "cannot write '%s'", intake->rejects_path);
-    if (rc == 0)
-        rc = store_merge(intake->writer, &intake->batch, &intake->tally.merged, err);
-    clear_batch(intake);
-    return rc;
+    if (intake->rejects && fflush(intake->rejects) != 0)
+        return error_system(err, "cannot write '%s'", intake->rejects_path);
+    return start_merge(intake, err) < 0 ? -1 : background_merge_wait(&intake->merge, err);
 }
 
 static int open_rejects(struct intake *intake, struct error *err)
@@ -127,7 +142,7 @@ static int add(struct run_sink *sink, const struct run *sent, struct error *err)
         return reject(sink, run.line, run.id ? run.id : "", run.id ? cause.text : "a job has no id",
                       err);
     }
-    if (intake->batch.runs.count == STORE_FILE_RUNS && intake_flush(intake, err) < 0)
+    if (intake->batch.runs.count == STORE_FILE_RUNS && start_merge(intake, err) < 0)
         return -1;
     run.cluster = run.cluster ? run.cluster : intake->options.cluster;
     run.source_id = run.source_id ? run.source_id : run.id;
@@ -167,6 +182,7 @@ static void close_intake(void *resource)
 {
     struct intake *intake = resource;
 
+    end_merge(intake);
     close_rejects(intake);
     arena_destroy(intake->batch.arena);
     arena_destroy(intake->scratch);
@@ -209,6 +225,12 @@ void intake_begin(struct intake *intake, const char *source)
     clear_batch(intake);
     intake->tally = (struct tally){.source = source};
     intake->input = NULL;
+}
+
+void intake_roll_back(struct intake *intake)
+{
+    end_merge(intake);
+    store_roll_back(intake->writer);
 }
 
 int intake_nodes(struct intake *intake, const struct snapshot *snapshot, const char *cluster,

@@ -2,8 +2,8 @@
  * of any size takes the same memory. */
 #pragma once
 
+#include "history/background_merge.h"
 #include "history/shapes.h"
-#include "history/store_merge.h"
 #include "schedulers/feed.h"
 
 #include <stdio.h>
@@ -35,6 +35,7 @@ struct intake {
     bool keeps_rejects;
     struct shapes shapes;
     struct run_set batch;
+    struct background_merge merge; /* of the batch before */
     struct tally tally;
 
     const struct input *input;     /* being read, for progress; may be NULL */
@@ -52,6 +53,8 @@ int intake_open(struct arena *arena, const struct config *config,
 void intake_begin(struct intake *intake, const char *source);
 /* Merges the batch into the store, without committing. */
 int intake_flush(struct intake *intake, struct error *err);
+/* Call it after a failure, in place of store_roll_back(). */
+void intake_roll_back(struct intake *intake);
 /* The error for a source that gave no run. */
 int intake_nothing_read(const struct intake *intake, struct error *err);
 /* What a person should know about the tally's source, as whole sentences. */

@@ -138,7 +138,7 @@ int table_load(struct database *database, const char *name, const struct record_
     struct arena *arena = arena_create();
     duckdb_appender appender = NULL;
     int rc = database_run(database,
-                          arena_printf(arena, "CREATE OR REPLACE TABLE %s (%s)", name,
+                          arena_printf(arena, "CREATE OR REPLACE TEMP TABLE %s (%s)", name,
                                        schema_columns_sql(arena, type)),
                           NULL, err);
 

@@ -4,7 +4,8 @@
 #include "history/database.h"
 #include "history/schema.h"
 
-/* Creates the table NAME, in place of any other. RECORDS is an array of COUNT pointers. */
+/* Creates the connection's table NAME, in place of any other. RECORDS is an array of COUNT
+ * pointers. */
 int table_load(struct database *database, const char *name, const struct record_type *type,
                const void *records, size_t count, struct error *err);
 

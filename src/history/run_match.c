@@ -89,9 +89,11 @@ bool runs_are_same(const struct run *a, const struct run *b)
         times_differ(a->submit_time, b->submit_time) ||
         (both_ended && run_is_range(a) && run_is_range(b) && !text_equal(a->id, b->id)))
         return false;
-    /* Some sources keep one submission for all runs of a job; then the start tells them apart. */
+    /* Some sources keep one submission for all runs of a job; then the start tells them apart.
+     * But a start moves on while nodes boot. */
     if (both_started && times_differ(a->start_time, b->start_time))
-        return false;
+        return known(a->submit_time) && known(b->submit_time) &&
+               is_unfinished(a->start_time < b->start_time ? a : b);
     if (both_started && both_ended &&
         (a->start_time != b->start_time || times_differ(a->end_time, b->end_time)))
         return !numbers_differ(a->elapsed_s, b->elapsed_s) && !texts_differ(a->state, b->state);
@@ -140,6 +142,8 @@ static bool is_further(const struct run *a, const struct run *b)
         return progress_of(a) > progress_of(b);
     if (a->tasks != b->tasks || run_is_range(a) != run_is_range(b))
         return a->tasks < b->tasks || (a->tasks == b->tasks && run_is_range(b));
+    if (times_differ(a->start_time, b->start_time))
+        return a->start_time > b->start_time;
     return is_unfinished(a) && a->elapsed_s > b->elapsed_s;
 }
 

@@ -137,13 +137,13 @@ int shapes_store(const struct shapes *shapes, struct store_writer *writer, struc
 
     if (!shapes->all.count)
         return 0;
-    if (store_write_file(writer, "nodes", &node_shape_type, shapes->all.items, shapes->all.count,
+    if (store_queue_file(writer, "nodes", &node_shape_type, shapes->all.items, shapes->all.count,
                          &name, err) < 0)
         return -1;
     if (writer->store.shapes_file)
         store_retire_file(writer, writer->store.shapes_file);
     writer->store.shapes_file = name;
-    return 0;
+    return store_write_queued(writer, err);
 }
 
 /* Narrows *CHOICE by one type of a node. False once there are two choices. */

@@ -54,7 +54,7 @@ static bool is_unfinished(const struct run *run)
     return !run_has_ended(run) && (run->state || known(run->start_time));
 }
 
-static int write_file(struct store_writer *writer, const char *month, struct run *const *runs,
+static int queue_file(struct store_writer *writer, const char *month, struct run *const *runs,
                       size_t count, struct error *err)
 {
     struct store_file file = {NULL, month, (int64_t)count, 0, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
@@ -72,7 +72,7 @@ static int write_file(struct store_writer *writer, const char *month, struct run
         if (digits_scan(&id, &number) == 0)
             widen(&file.first_number, &file.last_number, number);
     }
-    if (store_write_file(writer, month, &run_type, runs, count, &file.name, err) < 0)
+    if (store_queue_file(writer, month, &run_type, runs, count, &file.name, err) < 0)
         return -1;
     *VECTOR_PUSH(writer->arena, writer->store.files) = file;
     return 0;
@@ -164,7 +164,9 @@ static int revise_file(struct merge *merge, size_t index, struct error *err)
         run_list rest = run_list_ordered(stored.arena, &stored.runs);
 
         remove_file(writer, &writer->store.files.items[index]);
-        rc = rest.count && write_file(writer, file.month, rest.items, rest.count, err) < 0 ? -1 : 1;
+        if (rest.count)
+            rc = queue_file(writer, file.month, rest.items, rest.count, err);
+        rc = rc < 0 || store_write_queued(writer, err) < 0 ? -1 : 1;
     }
     arena_destroy(stored.arena);
     return rc;
@@ -212,22 +214,21 @@ static int take_in_small_files(struct store_writer *writer, const char *month,
     return 0;
 }
 
-static int write_month(struct store_writer *writer, const char *month, struct run *const *runs,
-                       size_t count, struct error *err)
+/* LOADED has the month's new runs. */
+static int queue_month(struct store_writer *writer, const char *month, struct loaded *loaded,
+                       struct error *err)
 {
-    struct loaded loaded = {arena_create()};
     run_list all;
-    int rc;
 
-    for (size_t i = 0; i < count; i++)
-        *VECTOR_PUSH(loaded.arena, loaded.runs) = runs[i];
-    rc = take_in_small_files(writer, month, &loaded, err);
-    all = run_list_ordered(loaded.arena, &loaded.runs);
-    for (size_t first = 0; rc == 0 && first < all.count; first += STORE_FILE_RUNS)
-        rc = write_file(writer, month, all.items + first, MIN(all.count - first, STORE_FILE_RUNS),
-                        err);
-    arena_destroy(loaded.arena);
-    return rc;
+    if (take_in_small_files(writer, month, loaded, err) < 0)
+        return -1;
+    all = run_list_ordered(loaded->arena, &loaded->runs);
+    for (size_t first = 0; first < all.count; first += STORE_FILE_RUNS) {
+        if (queue_file(writer, month, all.items + first, MIN(all.count - first, STORE_FILE_RUNS),
+                       err) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 /* The month's name, and the time at which the next begins. */
@@ -248,11 +249,39 @@ static const char *month_of(struct arena *arena, int64_t time, int64_t *next)
     return arena_strndup(arena, text, strlen("YYYY-MM"));
 }
 
+/* ARENA holds the files that were taken in, until they are written. */
+static int write_months(struct store_writer *writer, const run_list *runs, struct arena *arena,
+                        struct error *err)
+{
+    size_t taken_in = 0;
+
+    for (size_t first = 0, end = 0; first < runs->count; first = end) {
+        struct loaded loaded = {arena};
+        int64_t next;
+        const char *month = month_of(writer->arena, run_first_time(runs->items[first]), &next);
+
+        for (; end < runs->count && run_first_time(runs->items[end]) < next; end++)
+            *VECTOR_PUSH(arena, loaded.runs) = runs->items[end];
+        if (queue_month(writer, month, &loaded, err) < 0)
+            return -1;
+        taken_in += loaded.runs.count - (end - first);
+        if (taken_in < STORE_FILE_RUNS)
+            continue;
+        if (store_write_queued(writer, err) < 0)
+            return -1;
+        arena_reset(arena);
+        taken_in = 0;
+    }
+    return store_write_queued(writer, err);
+}
+
 int store_merge(struct store_writer *writer, struct run_set *incoming, struct merge_counts *counts,
                 struct error *err)
 {
     struct merge merge = {writer, incoming, counts};
+    struct arena *arena;
     run_list runs;
+    int rc;
 
     ranges_trim(&incoming->waiting_ranges, &incoming->runs, NULL);
     VECTOR_EACH (run, incoming->runs)
@@ -260,14 +289,8 @@ int store_merge(struct store_writer *writer, struct run_set *incoming, struct me
     if (revise_files(&merge, err) < 0)
         return -1;
     runs = run_list_ordered(incoming->arena, &incoming->runs);
-    for (size_t first = 0, end = 0; first < runs.count; first = end) {
-        int64_t next;
-        const char *month = month_of(writer->arena, run_first_time(runs.items[first]), &next);
-
-        while (end < runs.count && run_first_time(runs.items[end]) < next)
-            end++;
-        if (write_month(writer, month, runs.items + first, end - first, err) < 0)
-            return -1;
-    }
-    return 0;
+    arena = arena_create();
+    rc = write_months(writer, &runs, arena, err);
+    arena_destroy(arena);
+    return rc;
 }

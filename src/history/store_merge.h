@@ -12,6 +12,7 @@ struct merge_counts {
     int64_t updated; /* runs of which it now knows more */
 };
 
-/* Adds to COUNTS. It uses INCOMING up. Readers see nothing of it until store_commit(). */
+/* Adds to COUNTS. It uses INCOMING up. Readers see nothing of it until store_commit();
+ * after a failure, call store_roll_back(). */
 int store_merge(struct store_writer *writer, struct run_set *incoming, struct merge_counts *counts,
                 struct error *err);

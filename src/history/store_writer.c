@@ -1,6 +1,5 @@
 #include "history/store_writer.h"
 
-#include "base/asset.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -90,17 +89,28 @@ static int lock(struct store_writer *writer, struct error *err)
     return error_system(err, "cannot lock the store '%s'", path);
 }
 
-int store_writer_open(struct arena *arena, const char *path, const struct config *config,
+static void destroy_arena(void *arena)
+{
+    arena_destroy(arena);
+}
+
+int store_writer_open(struct arena *owner, const char *path, const struct config *config,
                       struct store_writer *writer, struct error *err)
 {
-    *writer = (struct store_writer){.arena = arena};
+    struct arena *arena = arena_create();
+
+    arena_defer(owner, destroy_arena, arena);
+    *writer = (struct store_writer){.arena = arena, .threads = database_threads(config)};
     /* It is opened first so that a newer one is not touched, and again as it may have changed. */
     if (store_open(arena, path, &writer->store, err) < 0 || lock(writer, err) < 0 ||
         store_open(arena, path, &writer->store, err) < 0 ||
         make_folders(writer, config_text(config, "store.group", NULL), err) < 0)
         return -1;
     store_roll_back(writer); /* frees the space of an ingest that was killed */
-    return database_open(arena, config, &writer->database, err);
+    if (database_open(arena, config, &writer->database, err) < 0)
+        return -1;
+    /* Each query is on one row group, where a second thread would only spin. */
+    return database_run(writer->database, "SET threads = 1", NULL, err);
 }
 
 static int new_name(struct arena *arena, const char *stem, const char *ending, const char **name,
@@ -114,21 +124,32 @@ static int new_name(struct arena *arena, const char *stem, const char *ending, c
     return 0;
 }
 
-int store_write_file(struct store_writer *writer, const char *stem, const struct record_type *type,
+int store_queue_file(struct store_writer *writer, const char *stem, const struct record_type *type,
                      const void *records, size_t count, const char **name, struct error *err)
 {
     struct arena *arena = writer->arena;
-    const char *path;
 
     if (new_name(arena, arena_printf(arena, "%s-", stem), STORE_ENDING, name, err) < 0)
         return -1;
-    path = store_file_path(arena, &writer->store, *name);
     *VECTOR_PUSH(arena, writer->uncommitted) = *name;
-    if (table_load(writer->database, "outgoing", type, records, count, err) < 0 ||
-        database_run(writer->database, asset_text("history/store_write.sql"),
-                     BINDINGS(BIND_TEXT("path", database_file_path(arena, path))), err) < 0)
+    *VECTOR_PUSH(arena, writer->queued) =
+        (struct parquet_file){store_file_path(arena, &writer->store, *name), type, records, count};
+    return 0;
+}
+
+int store_write_queued(struct store_writer *writer, struct error *err)
+{
+    const struct parquet_file *files = writer->queued.items;
+    size_t count = writer->queued.count;
+
+    writer->queued.count = 0;
+    if (count && parquet_write_all(writer->database, files, count, writer->threads, err) < 0)
         return error_prefix(err, "cannot write to the store");
-    return chmod(path, writer->file_mode) < 0 ? error_system(err, "cannot write '%s'", path) : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (chmod(files[i].path, writer->file_mode) < 0)
+            return error_system(err, "cannot write '%s'", files[i].path);
+    }
+    return 0;
 }
 
 #define FILE_ROWS "FROM read_parquet($path, hive_partitioning = false)"
@@ -297,6 +318,6 @@ void store_roll_back(struct store_writer *writer)
         store_open(writer->arena, writer->store.path, &saved, &ignored) < 0)
         return;
     writer->store = saved;
-    writer->uncommitted.count = 0;
+    writer->uncommitted.count = writer->queued.count = 0;
     sweep_data(writer->arena, &saved);
 }

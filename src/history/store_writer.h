@@ -1,25 +1,30 @@
 /* Changing the store: one writer at a time, and each change whole or not at all. */
 #pragma once
 
-#include "history/loader.h"
+#include "history/parquet_writer.h"
 #include "history/store.h"
 
 #include <sys/types.h>
 
 struct store_writer {
+    /* Both are its own, so that it can work in one thread while another feeds it. */
     struct arena *arena;
-    struct database *database; /* its own, so that a query elsewhere can feed it */
-    struct store store;        /* as it will be after the next commit */
-    text_list uncommitted;     /* the names of new files */
+    struct database *database;
+    struct store store;    /* as it will be after the next commit */
+    text_list uncommitted; /* the names of new files */
+    VECTOR(struct parquet_file) queued;
+    size_t threads;
     mode_t file_mode, folder_mode;
 };
 
-/* Creates the store if need be, and holds its lock until the arena is destroyed. */
-int store_writer_open(struct arena *arena, const char *path, const struct config *config,
+/* Creates the store if need be, and holds its lock until OWNER is destroyed. */
+int store_writer_open(struct arena *owner, const char *path, const struct config *config,
                       struct store_writer *writer, struct error *err);
-/* Writes a new file, which counts once the store names it. RECORDS is as for table_load(). */
-int store_write_file(struct store_writer *writer, const char *stem, const struct record_type *type,
+/* Names a new file, which counts once the store names it too. RECORDS is as for table_load(), and
+ * must last until store_write_queued(). */
+int store_queue_file(struct store_writer *writer, const char *stem, const struct record_type *type,
                      const void *records, size_t count, const char **name, struct error *err);
+int store_write_queued(struct store_writer *writer, struct error *err);
 /* For a file that the store no longer names. */
 void store_retire_file(struct store_writer *writer, const char *name);
 /* Makes all changes visible at once. */

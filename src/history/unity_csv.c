@@ -7,12 +7,13 @@
 #include <math.h>
 #include <string.h>
 
-#define UNITY_COLUMNS(X)                                                                          \
-    X(JobID)                                                                                      \
-    X(ArrayID)                                                                                    \
-    X(IsArray) X(JobName) X(Account) X(User) X(QOS) X(Partition) X(Interactive) X(Preempted)      \
-        X(Status) X(ExitCode) X(Constraints) X(SubmitTime) X(StartTime) X(EndTime) X(Elapsed)     \
-            X(TimeLimit) X(Nodes) X(NodeList) X(CPUs) X(GPUs) X(Memory) X(GPUType) X(GPUMemUsage) \
+#define UNITY_COLUMNS(X)                                                                         \
+    X(JobID)                                                                                     \
+    X(ArrayID)                                                                                   \
+    X(IsArray)                                                                                   \
+    X(JobName) X(Account) X(User) X(QOS) X(Partition) X(Interactive) X(Preempted) X(Status)      \
+        X(ExitCode) X(Constraints) X(SubmitTime) X(StartTime) X(EndTime) X(Elapsed) X(TimeLimit) \
+            X(Nodes) X(NodeList) X(CPUs) X(GPUs) X(Memory) X(GPUType) X(GPUMemUsage)             \
                 X(CPUMemUsage) X(GPUComputeUsage) X(CPUComputeUsage)
 #define AS_CONSTANT(name) UNITY_##name,
 #define AS_HEADING(name) #name,
@@ -147,8 +148,6 @@ static int read_use(const struct csv_row *row, struct run *run, struct error *er
 
 static int read_row(const struct csv_row *row, struct run *run, struct error *err)
 {
-    if (!csv_row_has(row, UNITY_JobID))
-        return error_usage(err, "the header has no JobID");
     if (read_identity(row, run, err) < 0 || read_times(row, run, err) < 0 ||
         read_resources(row, run, err) < 0)
         return -1;
@@ -160,8 +159,8 @@ int unity_read_csv(struct input *input, const struct reading *reading, struct ru
 {
     /* The marks are those of its headings that sacct does not have. */
     static const struct csv_layout layout = {
-        "SubmitTime,StartTime,EndTime,Status,GPUType,GPUMemUsage,GPUs,CPUs,IsArray", headings,
-        ARRAY_LEN(headings), read_row};
+        "JobID", "SubmitTime,StartTime,EndTime,Status,GPUType,GPUMemUsage,GPUs,CPUs,IsArray",
+        headings, ARRAY_LEN(headings), read_row};
 
     return csv_runs_read(&layout, NULL, input, reading, sink, err);
 }

@@ -3,6 +3,10 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { SAMPLE_BYTES = 256 * 1024 };
 
 static int read_rows(const struct csv_layout *layout, struct csv *csv, struct csv_row *row,
                      struct error *err)
@@ -20,7 +24,7 @@ static int read_rows(const struct csv_layout *layout, struct csv *csv, struct cs
             rc = sink->reject(sink, csv->line, csv->record, csv->fault, err);
         else if (layout->read(row, &run, &cause) < 0)
             rc = run_sink_refuse(sink, csv->line, csv->record, &cause, err);
-        else if (!run.id)
+        else if (!run.id || !strpbrk(run.id, "0123456789")) /* as in a row of totals */
             rc = sink->reject(sink, csv->line, csv->record, "it has no job id", err);
         else
             rc = sink->add(sink, &run, err);
@@ -30,6 +34,22 @@ static int read_rows(const struct csv_layout *layout, struct csv *csv, struct cs
     return rc;
 }
 
+/* Returns 1, 0 or -1, and takes nothing. */
+static int has_layout(struct arena *arena, const struct csv_layout *layout, struct input *input,
+                      struct error *err)
+{
+    const char *sample;
+    struct csv *csv;
+    size_t length;
+    int rc;
+
+    if (input_peek(input, SAMPLE_BYTES, &sample, &length, err) < 0)
+        return -1;
+    rc = csv_open(arena, input_of_text(arena, "", sample, MIN(length, SAMPLE_BYTES)), layout->ids,
+                  &csv, err);
+    return rc > 0 ? csv_column(csv, layout->marks) != CSV_NO_COLUMN : rc;
+}
+
 int csv_runs_read(const struct csv_layout *layout, const void *context, struct input *input,
                   const struct reading *reading, struct run_sink *sink, struct error *err)
 {
@@ -37,8 +57,10 @@ int csv_runs_read(const struct csv_layout *layout, const void *context, struct i
     int *columns = ARENA_ARRAY(arena, int, layout->heading_count);
     struct csv_row row = {arena_create(), NULL, reading, sink, columns, context};
     struct csv *csv = NULL;
-    int rc = csv_open(arena, input, layout->marks, &csv, err);
+    int rc = has_layout(arena, layout, input, err);
 
+    if (rc > 0)
+        rc = csv_open(arena, input, layout->ids, &csv, err);
     row.csv = csv;
     for (size_t i = 0; rc > 0 && i < layout->heading_count; i++)
         columns[i] = csv_column(csv, layout->headings[i]);
@@ -53,7 +75,8 @@ const char *csv_row_text(const struct csv_row *row, size_t heading)
 {
     const char *text = csv_field(row->csv, row->columns[heading]);
 
-    return text && text_in_list("NULL,null,NaN,nan,NaT,None,N/A,#N/A,<NA>", text) ? NULL : text;
+    return text && text_in_list("NULL,null,NaN,nan,NaT,None,N/A,n/a,#N/A,<NA>,-", text) ? NULL
+                                                                                        : text;
 }
 
 bool csv_row_has(const struct csv_row *row, size_t heading)

@@ -15,8 +15,8 @@ struct csv_row {
 };
 
 struct csv_layout {
-    const char
-        *marks; /* the comma list of headings, any of which tells that a file is of this kind */
+    /* Comma lists of headings. A file is of this layout if its header has one of each. */
+    const char *ids, *marks;
     const char *const *headings;
     size_t heading_count;
     /* RUN comes initialised. */

@@ -111,6 +111,13 @@ SACCT_TOTALS='[4,15,7]'
 	assert_equal "$(rows 'SELECT scheduler, state, elapsed_s FROM runs')" spur,COMPLETED,172800
 }
 
+@test "a job's name is not taken for a heading, nor a row of totals for a job" {
+	printf 'JobID|JobName|NCPUS|Elapsed\n1|status|2|01:00:00\n2|source_id|2|01:00:00\n' >named.psv
+	assert_equal "$(totals --db named.psv)" '[2,4,null]'
+	printf 'allocation_id,slots\n40.a.1,2\nTotal,2\n' >summed.csv
+	assert_equal "$(query '.tables.sources[0] | [.added, .rejected]' ingest summed.csv)" '[1,1]'
+}
+
 @test "an ambiguous date stops the file, and names the option that settles it" {
 	printf 'JobID;Start;NCPUS;ElapsedRaw\n1;01/02/2025 08:00;2;3600\n' >sheet.csv
 	assert_fails 1 "sheet.csv: line 2: '01/02/2025 08:00' may have the day or the month first; say which with --date-order" ingest sheet.csv

@@ -46,6 +46,13 @@ dump() { printf '%s\n' "${@:2}" >"$1"; }
 	assert_equal "$(rows "$sql")" '111_1,1,COMPLETED,1 111_2,1,FAILED,1 111_3,1,COMPLETED,1 111_4,1,COMPLETED,1'
 }
 
+@test "a start that moved on while the nodes booted is still one run" {
+	dump booting 'JobID|State|Submit|Start|Elapsed' '1|RUNNING|2025-01-06T08:00:00|2025-01-06T08:00:00|00:02:00'
+	dump booted 'JobID|State|Submit|Start|Elapsed' '1|COMPLETED|2025-01-06T08:00:00|2025-01-06T08:05:00|00:01:00'
+	muster ingest booting booted
+	assert_equal "$(rows 'SELECT state, start_time, elapsed_s FROM runs')" COMPLETED,2025-01-06T08:05:00Z,60
+}
+
 @test "a file larger than one batch counts each job once, stored or through --db" {
 	{ echo 'JobID|NCPUS|ElapsedRaw' && { seq 123000 && seq 5; } | sed 's/$/|1|3600/'; } >big
 	assert_equal "$(rows 'SELECT count(*), sum(cpu_hours) FROM runs' --db big)" 123000,123000

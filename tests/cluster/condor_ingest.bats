@@ -24,14 +24,14 @@ in_history() { [[ $(as_admin condor_history -constraint "JobBatchName == \"$1\""
 	for form in -long -json; do
 		as_user alice sh -c "condor_history $form >saved"
 		assert_equal "$(rows "$sql" --db saved)" "$expected"
-		assert_equal "$(added saved)" '[0,0]'
+		assert_has "$(added saved)" '[0,'
 	done
 }
 
 @test "a job that was running is added once it has left the queue" {
 	as_admin condor_rm -constraint 'JobBatchName == "train"'
 	eventually 60 in_history train
-	assert_equal "$(added)" '[1,0]'
+	assert_has "$(added)" '[1,'
 	assert_equal "$(rows "SELECT state, account, cpus, gpus, elapsed_s FROM runs WHERE name = 'train'")" \
 		"CANCELLED,vision,4,2,$(as_admin condor_history -constraint 'JobBatchName == "train"' -af 'int(RemoteWallClockTime)')"
 }

@@ -134,6 +134,8 @@ TEST(stray_delimiters_and_line_breaks_go_to_free_text)
     assert_int_equal(run.cpus, 2);
     run = read_one("JobID|JobName|Comment|NCPUS\n1|two\n\nlines|{\"a\":\"x|y\"}|2\n");
     assert_string_equal(run.name, "two\n\nlines");
+    assert_string_equal(read_one("JobID,AllocTRES,JobName\n1,\"cpu=1,node=1\",\"a\nb\"\n").name,
+                        "a\nb");
     run = read_one("JobID,NodeList,ReqTRES,AllocTRES,JobName\n"
                    "1,n[1,3],cpu=1,gres/gpu=1,cpu=8,gres/gpu=4,a,b\n");
     assert_string_equal(run.node_list, "n[1,3]");
@@ -336,6 +338,10 @@ TEST(json_of_old_and_new_releases_gives_the_same_job)
     assert_string_equal(
         read_one("{\"jobs\":[{\"job_id\":11,\"array\":{\"job_id\":11,\"task\":\"0x13C\"}}]}").id,
         "11_[2-5,8]");
+    assert_string_equal(
+        read_one("{\"jobs\":[{\"job_id\":6,\"state\":{\"current\":[\"PENDING\",\"REQUEUED\"]}}]}")
+            .state,
+        "REQUEUED");
 }
 
 UNIT_MAIN(UNIT_TEST(every_layout_gives_the_same_job),

@@ -95,7 +95,8 @@ static int read_row(const struct csv_row *row, struct run *run, struct error *er
     return 0;
 }
 
-static const struct csv_layout layout = {"allocation_id", headings, COLUMNS, read_row};
+static const struct csv_layout layout = {"allocation_id", "allocation_id", headings, COLUMNS,
+                                         read_row};
 
 int allocations_read(struct input *input, const struct reading *reading, struct run_sink *sink,
                      struct error *err)

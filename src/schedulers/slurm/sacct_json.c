@@ -63,6 +63,21 @@ static const char *text_at(struct arena *arena, const json_t *object, const char
                         json_string_value(json_is_array(value) ? json_array_get(value, 0) : value));
 }
 
+/* A run that was requeued is listed as PENDING, with a flag that says what became of it. */
+static const char *state_at(struct arena *arena, const json_t *object, const char *path)
+{
+    const json_t *word;
+    size_t i;
+
+    json_array_foreach (value_at(object, path), i, word) {
+        if (text_equal(json_string_value(word), "REQUEUED"))
+            return "REQUEUED";
+        if (text_equal(json_string_value(word), "RESIZING"))
+            return "RESIZING";
+    }
+    return text_at(arena, object, path);
+}
+
 static const char *resources_at(struct arena *arena, const json_t *object, const char *path)
 {
     const json_t *list = value_at(object, path), *item;
@@ -157,7 +172,7 @@ static struct sacct_row job_row(struct arena *arena, const json_t *job)
         {SACCT_ACCOUNT, text_at, "account"},
         {SACCT_PARTITION, text_at, "partition"},
         {SACCT_QOS, text_at, "qos"},
-        {SACCT_STATE, text_at, "state.current"},
+        {SACCT_STATE, state_at, "state.current"},
         {SACCT_SUBMIT, decimal_at, "time.submission"},
         {SACCT_ELIGIBLE, decimal_at, "time.eligible"},
         {SACCT_START, decimal_at, "time.start"},

@@ -296,8 +296,8 @@ enum sacct_fit sacct_layout_cut(struct arena *arena, const struct sacct_layout *
         (layout->is_quoted || strchr(",;\t", *layout->delimiter) ||
          (*layout->delimiter == '|' && count > wanted + layout->ends_in_delimiter))) {
         quoted = cut_quoted(arena, layout, record, row);
-        if (quoted == SACCT_FITS)
-            return SACCT_FITS;
+        if (quoted == SACCT_FITS || (quoted == SACCT_GOES_ON && *layout->delimiter != '|'))
+            return quoted;
     }
     if (count < wanted + (layout->ends_in_delimiter && *layout->delimiter < ' ' &&
                           *layout->delimiter != '\t')) {
