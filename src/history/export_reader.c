@@ -170,7 +170,6 @@ static int read_row(const struct csv_row *row, struct run *run, struct error *er
             read_cell(row, i, (char *)run + run_type.fields[i].offset, err) < 0)
             return -1;
     }
-    run->id = run->id ? run->id : run->source_id;
     return 0;
 }
 
@@ -183,8 +182,7 @@ int export_read_csv(struct input *input, const struct reading *reading, struct r
 
     for (size_t i = 0; i < run_type.field_count; i++)
         headings[i] = run_type.fields[i].name;
-    rc = csv_runs_read(&(struct csv_layout){"id,source_id",
-                                            "source_id,elapsed_s,submit_time,start_time,cpus",
+    rc = csv_runs_read(&(struct csv_layout){"id", "source_id,elapsed_s,submit_time,start_time,cpus",
                                             headings, run_type.field_count, read_row},
                        NULL, input, reading, sink, err);
     arena_destroy(arena);
