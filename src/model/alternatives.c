@@ -37,9 +37,7 @@ static bool has_room(const struct alternative *alternative)
 
 static bool is_preemptible(const struct search *search, const struct job *job)
 {
-    const struct qos *qos = policy_qos(search->policy, job->qos);
-
-    return qos && policy_is_preemptible(search->policy, qos);
+    return policy_may_preempt(search->policy, job->partition, job->qos);
 }
 
 /* The scheduler fills a gap with a job that ends before those ahead of it are due. */

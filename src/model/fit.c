@@ -132,7 +132,10 @@ struct fitter *fitter_create(struct arena *arena, const struct snapshot *snapsho
 /* True, with the verdict filled in, if the node is known to have less than is asked for. */
 static bool lacks(struct verdict *verdict, enum misfit misfit, int64_t has, int64_t asked)
 {
-    verdict->uncertain |= asked > 0 && !known(has);
+    bool of_cpus = misfit == MISFIT_CPUS || misfit == MISFIT_FREE_CPUS;
+
+    /* A scheduler that does not count CPUs has one for every job. */
+    verdict->uncertain |= asked > (of_cpus ? 1 : 0) && !known(has);
     if (!known(has) || has >= asked)
         return false;
     verdict->misfit = misfit;

@@ -70,6 +70,14 @@ bool policy_is_preemptible(const struct policy *policy, const struct qos *qos)
     return !some_qos_preempts && qos->preempt_mode && !text_equal(qos->preempt_mode, "cluster");
 }
 
+bool policy_may_preempt(const struct policy *policy, const char *partition, const char *qos)
+{
+    const struct partition *place = policy_partition(policy, partition);
+    const struct qos *service = policy_qos(policy, qos);
+
+    return (place && place->is_preemptible) || (service && policy_is_preemptible(policy, service));
+}
+
 static const char *parent_of(const struct policy *policy, const char *account)
 {
     VECTOR_EACH (association, policy->associations) {

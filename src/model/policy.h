@@ -25,8 +25,8 @@ struct partition {
     const char *allowed_qos, *denied_qos;
     bool is_default;
     int64_t time_limit_s;
-    int64_t max_nodes;        /* for one job */
-    const char *preempt_mode; /* as for a QoS */
+    int64_t max_nodes;   /* for one job */
+    bool is_preemptible; /* by the jobs of another partition */
 };
 
 struct qos {
@@ -88,6 +88,8 @@ const struct association *policy_default_association(const struct policy *policy
 const char *policy_default_qos(const struct association *association);
 /* Whether jobs of another QoS may end or suspend this one's. */
 bool policy_is_preemptible(const struct policy *policy, const struct qos *qos);
+/* The same for a job, by its partition or its QoS; either may be NULL. */
+bool policy_may_preempt(const struct policy *policy, const char *partition, const char *qos);
 /* Whether the partition takes jobs of this account and QoS; either may be NULL for any. */
 bool policy_admits(const struct policy *policy, const struct partition *partition,
                    const char *account, const char *qos);

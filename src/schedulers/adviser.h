@@ -27,8 +27,12 @@ struct adviser {
     const char *(*drop_dependency)(struct arena *arena, const struct job *job);
     /* Lets TASKS of an array run at a time. */
     const char *(*throttle)(struct arena *arena, const struct job *job, int64_t tasks);
-    /* Turns the waiting JOB into WANTED. */
-    const char *(*change)(struct arena *arena, const struct job *job, const struct job *wanted);
+    /* Turns the waiting JOB into WANTED, on this VERSION of the scheduler, which may be NULL. */
+    const char *(*change)(struct arena *arena, const char *version, const struct job *job,
+                          const struct job *wanted);
+    /* Submits a new job of several nodes or with constraints, which `muster submit` does not take.
+     */
+    const char *(*submit)(struct arena *arena, const struct job *wanted);
     /* Fills in the analyses, whose jobs are set, with a fixed number of calls. */
     int (*analyse)(struct runner *runner, struct analysis *analyses, size_t count,
                    struct error *err);

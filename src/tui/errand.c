@@ -28,6 +28,7 @@ static int read_cluster(struct errand *errand)
         *joined = *errand->snapshot;
         joined->policy = rules->policy;
         joined->cluster = rules->cluster;
+        joined->version = rules->version;
         joined->parts |= rules->parts & ~(unsigned)SNAPSHOT_LIVE;
         errand->snapshot = joined;
     }

@@ -99,6 +99,19 @@ static bool has_value(const struct table *table, size_t row, int column, const t
     return false;
 }
 
+/* Most cells lack even the first two letters, and looking for those is many times quicker. */
+static bool contains(const char *text, const char *search)
+{
+    const char any_case = 'a' - 'A';
+
+    for (; *text; text++) {
+        if ((*text | any_case) == (*search | any_case) &&
+            (!search[1] || (text[1] | any_case) == (search[1] | any_case)))
+            return strcasestr(text, search);
+    }
+    return false;
+}
+
 static bool has_text(const struct listing *listing, size_t row, const char *search)
 {
     for (size_t i = 0; i < listing->column_count; i++) {
@@ -107,7 +120,7 @@ static bool has_text(const struct listing *listing, size_t row, const char *sear
                                ? table_cell(listing->table, row, column).text
                                : NULL;
 
-        if (text && strcasestr(text, search))
+        if (text && contains(text, search))
             return true;
     }
     return false;

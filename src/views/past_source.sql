@@ -1,12 +1,17 @@
 -- The runs that held resources or waited at $moment. One that was unfinished when it was last
 -- recorded is taken to have gone on so, but not beyond its time limit.
-WITH present AS (
-    SELECT *, coalesce(start_time <= $moment::TIMESTAMP, false) AS ran FROM filtered_runs
-    WHERE coalesce(submit_time, start_time) <= $moment::TIMESTAMP
-      AND (end_time > $moment::TIMESTAMP OR end_time IS NULL AND CASE
-               WHEN state NOT IN ('RUNNING', 'SUSPENDED', 'PENDING') OR state IS NULL THEN to_time > $moment::TIMESTAMP
-               ELSE to_time > $moment::TIMESTAMP
-                    OR coalesce(epoch(start_time) + time_limit_s > epoch($moment::TIMESTAMP), true) END)
+WITH candidates AS (
+    -- Apart, so that each part can skip most of the files by their statistics.
+    FROM filtered_runs WHERE submit_time <= $moment::TIMESTAMP AND end_time > $moment::TIMESTAMP
+    UNION ALL
+    FROM filtered_runs WHERE submit_time IS NULL AND start_time <= $moment::TIMESTAMP AND end_time > $moment::TIMESTAMP
+    UNION ALL
+    FROM filtered_runs WHERE end_time IS NULL AND coalesce(submit_time, start_time) <= $moment::TIMESTAMP
+        AND (to_time > $moment::TIMESTAMP
+             OR state IN ('RUNNING', 'SUSPENDED', 'PENDING')
+                AND coalesce(epoch(start_time) + time_limit_s > epoch($moment::TIMESTAMP), true))
+), present AS (
+    SELECT *, coalesce(start_time <= $moment::TIMESTAMP, false) AS ran FROM candidates
 )
 SELECT cluster, id, "user", account, partition, qos, name, kind, ran,
        end_time IS NULL AND (start_time IS NULL OR to_time < $moment::TIMESTAMP) AS assumed,

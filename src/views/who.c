@@ -88,9 +88,9 @@ static void add_holders(struct document *doc, const job_list *jobs, const struct
 
 /* People see the largest holders of GPUs, or all the jobs of someone they asked about. */
 static void add_jobs(struct document *doc, const job_list *jobs, const struct filter *filter,
-                     int64_t now)
+                     const struct snapshot *snapshot)
 {
-    struct table *table = job_table_add(doc, "jobs", jobs, now);
+    struct table *table = job_table_add(doc, "jobs", jobs, snapshot->time);
     size_t holders = 0;
 
     VECTOR_EACH (job, *jobs)
@@ -98,7 +98,8 @@ static void add_jobs(struct document *doc, const job_list *jobs, const struct fi
     table->detail = !jobs->count;
     table->preview_rows =
         filter->user || !holders ? MOST_JOBS_SHOWN : MIN(holders, MOST_JOBS_SHOWN);
-    table->more_rows = "'muster jobs' lists them all";
+    table->more_rows =
+        snapshot->scheduler ? "'muster jobs' lists them all" : "--table jobs lists them all";
 }
 
 static void add_queue(struct document *doc, const struct holding *all)
@@ -142,7 +143,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     jobs = filter_jobs(request->arena, &filter, snapshot);
     all = holdings_by(request->arena, &jobs, GROUP_ALL, &filter).items;
     add_holders(doc, &jobs, &filter, args_text(&request->args, "by"));
-    add_jobs(doc, &jobs, &filter, snapshot->time);
+    add_jobs(doc, &jobs, &filter, snapshot);
     if (snapshot->parts & SNAPSHOT_NODES) {
         struct filter hardware = {.partition = filter.partition, .gpu_type = filter.gpu_type};
         node_list nodes = filter_nodes(request->arena, &hardware, snapshot);

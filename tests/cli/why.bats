@@ -28,6 +28,9 @@ full_cluster() {
 		 "NumNodes": 1, "NumCPUs": 8, "tres-per-node": "gres/gpu:a100:1", "PriorityLong": 5}]' '[
 		{"NodeList": "a1", "Partition": "gpu*", "StateComplete": "mixed", "CPUsState": "8/56/0/64", "Gres": "gpu:a100:4", "GresUsed": "gpu:a100:4"},
 		{"NodeList": "v1", "Partition": "gpu*", "StateComplete": "idle", "CPUsState": "0/64/0/64", "Gres": "gpu:v100:4", "GresUsed": "gpu:v100:0"}]'
+	stand_in scontrol <<-'SCRIPT'
+		[[ $* != *config* ]] || printf '%s\n' "SLURM_VERSION = ${VERSION:-24.11.5}"
+	SCRIPT
 }
 
 @test "a suggestion comes with its command and the past median wait of that shape" {
@@ -45,7 +48,19 @@ full_cluster() {
 	assert_has "$(jq -r '.tables.reasons[0].explanation' why.json)" 'held by job 1 (bo, 4 GPUs, until Tue 15:00)'
 	assert_has "$(jq -r '.tables.reasons[0].explanation' why.json)" "Slurm's own estimate of its start is Tue 15:00"
 	assert_equal "$(jq -c '.tables.suggestions[] | [.command, .median_wait_s, .past_jobs]' why.json)" \
-		'["scontrol update JobId=2 TresPerJob=gres:gpu:v100:2",7200,3]'$'\n''["scontrol update JobId=3 Gres=gpu:v100:1",null,null]'
+		'["scontrol update JobId=2 TresPerJob=gres/gpu:v100:2",7200,3]'$'\n''["scontrol update JobId=3 Gres=gpu:v100:1",null,null]'
+	assert_equal "$(VERSION=22.05.8 query '.tables.suggestions[].command' why 3)" 'sbatch --gres=gpu:v100:1 SCRIPT && scancel 3'
+}
+
+@test "a suggestion to move to a partition of a lower tier says that it is preemptible" {
+	full_cluster
+	sed -i 's/"v1", "Partition": "gpu\*"/"v1", "Partition": "spare"/' "$STAND_INS/sinfo.json"
+	stand_in scontrol <<-'SCRIPT'
+		[[ $* != *config* ]] || printf '%s\n' 'ClusterName = tiny' 'SLURM_VERSION = 25.05.1' 'PreemptType = preempt/partition_prio'
+		[[ $* != *partition* ]] || printf 'PartitionName=%s PreemptMode=REQUEUE State=UP\n' 'gpu PriorityTier=2' 'spare PriorityTier=1'
+	SCRIPT
+	assert_equal "$(query '.tables.suggestions[] | [.command, .preemptible]' why 3)" \
+		'["scontrol update JobId=3 Partition=spare Gres=gpu:v100:1",true]'
 }
 
 @test "jobs that do not wait, and questions that make no sense" {

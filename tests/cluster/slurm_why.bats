@@ -32,12 +32,13 @@ cancel() {
 
 # follow_advice USER ID JQ_PATH PART: runs the command that why gives, and sees the job start.
 follow_advice() {
-	local command
+	local command said id=$2
 	command=$(CLUSTER_USER=$1 query "$3 | .command" why "$2")
 	assert_has "$command" "$4"
-	as_user "$1" bash -c "$command"
-	eventually 90 runs "$2"
-	cancel "$2"
+	said=$(as_user "$1" bash -c "${command/SCRIPT/--parsable -t 5 -o /dev/null --wrap \'sleep 300\'}")
+	[[ $command != sbatch* ]] || id=$said
+	eventually 90 runs "$id"
+	cancel "$id"
 }
 
 @test "status agrees with sacctmgr and scontrol" {
@@ -84,6 +85,8 @@ follow_advice() {
 	assert_equal "$(cause --gpus 2 --gpu-type a100 --mem 64G --time 8h)" hardware
 	assert_equal "$(cause --gpus 5)" impossible
 	run ! submit alice --gres=gpu:5
+	spread=$(query '.tables.suggestions[0].command' why --gpus 8 --gpu-type a100 --cpus 4 --mem 2G --time 1h)
+	assert_has "$(as_user alice bash -c "${spread% SCRIPT} --test-only --wrap true" 2>&1)" 'on nodes gpu[01-02]'
 	assert_equal "$(CLUSTER_USER=carol cause --cpus 1 --partition cpu --qos frozen)" limit
 	assert_fails 2 'alice cannot submit with QoS nlp' why --gpus 1 --qos nlp
 

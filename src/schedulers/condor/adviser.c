@@ -32,9 +32,12 @@ static const char *cancel(struct arena *arena, const struct job *job)
     return line_for(arena, "condor_rm", job);
 }
 
-static const char *change(struct arena *arena, const struct job *job, const struct job *wanted)
+static const char *change(struct arena *arena, const char *version, const struct job *job,
+                          const struct job *wanted)
 {
     struct buffer line = {0};
+
+    (void)version;
 
     if (job->gpus == wanted->gpus && job->cpus == wanted->cpus &&
         job->mem_bytes == wanted->mem_bytes)

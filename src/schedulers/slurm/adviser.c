@@ -1,10 +1,9 @@
-/* The scontrol lines that release or change a waiting job. */
+/* The scontrol and sbatch lines that release or change a waiting job. */
 #include "schedulers/adviser.h"
 
 #include "base/buffer.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -43,60 +42,122 @@ static const char *throttle(struct arena *arena, const struct job *job, int64_t 
                   arena_printf(arena, "ArrayTaskThrottle=%" PRId64, tasks));
 }
 
-static void set_text(struct arena *arena, struct buffer *settings, const char *key,
-                     const char *before, const char *after)
-{
-    if (text_equal(before, after))
-        return;
-    buffer_separate(settings, " ");
-    buffer_printf(settings, "%s=%s", key, after ? shell_quote(arena, after) : "");
-}
+/* One part of a request, under its names for scontrol update and for sbatch. */
+struct setting {
+    const char *key, *option;
+    const char *value; /* NULL if the request has none */
+};
 
-/* The only spelling that 22.05 acts on: it accepts "gres/gpu" too, and then ignores it. */
-static const char *gpus_of(struct arena *arena, const struct job *job)
-{
-    const char *type = gpu_set_label(arena, &job->gpu_types);
+enum { GPUS, ACCOUNT, PARTITION, QOS, FEATURES, NODE_LIST, MEMORY, TIME, SETTING_COUNT };
 
-    return arena_printf(arena, "%sgpu:%s%s%" PRId64,
-                        text_equal(job->gpus_per, "node") ? "" : "gres:", type ? type : "",
-                        type ? ":" : "", job->gpus_each);
-}
-
-static const char *gpus_key(struct arena *arena, const char *per)
-{
-    if (text_equal(per, "node"))
-        return "Gres";
-    return arena_printf(arena, "TresPer%c%s", toupper((unsigned char)*per), per + 1);
-}
+struct settings {
+    struct setting of[SETTING_COUNT];
+};
 
 static const char *whole(struct arena *arena, int64_t amount, int64_t unit)
 {
-    return known(amount) ? arena_printf(arena, "%" PRId64, amount / unit) : NULL;
+    return amount > 0 ? arena_printf(arena, "%" PRId64, (amount + unit - 1) / unit) : NULL;
 }
 
-/* CPUs hang together with tasks in ways that the queue does not show, so they are left alone. */
-static const char *change(struct arena *arena, const struct job *job, const struct job *wanted)
+/* In the form that the job used, since two forms in one request add up or clash. */
+static struct setting gpu_setting(struct arena *arena, const struct job *job)
 {
-    int64_t mem_unit = MIB * MAX(job->nodes, 1);
-    struct buffer settings = {0};
+    const char *type = gpu_set_label(arena, &job->gpu_types);
+    const char *count = whole(arena, job->gpus_per ? job->gpus_each : job->gpus, 1);
+    const char *gpus = type && count ? arena_printf(arena, "%s:%s", type, count) : count;
 
-    if (job->cpus != wanted->cpus || job->nodes != wanted->nodes || !job->gpus_per)
-        return NULL;
-    set_text(arena, &settings, "Account", job->account, wanted->account);
-    set_text(arena, &settings, "Partition", job->partition, wanted->partition);
-    set_text(arena, &settings, "QOS", job->qos, wanted->qos);
-    set_text(arena, &settings, "Features", job->constraints, wanted->constraints);
-    set_text(arena, &settings, "ReqNodeList", job->required_nodes, wanted->required_nodes);
-    set_text(arena, &settings, gpus_key(arena, job->gpus_per), gpus_of(arena, job),
-             gpus_of(arena, wanted));
-    set_text(arena, &settings, "MinMemoryNode", whole(arena, job->mem_bytes, mem_unit),
-             whole(arena, wanted->mem_bytes, mem_unit));
-    set_text(arena, &settings, "TimeLimit", whole(arena, job->time_limit_s, MINUTE_S),
-             whole(arena, wanted->time_limit_s, MINUTE_S));
-    return update(arena, id_of(arena, job), buffer_finish(&settings, arena));
+    if (text_equal(job->gpus_per, "node"))
+        return (struct setting){"Gres", "--gres",
+                                gpus ? arena_printf(arena, "gpu:%s", gpus) : NULL};
+    if (text_equal(job->gpus_per, "task"))
+        return (struct setting){"TresPerTask", "--gpus-per-task", gpus};
+    if (text_equal(job->gpus_per, "socket"))
+        return (struct setting){"TresPerSocket", "--gpus-per-socket", gpus};
+    return (struct setting){"TresPerJob", "--gpus", gpus};
 }
 
-const struct adviser slurm_adviser = {"Slurm", release, cancel, drop_dependency, throttle, change};
+static struct settings settings_of(struct arena *arena, const struct job *job)
+{
+    return (struct settings){{
+        [GPUS] = gpu_setting(arena, job),
+        [ACCOUNT] = {"Account", "--account", job->account},
+        [PARTITION] = {"Partition", "--partition", job->partition},
+        [QOS] = {"QOS", "--qos", job->qos},
+        [FEATURES] = {"Features", "--constraint", job->constraints},
+        [NODE_LIST] = {"ReqNodeList", "--nodelist", job->required_nodes},
+        [MEMORY] = {"MinMemoryNode", "--mem",
+                    whole(arena, job->mem_bytes, MIB * MAX(job->nodes, 1))},
+        [TIME] = {"TimeLimit", "--time", whole(arena, job->time_limit_s, MINUTE_S)},
+    }};
+}
 
-/* Spur takes Slurm's lines for these two. */
-const struct adviser spur_adviser = {"Spur", release, cancel};
+static const char *differences(struct arena *arena, const struct settings *before,
+                               const struct settings *after, bool for_sbatch)
+{
+    struct buffer words = {0};
+
+    for (size_t i = 0; i < SETTING_COUNT; i++) {
+        const struct setting *setting = &after->of[i];
+
+        if (text_equal(before->of[i].value, setting->value))
+            continue;
+        buffer_separate(&words, " ");
+        buffer_printf(&words, "%s=%s%s", for_sbatch ? setting->option : setting->key,
+                      !for_sbatch && text_starts(setting->key, "Tres") ? "gres/gpu:" : "",
+                      setting->value ? shell_quote(arena, setting->value) : "");
+    }
+    return buffer_finish(&words, arena);
+}
+
+/* CPUs hang together with tasks in ways that the queue does not show. */
+static bool keeps_layout(const struct job *job, const struct job *wanted)
+{
+    return job->cpus == wanted->cpus && job->nodes == wanted->nodes;
+}
+
+/* The old job is cancelled only once the new one is in. Part of an array cannot be sent again. */
+static const char *resubmit(struct arena *arena, const char *version, const struct job *job,
+                            const struct job *wanted)
+{
+    struct settings before = settings_of(arena, job), after = settings_of(arena, wanted);
+
+    (void)version;
+    if (!keeps_layout(job, wanted) || strpbrk(job->id, "_+") ||
+        text_equal(job->kind, "interactive") ||
+        (!job->gpus_per && !text_equal(before.of[GPUS].value, after.of[GPUS].value)))
+        return NULL;
+    return arena_printf(arena, "sbatch %s SCRIPT && %s", differences(arena, &before, &after, true),
+                        cancel(arena, job));
+}
+
+/* 22.05 accepts new GPUs for a waiting job and shows them, but goes on waiting for the old ones. */
+static bool updates_gpus(const char *version)
+{
+    return version && text_compare(version, "24.11") >= 0;
+}
+
+static const char *change(struct arena *arena, const char *version, const struct job *job,
+                          const struct job *wanted)
+{
+    struct settings before = settings_of(arena, job), after = settings_of(arena, wanted);
+
+    if (!keeps_layout(job, wanted) || (!text_equal(before.of[GPUS].value, after.of[GPUS].value) &&
+                                       !(job->gpus_per && updates_gpus(version))))
+        return resubmit(arena, version, job, wanted);
+    return update(arena, id_of(arena, job), differences(arena, &before, &after, false));
+}
+
+static const char *submit(struct arena *arena, const struct job *wanted)
+{
+    struct settings all = settings_of(arena, wanted);
+
+    return arena_printf(arena, "sbatch --nodes=%" PRId64 " --cpus-per-task=%s %s SCRIPT",
+                        wanted->nodes, whole(arena, wanted->cpus, wanted->nodes),
+                        differences(arena, &(struct settings){0}, &all, true));
+}
+
+const struct adviser slurm_adviser = {"Slurm",  release, cancel, drop_dependency,
+                                      throttle, change,  submit};
+
+/* Spur takes Slurm's lines for these. */
+const struct adviser spur_adviser = {"Spur", release, cancel, .change = resubmit, submit};

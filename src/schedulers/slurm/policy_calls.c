@@ -7,8 +7,8 @@
 #include "schedulers/slurm/slurm.h"
 #include "schedulers/slurm/values.h"
 
-#include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define POLICY_PARTS (SNAPSHOT_PARTITIONS | SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS)
 
@@ -58,8 +58,13 @@ static const char *config_value(const text_list *lines, const char *key)
     return NULL;
 }
 
-/* Returns false if the site keeps no accounting database. */
-static bool read_config(struct arena *arena, const char *text, struct snapshot *snapshot)
+/* What the configuration says about the other calls' answers. */
+struct site {
+    bool lacks_database;
+    bool preempts_by_tier;
+};
+
+static struct site read_config(struct arena *arena, const char *text, struct snapshot *snapshot)
 {
     text_list lines = text_split(arena, text, '\n');
     const char *enforced = config_value(&lines, "AccountingStorageEnforce");
@@ -68,12 +73,13 @@ static bool read_config(struct arena *arena, const char *text, struct snapshot *
     snapshot->cluster = config_value(&lines, "ClusterName");
     snapshot->version = config_value(&lines, "SLURM_VERSION");
     if (!snapshot->cluster)
-        return true;
+        return (struct site){0};
     policy->private_data = config_value(&lines, "PrivateData");
     policy->enforced = enforced ? enforced : "none";
     policy->limits_are_ignored = !text_lists_meet(policy->enforced, "limits,safe,all");
     policy->preemption_is_off = !text_equal(config_value(&lines, "PreemptType"), "preempt/qos");
-    return text_ends(config_value(&lines, "AccountingStorageType"), "/slurmdbd");
+    return (struct site){!text_ends(config_value(&lines, "AccountingStorageType"), "/slurmdbd"),
+                         text_equal(config_value(&lines, "PreemptType"), "preempt/partition_prio")};
 }
 
 static const char *restriction(struct arena *arena, const char *line, const char *key)
@@ -83,12 +89,25 @@ static const char *restriction(struct arena *arena, const char *line, const char
     return text_equal(list, "ALL") ? NULL : list;
 }
 
-static void read_partitions(struct arena *arena, const char *text, struct policy *policy)
+static int64_t tier_of(struct arena *arena, const char *line)
+{
+    int64_t tier = UNKNOWN;
+
+    slurm_count(scontrol_word(arena, line, "PriorityTier"), &tier);
+    return tier;
+}
+
+/* BY_TIER says that jobs give way to those of a partition in a higher tier. */
+static void read_partitions(struct arena *arena, const char *text, bool by_tier,
+                            struct policy *policy)
 {
     text_list lines = text_split(arena, text, '\n');
+    int64_t top_tier = UNKNOWN;
 
+    VECTOR_EACH (line, lines)
+        top_tier = MAX(top_tier, tier_of(arena, *line));
     VECTOR_EACH (line, lines) {
-        char *preempt_mode = arena_strdup(arena, scontrol_word(arena, *line, "PreemptMode"));
+
         struct partition partition = {
             .name = scontrol_word(arena, *line, "PartitionName"),
             .state = scontrol_word(arena, *line, "State"),
@@ -100,11 +119,10 @@ static void read_partitions(struct arena *arena, const char *text, struct policy
             .is_default = text_equal(scontrol_word(arena, *line, "Default"), "YES"),
             .time_limit_s = UNKNOWN,
             .max_nodes = UNKNOWN,
-            .preempt_mode = preempt_mode,
+            .is_preemptible = by_tier && tier_of(arena, *line) < top_tier &&
+                              !text_equal(scontrol_word(arena, *line, "PreemptMode"), "OFF"),
         };
 
-        for (char *c = preempt_mode; c && *c; c++)
-            *c = (char)tolower((unsigned char)*c);
         slurm_duration(scontrol_word(arena, *line, "MaxTime"), MINUTE_S, &partition.time_limit_s);
         slurm_count(scontrol_word(arena, *line, "MaxNodes"), &partition.max_nodes);
         if (partition.name)
@@ -216,7 +234,7 @@ int policy_calls_read(struct policy_calls *plan, struct runner *runner, struct s
                       struct error *err)
 {
     struct arena *arena = runner->arena;
-    bool has_database = true;
+    struct site site = {0};
 
     if (!(plan->parts & POLICY_PARTS))
         return 0;
@@ -224,17 +242,18 @@ int policy_calls_read(struct policy_calls *plan, struct runner *runner, struct s
         snapshot_note(arena, snapshot, "What Slurm enforces is not known: %s.",
                       plan->config.process.failure);
     else
-        has_database = read_config(arena, plan->config.process.out, snapshot);
+        site = read_config(arena, plan->config.process.out, snapshot);
 
     if (plan->partitions.process.failure) {
         snapshot_note(arena, snapshot, "The partitions' limits are not known: %s.",
                       plan->partitions.process.failure);
     } else if (plan->parts & SNAPSHOT_PARTITIONS) {
-        read_partitions(arena, plan->partitions.process.out, &snapshot->policy);
+        read_partitions(arena, plan->partitions.process.out, site.preempts_by_tier,
+                        &snapshot->policy);
         snapshot->parts |= SNAPSHOT_PARTITIONS;
     }
 
-    if (has_database)
+    if (!site.lacks_database)
         read_accounting(arena, plan, snapshot);
     else if (plan->parts & (SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS))
         snapshot_note(arena, snapshot,

@@ -148,10 +148,6 @@ static enum field read_resources(struct arena *arena, char *const *fields, struc
     if (text_equal(job->state, "SUSPENDED"))
         job->cpus = 0; /* it keeps its GPUs and memory, but its cores go to others */
 
-    /* After an update, 22.05 goes on showing the type that a waiting job first asked for. */
-    if (job->phase == JOB_WAITING && request.gpus.count)
-        tres.gpu_types.count = 0;
-
     /* The request names types that the accounting does not track, but an exclusive job may hold
      * more than it asked for. */
     VECTOR_EACH (entry, request.gpus) {

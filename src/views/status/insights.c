@@ -48,9 +48,7 @@ static const char *some_of(struct arena *arena, text_list names)
 
 static bool is_preemptible(const struct policy *policy, const char *name)
 {
-    const struct qos *qos = policy_qos(policy, name);
-
-    return qos && policy_is_preemptible(policy, qos);
+    return policy_may_preempt(policy, NULL, name);
 }
 
 /* The default partition first; NULL if the nodes are in none. */
@@ -106,7 +104,7 @@ static void say_fits(const struct insights *insights, const char *size, const st
         "A job of %s fits now%s%s%s: %s room for it, if no waiting job goes first.", size,
         fit->partition ? arena_printf(arena, " in partition %s", fit->partition) : "",
         standing.qos ? arena_printf(arena, " with QoS %s", standing.qos) : "",
-        is_preemptible(insights->policy, standing.qos) ? " (preemptible)" : "",
+        policy_may_preempt(insights->policy, fit->partition, standing.qos) ? " (preemptible)" : "",
         arena_printf(arena, "%s %s", count_of(arena, fit->nodes, "node"),
                      fit->nodes == 1 ? "has" : "have"));
 }

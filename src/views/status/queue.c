@@ -61,8 +61,7 @@ void status_add_use(struct document *doc, const struct survey *survey, enum grou
     table->when_empty = "No job runs or waits.";
     table->detail = holdings.count == 1 && !holdings.items[0].key;
     if (table->detail)
-        document_text(doc, "%s gives no job %s here.", survey->snapshot->scheduler,
-                      by_qos ? "a QoS" : "an account");
+        document_text(doc, "No job has %s here.", by_qos ? "a QoS" : "an account");
     VECTOR_EACH (holding, holdings) {
         table_put_text(table, holding->key);
         put_use(table, holding);

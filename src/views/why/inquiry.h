@@ -44,7 +44,7 @@ int proposal_read(struct inquiry *inquiry, const struct filter *choices, struct 
 bool proposal_is_given(const struct args *args);
 /* "2 a100 GPUs, 64G of memory, 8h". */
 const char *proposal_describe(struct arena *arena, const struct job *job);
-/* The line that submits such a job. */
+/* The line that submits such a job, or NULL. */
 const char *proposal_command(const struct inquiry *inquiry, const struct job *job);
 
 struct past_wait {

@@ -153,20 +153,20 @@ const char *proposal_command(const struct inquiry *inquiry, const struct job *jo
     struct arena *arena = inquiry->arena;
     struct buffer line = {0};
 
+    if (job->nodes > 1 || job->constraints)
+        return inquiry->adviser->submit ? inquiry->adviser->submit(arena, job) : NULL;
     buffer_add_text(&line, "muster submit");
-    if (job->nodes > 1)
-        buffer_printf(&line, " --nodes %" PRId64, job->nodes);
     if (job->gpus > 0)
         buffer_printf(&line, " --gpus %" PRId64, job->gpus);
     add_text(arena, &line, "gpu-type", gpu_set_label(arena, &job->gpu_types), NULL);
-    if (job->cpus > job->nodes)
-        buffer_printf(&line, " --cores %" PRId64, job->cpus);
-    add_amount(&line, "mem", known_or(job->mem_bytes, 0) / job->nodes, GIB, 'G', MIB, 'M');
+    if (job->cpus > 1)
+        buffer_printf(&line, " --cpus %" PRId64, job->cpus);
+    add_amount(&line, "mem", job->mem_bytes, GIB, 'G', MIB, 'M');
     add_amount(&line, "time", job->time_limit_s, HOUR_S, 'h', MINUTE_S, 'm');
-    add_text(arena, &line, "constraint", job->constraints, NULL);
+
     add_text(arena, &line, "partition", job->partition, usual ? usual->name : NULL);
     add_text(arena, &line, "account", in_own ? NULL : job->account, NULL);
     add_text(arena, &line, "qos", job->qos, in_own ? policy_default_qos(own) : NULL);
-    buffer_add_text(&line, " --command COMMAND");
+    buffer_add_text(&line, " -- COMMAND");
     return buffer_finish(&line, arena);
 }

@@ -13,7 +13,7 @@ static const struct column columns[] = {
     {"preemptible", COLUMN_BOOLEAN, COLUMN_OPTIONAL, "whether other jobs could then end it"},
     {"median_wait_s", COLUMN_SECONDS, 0, "how long jobs of that shape have lately waited"},
     {"past_jobs", COLUMN_COUNT, COLUMN_MINOR, "how many jobs that median is of"},
-    {"command", COLUMN_TEXT, COLUMN_PROSE, "applies it; unknown if it has to be submitted again"},
+    {"command", COLUMN_TEXT, COLUMN_PROSE, "applies it; SCRIPT or COMMAND stands for your own"},
 };
 
 struct table *suggestions_table(struct arena *arena)
@@ -83,7 +83,9 @@ static const char *command_for(const struct inquiry *inquiry, const struct job *
 {
     if (!job->id)
         return proposal_command(inquiry, wanted);
-    return inquiry->adviser->change ? inquiry->adviser->change(inquiry->arena, job, wanted) : NULL;
+    return inquiry->adviser->change
+               ? inquiry->adviser->change(inquiry->arena, inquiry->snapshot->version, job, wanted)
+               : NULL;
 }
 
 static void add_one(struct inquiry *inquiry, const struct job *job,
@@ -91,8 +93,8 @@ static void add_one(struct inquiry *inquiry, const struct job *job,
 {
     struct arena *arena = inquiry->arena;
     const struct job *wanted = &alternative->request;
-    const struct qos *qos = policy_qos(&inquiry->snapshot->policy, wanted->qos);
-    bool preemptible = qos && policy_is_preemptible(&inquiry->snapshot->policy, qos);
+    bool preemptible =
+        policy_may_preempt(&inquiry->snapshot->policy, wanted->partition, wanted->qos);
     const char *change = change_text(arena, job, wanted),
                *command = command_for(inquiry, job, wanted);
     struct past_wait wait = past_wait_of(inquiry, wanted);
@@ -103,7 +105,7 @@ static void add_one(struct inquiry *inquiry, const struct job *job,
                                              duration_format(arena, wait.median_s),
                                              count_of(arena, wait.jobs, "job"))
                               : "",
-                    command ? "" : " For that, submit it again.");
+                    command || !job->id ? "" : " For that, submit it again.");
     if (command)
         document_code(inquiry->doc, command);
     table_put_text(table, job->id);

@@ -362,7 +362,7 @@ const struct command why_command = {
              .help = "these jobs, not your own"},
             {"all-users", PARAM_SWITCH, .help = "every waiting job, in brief"},
             {"gpus", PARAM_INTEGER, "N", .help = "a new job's GPUs, in all"},
-            {"cpus", PARAM_INTEGER, "N", .help = "its CPUs, in all"},
+            {"cpus", PARAM_INTEGER, "N", .aliases = "cores", .help = "its CPUs, in all"},
             {"nodes", PARAM_INTEGER, "N", .help = "its nodes; one unless you say"},
             {"mem", PARAM_BYTES, "SIZE", .help = "its memory on each node"},
             {"time", PARAM_DURATION, "TIME", .bare_unit_s = MINUTE_S, .help = "its time limit"},
