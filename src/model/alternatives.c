@@ -1,6 +1,7 @@
 #include "model/alternatives.h"
 
 #include "base/text.h"
+#include "model/features.h"
 
 #include <sys/param.h>
 
@@ -161,7 +162,7 @@ static void vary_choice(struct search *search, const struct alternative *from)
     try(search, from, job, SACRIFICE_CHOICE);
     job = *before;
     job.constraints = NULL;
-    if (!from->now.uncertain && before->gpus_per)
+    if (features_can_judge(before->constraints))
         try(search, from, job, SACRIFICE_MARGIN);
 }
 

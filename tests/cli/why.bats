@@ -60,7 +60,7 @@ full_cluster() {
 		[[ $* != *partition* ]] || printf 'PartitionName=%s PreemptMode=REQUEUE State=UP\n' 'gpu PriorityTier=2' 'spare PriorityTier=1'
 	SCRIPT
 	assert_equal "$(query '.tables.suggestions[] | [.command, .preemptible]' why 3)" \
-		'["scontrol update JobId=3 Partition=spare Gres=gpu:v100:1",true]'
+		'["scontrol update JobId=3 Gres=gpu:v100:1 Partition=spare",true]'
 }
 
 @test "jobs that do not wait, and questions that make no sense" {

@@ -143,7 +143,7 @@ static void tell_limit(const struct teller *teller)
     const struct diagnosis *diagnosis = &teller->story->diagnosis;
     const struct cap *cap = &diagnosis->cap;
 
-    if (text_equal(teller->job->reason, "JobArrayTaskLimit") && !diagnosis->has_cap) {
+    if (text_starts(teller->job->reason, "JobArrayTaskLimit") && !diagnosis->has_cap) {
         tell_throttle(teller);
         return;
     }
