@@ -33,6 +33,8 @@ int output_renderer(const struct args *args, const struct renderer **renderer, s
         *renderer = renderer_named(format);
         return *renderer ? 0 : error_usage(err, "there is no format '%s'", format);
     }
+    if (path && renderer_check_ending(path, err) < 0)
+        return -1;
     *renderer = path ? renderer_for_file(path) : NULL;
     if (!*renderer)
         *renderer = &terminal_renderer;

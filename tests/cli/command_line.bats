@@ -29,6 +29,7 @@ setup() { isolate; }
 	assert_fails 2 "--user needs a value" jobs --user --json
 	assert_fails 2 "unexpected argument 'extra'" nodes extra
 	assert_fails 2 "--csv cannot go with" who --json --csv
+	assert_fails 2 png who -o chart.png
 }
 
 @test "a mistake in the configuration names its line" {
