@@ -70,8 +70,9 @@ static void read_termination(struct arena *arena, const char *text, struct task_
 {
     int64_t signal = number_after(text, "Abnormal termination (signal ");
 
-    status->exit_code =
-        known(signal) ? SIGNAL_EXIT_BASE + signal : number_after(text, "(return value ");
+    status->exit_code = known(signal) && signal < SIGNAL_EXIT_BASE
+                            ? SIGNAL_EXIT_BASE + signal
+                            : number_after(text, "(return value ");
     status->state = status->exit_code == 0 ? "COMPLETED" : "FAILED";
     status->reason =
         known(signal) ? arena_printf(arena, "killed by signal %lld", (long long)signal) : NULL;
