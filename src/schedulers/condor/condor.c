@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "schedulers/checkup.h"
 #include "schedulers/condor/queue.h"
 
 #include <ctype.h>
@@ -197,6 +198,22 @@ const struct scheduler condor_scheduler = {
     .title = "HTCondor",
     .detect = detect,
     .snapshot = read_snapshot,
+};
+
+static const struct finding standing_findings[] = {
+    {"history", VERDICT_OK, "from condor_history, as far back as the schedd keeps it",
+     "run 'muster ingest' daily, or raise MAX_HISTORY_LOG and MAX_HISTORY_ROTATIONS"},
+    {"past GPU types", VERDICT_UNKNOWN, "kept only for jobs that record their machine's GPU",
+     "add GPUs_DeviceName to SYSTEM_JOB_MACHINE_ATTRS on the schedd"},
+    {"GPU use", VERDICT_UNKNOWN, "recorded only on machines that run the GPU monitor",
+     "set 'use feature : GPUsMonitor' on the machines"},
+    {0},
+};
+
+const struct examiner condor_examiner = {
+    .scheduler = &condor_scheduler,
+    .to_count_gpus = "give request_gpus as a number, not an expression",
+    .findings = standing_findings,
 };
 
 static bool is_job(const struct classad *ad)

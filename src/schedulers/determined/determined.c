@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "schedulers/checkup.h"
 #include "schedulers/determined/answers.h"
 
 static enum presence detect(struct runner *runner)
@@ -143,4 +144,18 @@ const struct scheduler determined_scheduler = {
     .detect = detect,
     .snapshot = read_snapshot,
     .caller = caller_of,
+};
+
+static const struct finding standing_findings[] = {
+    {"history", VERDICT_UNKNOWN, "from the master's record of allocations",
+     "under RBAC, ask for the permission to view cluster usage"},
+    {"GPU use", VERDICT_MISSING, "Determined's record of allocations has none", NULL},
+    {0},
+};
+
+const struct examiner determined_examiner = {
+    .scheduler = &determined_scheduler,
+    .to_see_all = "ask for a role that may view the other workspaces",
+    .to_count_gpus = "keep agents with and without GPUs in separate pools",
+    .findings = standing_findings,
 };

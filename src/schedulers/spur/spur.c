@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "schedulers/checkup.h"
 #include "schedulers/spur/occupancy.h"
 #include "schedulers/spur/policy.h"
 
@@ -164,6 +165,21 @@ const struct scheduler spur_scheduler = {
     .title = "Spur",
     .detect = detect,
     .snapshot = read_snapshot,
+};
+
+static const struct finding standing_findings[] = {
+    {"history", VERDICT_MISSING, "Spur's sacct records no GPUs", NULL},
+    {"GPU use", VERDICT_MISSING, "Spur does not measure it", NULL},
+    {0},
+};
+
+const struct examiner spur_examiner = {
+    .scheduler = &spur_scheduler,
+    .to_see_all = "ask without a token: unset SPUR_AUTH_TOKEN and move ~/.spur/token aside, where "
+                  "the controller allows it",
+    .to_count_gpus = "update Spur to 0.6 or later; 0.10 also tells which jobs are exclusive",
+    .to_get_limits = "give the controller an accounting database",
+    .findings = standing_findings,
 };
 
 /* Slurm's records have a GroupId, or the sockets of a node. */
