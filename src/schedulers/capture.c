@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #define MANIFEST "capture.json"
 enum { HTTP_OK = 200, PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600 };
@@ -152,4 +153,23 @@ int capture_open(struct arena *arena, const char *folder, struct capture *captur
     if (json_integer_at(manifest, "format") < 1 || !capture->scheduler || capture->time < 0)
         return error_set(err, "%s: it lacks its format, scheduler or time", path);
     return 0;
+}
+
+void capture_note_losses(struct arena *arena, const char *folder, struct snapshot *snapshot)
+{
+    struct error ignored;
+    json_t *manifest, *call;
+    size_t index;
+
+    if (json_read_file(arena, arena_printf(arena, "%s/" MANIFEST, folder), &manifest, &ignored) < 0)
+        return;
+    json_array_foreach (json_object_get(manifest, "calls"), index, call) {
+        const char *label = json_text_at(call, "label");
+        const char *path = label ? arena_printf(arena, "%s/%s.out", folder, label) : NULL;
+        struct stat status;
+
+        if (path && stat(path, &status) == 0 && status.st_size < json_integer_at(call, "bytes"))
+            snapshot_note(arena, snapshot,
+                          "%s is shorter than when it was saved, so totals may be too low.", path);
+    }
 }

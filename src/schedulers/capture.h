@@ -37,3 +37,5 @@ int capture_save(struct arena *arena, const struct capture *capture, const char 
 bool capture_is_at(struct arena *arena, const char *path);
 int capture_open(struct arena *arena, const char *folder, struct capture *capture,
                  struct error *err);
+/* Notes each answer that is shorter than when it was saved. It may have been edited on purpose. */
+void capture_note_losses(struct arena *arena, const char *folder, struct snapshot *snapshot);

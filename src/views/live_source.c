@@ -99,17 +99,21 @@ static int read_snapshot(struct request *request, unsigned wanted, struct snapsh
                          struct error *err)
 {
     text_list paths = args_all(&request->args, "from");
+    const char *folder = capture_folder(request);
     const struct scheduler *scheduler;
     struct runner runner;
 
     if (paths.count && request->demo_capture)
         return error_usage(err, "--from and --demo exclude each other");
-    if (paths.count && !capture_folder(request))
+    if (paths.count && !folder)
         return saved_snapshot(request->arena, &paths, args_text(&request->args, "scheduler"),
                               request->now, snapshot, err);
-    if (request_scheduler(request, &runner, &scheduler, err) < 0)
+    if (request_scheduler(request, &runner, &scheduler, err) < 0 ||
+        scheduler_snapshot(scheduler, &runner, wanted, snapshot, err) < 0)
         return -1;
-    return scheduler_snapshot(scheduler, &runner, wanted, snapshot, err);
+    if (folder)
+        capture_note_losses(request->arena, folder, snapshot);
+    return 0;
 }
 
 static int refuse_lack(const struct request *request, const struct snapshot *snapshot,
@@ -117,7 +121,12 @@ static int refuse_lack(const struct request *request, const struct snapshot *sna
 {
     const char *part = missing & SNAPSHOT_JOBS ? "jobs" : "nodes";
 
-    if (args_given(&request->args, "from") || !snapshot->notes.count)
+    if (args_given(&request->args, "from") && !capture_folder(request))
+        return error_set(err,
+                         "'%s' needs the cluster's %s, which this source lacks; save them too, and "
+                         "give --from for each file",
+                         request->command->name, part);
+    if (!snapshot->notes.count)
         return error_set(err, "'%s' needs the cluster's %s, which this source lacks",
                          request->command->name, part);
     return error_set(err, "'%s' needs the cluster's %s. %s", request->command->name, part,
