@@ -34,6 +34,10 @@ static void check_live_views(struct checkup *checkup, const struct examiner *own
                                     count_of(arena, (int64_t)snapshot->nodes.count, "node"),
                                     count_of(arena, gpus, "GPU")),
                        "the scheduler does not list them", NULL);
+    if (!(snapshot->parts & SNAPSHOT_JOBS)) {
+        checkup_add(checkup, "all jobs", VERDICT_FAILED, "the queue cannot be read", NULL);
+        return;
+    }
     checkup_add_either(checkup, "all jobs", !text_in_list(snapshot->policy.private_data, "jobs"),
                        "nothing shows that other people's jobs are hidden",
                        "the scheduler hides other people's jobs from ordinary users",

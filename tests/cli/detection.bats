@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Which scheduler is taken, and what doctor says about it.
+# shellcheck disable=SC2016
 load ../support/common
 load ../support/spur
 
@@ -12,7 +13,6 @@ setup() {
 }
 
 # Clients that fail with their own names. HTCondor's has COLLECTOR_HOST if that is given.
-# shellcheck disable=SC2016
 slurm_client() { stand_in squeue <<<'[[ $1 == --version ]] && echo slurm 24.11.5 || { echo I am Slurm >&2; exit 1; }'; }
 condor_client() {
 	stand_in condor_q <<<'echo I am HTCondor >&2; exit 1'
@@ -40,6 +40,15 @@ check() { jq -r ".tables.checks[] | select(.check == \"$1\") | \"\(.status): \(.
 	assert_fails 1 'I am Slurm' who --scheduler slurm
 	run -1 muster doctor --scheduler condor
 	assert_has "$output" 'Slurm is configured; HTCondor is configured'
+}
+
+@test "a pool whose schedd has stopped does not look idle" {
+	stand_in condor_q <<<'[[ $1 == -global ]] || { echo cannot find the schedd >&2; exit 1; }'
+	stand_in condor_status <<<'[[ $1 == -schedd ]] || echo "[{\"Name\": \"slot1@m\", \"Machine\": \"m\", \"State\": \"Unclaimed\"}]"'
+	assert_fails 1 'lists no schedd, and condor_q failed: cannot find the schedd' who --scheduler condor
+	assert_equal "$(query '[.tables.nodes[].name]' nodes --scheduler condor)" '["m"]'
+	run -1 muster doctor --scheduler condor
+	assert_has "$output" 'the queue cannot be read'
 }
 
 @test "Spur is told from Slurm, whether its squeue stands in for Slurm's or beside it" {

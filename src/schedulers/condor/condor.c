@@ -37,14 +37,13 @@ static int read_ads(struct arena *arena, const struct call *call, classad_list *
     return error_prefix(err, "%s", process->argv[0]);
 }
 
-static int run_optional(struct runner *runner, const char *label, const char *const *argv,
-                        classad_list *ads, struct error *err)
+static int run_optional(struct runner *runner, struct call *call, classad_list *ads,
+                        struct error *err)
 {
-    struct call call = {label, {.argv = argv}, true};
-
-    if (runner_run(runner, &(struct call *){&call}, 1, err) < 0)
+    call->optional = true;
+    if (runner_run(runner, &call, 1, err) < 0)
         return -1;
-    return call.process.failure ? 0 : read_ads(runner->arena, &call, ads, err);
+    return call->process.failure ? 0 : read_ads(runner->arena, call, ads, err);
 }
 
 static int read_nodes(struct runner *runner, const struct call *status, struct slots *slots,
@@ -55,11 +54,14 @@ static int read_nodes(struct runner *runner, const struct call *status, struct s
     if (read_ads(runner->arena, status, &slots->ads, err) < 0)
         return -1;
     of_devices = slots_device_attributes(runner->arena, slots);
-    if (of_devices && run_optional(runner, "devices",
-                                   WORDS("condor_status", "-json", "-constraint", "TotalGPUs > 0",
-                                         "-attributes", of_devices),
-                                   &slots->devices, err) < 0)
-        return -1;
+    if (of_devices) {
+        struct call devices = {"devices",
+                               {WORDS("condor_status", "-json", "-constraint", "TotalGPUs > 0",
+                                      "-attributes", of_devices)}};
+
+        if (run_optional(runner, &devices, &slots->devices, err) < 0)
+            return -1;
+    }
     return slots_add_nodes(runner->arena, slots, snapshot, err);
 }
 
@@ -98,6 +100,15 @@ static text_list silent_machines(struct arena *arena, const struct process *proc
             *VECTOR_PUSH(arena, machines) = strrchr(*line, ' ') + 1;
     }
     return machines;
+}
+
+/* Without the paragraphs of general advice that condor_q adds. */
+static const char *brief_failure(struct arena *arena, const struct process *process)
+{
+    const char *advice = strstr(process->failure, "; Extra Info");
+
+    return advice ? arena_strndup(arena, process->failure, (size_t)(advice - process->failure))
+                  : process->failure;
 }
 
 /* Why no schedd's queue was read, or NULL. */
@@ -140,20 +151,26 @@ static int read_queues(struct runner *runner, const struct call *queue,
 {
     struct arena *arena = runner->arena;
     const char *no_factories = queue_failure(arena, &factories->process, schedds);
+    struct call local = {
+        "local-jobs", {WORDS("condor_q", "-allusers", "-json", "-attributes", queue_attributes)}};
 
     if (queue_failure(arena, &queue->process, schedds))
-        return error_set(err, "%s", queue->process.failure);
+        return error_set(err, "%s", brief_failure(arena, &queue->process));
     if (read_ads(arena, queue, jobs, err) < 0 ||
         (!no_factories && read_ads(arena, factories, jobs, err) < 0))
         return -1;
     if (no_factories)
         snapshot_note(arena, snapshot, "Jobs that are not yet materialised are missing: %s.",
                       no_factories);
-    if (!may_lack_local_jobs(runner, jobs))
-        return 0;
-    return run_optional(runner, "local-jobs",
-                        WORDS("condor_q", "-allusers", "-json", "-attributes", queue_attributes),
-                        jobs, err);
+    if (may_lack_local_jobs(runner, jobs) && run_optional(runner, &local, jobs, err) < 0)
+        return -1;
+    /* With no schedd in the pool, -global succeeds and lists nothing. */
+    if (local.process.failure && !schedds->count && !jobs->count)
+        snapshot_note(arena, snapshot, "The pool lists no schedd, and %s.",
+                      brief_failure(arena, &local.process));
+    else
+        snapshot->parts |= SNAPSHOT_JOBS;
+    return 0;
 }
 
 static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot *snapshot,
@@ -189,7 +206,7 @@ static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot 
     queue_tell_ids_apart(arena, snapshot);
     snapshot->version = version_in(arena, schedds.items);
     snapshot->cluster = classad_text(schedds.items, "CollectorHost");
-    snapshot->parts = SNAPSHOT_JOBS | SNAPSHOT_NODES;
+    snapshot->parts |= SNAPSHOT_NODES;
     return 0;
 }
 
