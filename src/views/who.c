@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "model/holdings.h"
+#include "views/filter_hints.h"
 #include "views/filters.h"
 #include "views/gpu_summary.h"
 #include "views/history_source.h"
@@ -140,6 +141,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (request_filter(request, doc, &filter, err) < 0 ||
         read_snapshot(request, doc, &snapshot, err) < 0)
         return -1;
+    filter_hints_add(doc, &filter, snapshot);
     jobs = filter_jobs(request->arena, &filter, snapshot);
     all = holdings_by(request->arena, &jobs, GROUP_ALL, &filter).items;
     add_holders(doc, &jobs, &filter, args_text(&request->args, "by"));

@@ -2,6 +2,7 @@
 #include "views/why/why.h"
 
 #include "base/text.h"
+#include "views/filter_hints.h"
 #include "views/filters.h"
 #include "views/history_source.h"
 #include "views/live_source.h"
@@ -326,6 +327,8 @@ static int build(struct request *request, struct document *doc, struct error *er
         request_snapshot(request, doc, SNAPSHOT_ALL, proposed ? SNAPSHOT_NODES : SNAPSHOT_JOBS,
                          &inquiry.snapshot, err) < 0)
         return -1;
+    if (!proposed)
+        filter_hints_add(doc, &filter, inquiry.snapshot);
     inquiry.adviser = adviser_of(inquiry.snapshot);
     inquiry.diagnoser = diagnoser_create(inquiry.arena, inquiry.snapshot);
     inquiry.order = queue_order_create(inquiry.arena, inquiry.snapshot);
