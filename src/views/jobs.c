@@ -1,5 +1,6 @@
 /* The jobs in the queue, or in the history. */
 #include "model/holdings.h"
+#include "views/filter_hints.h"
 #include "views/gpu_summary.h"
 #include "views/job_history.h"
 #include "views/job_table.h"
@@ -20,13 +21,17 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (request_filter(request, doc, &filter, err) < 0 ||
         request_snapshot(request, doc, SNAPSHOT_LIVE, SNAPSHOT_JOBS, &snapshot, err) < 0)
         return -1;
+    filter_hints_add(doc, &filter, snapshot);
     jobs = filter_jobs(arena, &filter, snapshot);
     filters = filter_describe(arena, &filter);
     job_table_add(doc, "jobs", &jobs, snapshot->time)->when_empty =
         filters ? arena_printf(arena, "The queue has no job for %s.", filters)
                 : "The queue is empty.";
     all = holdings_by(arena, &jobs, GROUP_ALL, &filter).items;
-    if (all->running || all->pending)
+    if ((all->running || all->pending) && !(known(all->gpus) && known(all->gpus_pending)))
+        document_text(doc, "%s running; %s waiting.", count_format(arena, all->running),
+                      count_format(arena, all->pending));
+    else if (all->running || all->pending)
         document_text(doc, "%s running on %s; %s waiting for %s.",
                       count_format(arena, all->running), count_of(arena, all->gpus, "GPU"),
                       count_format(arena, all->pending), count_of(arena, all->gpus_pending, "GPU"));
