@@ -1,6 +1,7 @@
 #include "submit/check_fit.h"
 
 #include "base/text.h"
+#include "model/caps.h"
 #include "model/fit.h"
 
 #include <string.h>
@@ -23,12 +24,47 @@ static struct job as_job(struct arena *arena, const struct job_request *request)
     return job;
 }
 
+/* The lowest of the limits of QoS and accounts that the job's time is above; or NULL. */
+static const struct cap *exceeded_time_cap(struct arena *arena, const struct snapshot *cluster,
+                                           const struct job_request *request)
+{
+    struct caps *caps = caps_create(arena, cluster);
+    struct job job = as_job(arena, request);
+    const struct cap *lowest = NULL;
+    standing_list standings;
+    const cap_list *all;
+
+    if (!cluster->caller)
+        return NULL;
+    job.user = cluster->caller;
+    standings = caps_standings(caps, job.user);
+    VECTOR_EACH (standing, standings) {
+        if (job.account && !text_equal(job.account, standing->account))
+            continue;
+        job.account = standing->account;
+        job.qos = job.qos ? job.qos : standing->qos;
+        break;
+    }
+    all = caps_on(caps, &job);
+    VECTOR_EACH (cap, *all) {
+        if (cap->resource == RESOURCE_TIME && cap_blocks_for_good(cap) &&
+            (!lowest || cap->most < lowest->most))
+            lowest = cap;
+    }
+    return lowest;
+}
+
 void fit_lower_chosen(const struct snapshot *cluster, unsigned chosen, struct job_request *job,
                       struct document *doc)
 {
     struct arena *arena = doc->arena;
     struct fitter *fitter = fitter_create(arena, cluster);
+    const struct cap *cap = chosen & CHOSEN_TIME ? exceeded_time_cap(arena, cluster, job) : NULL;
 
+    if (cap && cap->most > 0) {
+        job->time_limit_s = cap->most;
+        document_note(doc, "The time is cut, as %s.", cap_rule_text(arena, cap));
+    }
     while (chosen) {
         struct job asked = as_job(arena, job);
         struct fit fit = fit_cluster(fitter, &asked, FIT_EVER);
@@ -129,17 +165,15 @@ static const char *gpu_types(struct arena *arena, const struct snapshot *cluster
 }
 
 /* Slurm takes such a job too, and lets it wait for ever. */
-static int check_qos_time(struct arena *arena, const struct snapshot *cluster,
+static int check_time_cap(struct arena *arena, const struct snapshot *cluster,
                           const struct job_request *job, struct error *err)
 {
-    const struct qos *qos = job->qos ? policy_qos(&cluster->policy, job->qos) : NULL;
+    const struct cap *cap = exceeded_time_cap(arena, cluster, job);
 
-    if (!qos || cluster->policy.limits_are_ignored || !known(qos->time_limit_s) ||
-        job->time_limit_s <= qos->time_limit_s)
+    if (!cap)
         return 0;
-    return error_set(err, "the job could never start: it asks for %s, and QoS %s allows %s at most",
-                     duration_format(arena, job->time_limit_s), qos->name,
-                     duration_format(arena, qos->time_limit_s));
+    return error_set(err, "the job could never start: it asks for %s, and %s",
+                     duration_format(arena, job->time_limit_s), cap_rule_text(arena, cap));
 }
 
 int check_fit(struct arena *arena, const struct snapshot *cluster, const struct job_request *job,
@@ -153,7 +187,7 @@ int check_fit(struct arena *arena, const struct snapshot *cluster, const struct 
         return -1;
     /* Where machines come and go with demand, there may be none to judge by. */
     if (fit.misfit == MISFIT_NONE || fit.misfit == MISFIT_PARTITION || !cluster->nodes.count)
-        return check_qos_time(arena, cluster, job, err);
+        return check_time_cap(arena, cluster, job, err);
     return error_set(err, "the job could never start: %s%s%s", fit_text(arena, &asked, &fit),
                      fit.misfit == MISFIT_GPU_TYPE ? gpu_types(arena, cluster)
                                                    : largest_node(arena, cluster, &fit),

@@ -56,7 +56,8 @@ static int read_cluster(struct dispatch *dispatch, struct error *err)
     struct submission *submission = &dispatch->submission;
     const struct job_request *job = &submission->batch->job;
     bool needed = dispatch->submitter->needs_gpu_map && known(job->gpu_mem_bytes);
-    unsigned parts = SNAPSHOT_NODES | SNAPSHOT_PARTITIONS | (job->qos ? SNAPSHOT_QOS : 0);
+    unsigned parts = SNAPSHOT_NODES | SNAPSHOT_PARTITIONS |
+                     (known(job->time_limit_s) ? SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS : 0);
     struct snapshot *cluster = ARENA_NEW(dispatch->request->arena, struct snapshot);
     const struct scheduler *scheduler;
 

@@ -105,21 +105,42 @@ int resources_default(const struct request *request, const struct submitter *sub
     return 0;
 }
 
+/* Whether it is given as fly.py's default, which scripts spell out without meaning anything. */
+static bool is_fly_default(const struct args *args, const char *name)
+{
+    static const struct {
+        const char *name;
+        int64_t value;
+    } defaults[] = {{"cores", DEFAULT_CORES}, {"mem", DEFAULT_MEM_GIB * GIB}, {"gpu-mem", 0}};
+
+    for (size_t i = 0; i < ARRAY_LEN(defaults); i++) {
+        if (text_equal(name, defaults[i].name))
+            return args_integer(args, name) == defaults[i].value;
+    }
+    return args_find(args, name)->type == PARAM_SWITCH && !args_switch(args, name);
+}
+
 static int check_honoured(const struct request *request, const struct submitter *submitter,
                           struct error *err)
 {
     text_list lacking = text_split(request->arena, submitter->lacks, ',');
 
     VECTOR_EACH (name, lacking) {
-        const struct param *param = args_find(&request->args, *name);
-
-        if (!args_given(&request->args, *name) ||
-            (param->type == PARAM_SWITCH && !args_switch(&request->args, *name)) ||
-            (text_equal(*name, "gpu-mem") && !args_integer(&request->args, *name)))
-            continue;
-        return error_usage(err, "%s cannot honour --%s", submitter->title, *name);
+        if (args_given(&request->args, *name) && !is_fly_default(&request->args, *name))
+            return error_usage(err, "%s cannot honour --%s", submitter->title, *name);
     }
     return 0;
+}
+
+/* What check_honoured() lets pass must not be reported as if the task had it. */
+static void drop_unreserved(const struct submitter *submitter, const char *name, int64_t *amount,
+                            struct document *doc)
+{
+    if (!text_in_list(submitter->lacks, name) || !known(*amount))
+        return;
+    *amount = UNKNOWN;
+    document_note(doc, "%s reserves nothing for --%s, so it takes only that default.",
+                  submitter->title, name);
 }
 
 static void take_integer(const struct args *args, const char *name, int64_t *value)
@@ -225,6 +246,8 @@ int resources_apply(const struct request *request, const struct submitter *submi
     if (check_honoured(request, submitter, err) < 0)
         return -1;
     take_options(request->arena, &request->args, job);
+    drop_unreserved(submitter, "cores", &job->cpus, doc);
+    drop_unreserved(submitter, "mem", &job->mem_bytes, doc);
     settle_gpus(&request->args, job, doc);
     return check_values(request->arena, job, err);
 }

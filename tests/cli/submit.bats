@@ -77,6 +77,30 @@ job_file() { muster submit --dry-run "$@"; }
 		'--mem=500M #SBATCH --time=90 #SBATCH --account=own #SBATCH --gres=gpu:a100:2'
 }
 
+# random_word NAME: sets NAME to up to 11 awkward pieces. A subshell would lose RANDOM's seed.
+random_word() {
+	local pieces=(\' \" '$' '$(' ')' '`' \\ ',' ' ' $'\n' $'\r' $'\t' $'\xff' $'\xc3' $'\x01' $'\x7f' é '#' '%' '*' '~' '!' ';' '{' '}' '=' - a) n
+	printf -v "$1" ''
+	for ((n = RANDOM % 12; n > 0; n--)); do printf -v "$1" %s "${!1}${pieces[RANDOM % ${#pieces[@]}]}"; done
+}
+
+@test "random arguments, variables and shell lines arrive byte for byte" {
+	local words word line
+	sbatch_does 'bash "${@: -1}" >"$HOME/got"; echo 301'
+	RANDOM=7
+	for _ in {1..4}; do
+		words=()
+		for _ in {1..40}; do random_word word && words+=("$word"); done
+		printf '%s\0' "${words[@]}" >wanted
+		muster submit --no-check -- printf '%s\0' "${words[@]}"
+		cmp wanted "$HOME/got"
+		line="printf '%s\\0' \"\$FIRST\""
+		for word in "${words[@]:1}"; do line+=" '${word//\'/\'\\\'\'}'"; done
+		muster submit --no-check --env "FIRST=${words[0]}" --command "$line"
+		cmp wanted "$HOME/got"
+	done
+}
+
 @test "every reply of sbatch gives the job's id, and its notice is shown" {
 	sbatch_does 'echo "sbatch: charging project 77" >&2; echo "Submitted batch job 301 on cluster east2"'
 	run --separate-stderr fly.py --command true --csv

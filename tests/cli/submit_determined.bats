@@ -39,8 +39,10 @@ launches() { jq -cs "[.[] | select(.method == \"POST\" and .path == \"/api/v1/co
 	assert_equal "$(query '[.tables.tasks[].state][2:]' batch show)" '["COMPLETED","TIMEOUT","COMPLETED"]'
 }
 
-@test "cancel kills the commands" {
-	muster submit --queue_count 3 --J 2 --command 'sleep 600'
+@test "fly.py's defaults may be spelled out, and cancel kills the commands" {
+	run -0 fly.py --cores 1 --mem 8 --gpus 0 --gpu_mem 0 --queue_count 3 --J 2 --command 'sleep 600'
+	assert_has "$output" 'each with no GPU'
+	assert_has "$output" 'reserves nothing for --mem'
 	assert_equal "$(query '.tables.batch[0].cancelled' batch cancel)" 3
 	assert_equal "$(query '[.tables.tasks[].state] | unique' batch show)" '["CANCELLED"]'
 	assert_fails 1 'Determined cannot open a shell' batch attach

@@ -39,7 +39,11 @@ setup() { cluster_enter; }
 	assert_fails 1 'offers 16 cores, 125G, 4 GPUs' submit --gpus 5 --command true
 	assert_fails 1 'more than 125G' submit --mem 1T --command true
 	assert_fails 1 'partition short allows 4h at most; it fits --partition' submit --partition short --time 5h --command true
-	assert_fails 1 'QoS scavenger allows 1d at most' submit --qos scavenger --time 2d --command true
+	assert_fails 1 'QoS scavenger allows one job 1d' submit --qos scavenger --time 2d --command true
+	SBATCH_QOS=scavenger assert_fails 1 'QoS scavenger allows' submit --time 2d --command true
+	as_admin sacctmgr -i modify user bob where account=nlp set DefaultQOS=scavenger
+	CLUSTER_USER=bob assert_fails 1 'QoS scavenger allows' submit --time 2d --command true
+	CLUSTER_USER=bob muster submit --account vision --time 2d --dry-run --command true
 	assert_fails 1 'the largest, a100, has 80 GB' submit --gpus 1 --gpu_mem 90 --command true
 	assert_fails 1 'it fits --partition gpu' submit --partition cpu --gpu_mem 40 --command true
 	assert_fails 1 'the cluster has a100, v100' submit --gpus 1 --gpu-type h100 --command true

@@ -42,15 +42,24 @@ static int read_array_limits(struct submission *submission, struct error *err)
     return 0;
 }
 
+/* sbatch would apply it anyway; this way the checks judge the job as it will be. */
+static void take_site_default(const char *variable, const char **value)
+{
+    const char *set = getenv(variable);
+
+    if (!*value && set && *set && !strchr(set, '\n'))
+        *value = set;
+}
+
 static int prepare(struct submission *submission, struct error *err)
 {
     struct arena *arena = submission->runner->arena;
     struct job_request *job = &submission->batch->job;
-    const char *partition = getenv("SBATCH_PARTITION");
     struct sbatch_plan *plan;
 
-    if (!job->partition && partition && *partition && !strchr(partition, '\n'))
-        job->partition = partition;
+    take_site_default("SBATCH_PARTITION", &job->partition);
+    take_site_default("SBATCH_ACCOUNT", &job->account);
+    take_site_default("SBATCH_QOS", &job->qos);
     if (sbatch_prepare(submission, err) < 0)
         return -1;
     plan = submission->plan;
@@ -61,8 +70,7 @@ static int prepare(struct submission *submission, struct error *err)
         *VECTOR_PUSH(arena, plan->resources) = "--nice=10000";
     if (job->ear) {
         *VECTOR_PUSH(arena, plan->resources) = "--ear=on";
-        /* A policy loads EAR's library; this one only watches. A raw option comes later, and wins.
-         */
+        /* A policy loads EAR's library; this one only watches. A raw one comes later, and wins. */
         *VECTOR_PUSH(arena, plan->batch_only) = "--ear-policy=monitoring";
     }
     return read_array_limits(submission, err);

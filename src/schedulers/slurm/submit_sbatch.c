@@ -127,7 +127,7 @@ static bool changes_shape(const text_list *raw)
 {
     static const char *const starts[] = {"--partition", "-p", "--clusters", "-M", "--reservation",
                                          "--time",      "-t", "--mem",      "-c", "--cpus-per-task",
-                                         "--qos",       "-q"};
+                                         "--qos",       "-q", "--account",  "-A"};
 
     VECTOR_EACH (option, *raw) {
         for (size_t i = 0; i < ARRAY_LEN(starts); i++) {
