@@ -15,7 +15,7 @@ static int cancel_queued(struct request *request, const struct batch_status *sta
 {
     struct arena *arena = request->arena;
     const struct batch *batch = status->batch;
-    text_list ids = status_queued_ids(arena, status, status->submitter->knows_only_task_ids);
+    text_list ids = status_queued_ids(arena, status, false);
     struct runner runner;
 
     status_runner(request, arena, &runner);

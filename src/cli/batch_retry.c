@@ -180,8 +180,7 @@ const struct command batch_retry_command = {
         "resources as your options change them. Their earlier output stays as NUM.out.1, NUM.err.1 "
         "and NUM.log.1.\n"
         "For tasks that ran out of memory or time it proposes twice as much. At a terminal it "
-        "asks; "
-        "--grow accepts without asking.",
+        "asks; --grow accepts without asking.",
     .params =
         (const struct param[]){
             BATCH_PARAM,

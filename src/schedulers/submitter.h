@@ -49,7 +49,7 @@ struct submitter {
     bool drops_long_variables; /* those of several lines, and exported shell functions */
     bool needs_gpu_map;        /* it needs the snapshot to turn GPU memory into nodes */
     bool counts_by_position;   /* a task's index is its place in the part */
-    bool knows_only_task_ids;  /* a part's own id cannot be cancelled */
+    bool knows_only_task_ids;  /* a part's own id cannot be cancelled or waited for */
 
     /* Learns the site's limits and checks the request, which it may complete. Changes nothing. */
     int (*prepare)(struct submission *submission, struct error *err);

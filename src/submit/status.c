@@ -420,6 +420,7 @@ text_list status_queued_ids(struct arena *arena, const struct batch_status *stat
     struct map seen = {0};
     text_list ids = {0};
 
+    of_tasks |= status->submitter->knows_only_task_ids;
     for (size_t i = status->batch->parts.count; i--;) {
         const struct batch_part *part = status->batch->parts.items[i];
 

@@ -61,6 +61,16 @@ record() {
 	assert_has "$(muster batch attach --dry-run)" 'srun --jobid=501 --overlap'
 	muster batch cancel
 	assert_equal "$(<"$SPUR_OWN/scancel")" '501 502 503'
+	muster submit --after 500 --raw=--hold --command true
+	assert_has "$(<"$SPUR_OWN/sbatch")" --dependency=afterok:501:502:503
+}
+
+@test "-i hands over to srun, and leaves no folder" {
+	stand_in srun <<<'echo "$*" >"$SPUR_OWN/srun"; while [[ $1 == -* ]]; do shift; done; exec "$@"'
+	run -0 env SHELL=/bin/sh fly -i --cores 2 --gpus 1 --time 1h <<<'echo "in $PWD."'
+	assert_has "$output" "in $PWD."
+	assert_has "$(<"$SPUR_OWN/srun")" '--cpus-per-task=2 --mem=8192M --time=60 --gres=gpu:1 --pty bash'
+	[[ ! -e .muster_jobs ]]
 }
 
 @test "what Spur cannot do is refused" {
