@@ -84,8 +84,8 @@ static int pick_running(struct arena *arena, const struct batch_status *status, 
     }
     if (wanted && tasks.count == 1)
         return error_set(err, "task %s is %s, not running", wanted, (*task)->state);
-    return error_set(err, "no such task of '%s' is running: it has %s", status->batch->name,
-                     tally_describe(arena, &tally));
+    return error_set(err, "no %stask of '%s' is running: it has %s", wanted ? "such " : "",
+                     status->batch->name, tally_describe(arena, &tally));
 }
 
 static int run_attach(struct request *request, struct error *err)

@@ -133,10 +133,12 @@ static int describe_batch(struct order *order, struct error *err)
     batch_name_folder(arena, batch, order->parent, request->now);
     if (resources_check_text(arena, "--name", name, err) < 0 ||
         resources_default(request, order->submitter, &batch->job, err) < 0 ||
-        resources_apply(request, order->submitter, &batch->job, order->doc, err) < 0 ||
-        (args_given(&request->args, "like") &&
-         like_size(request, order->submitter, order->doc, &batch->job, &order->likeness, err) < 0))
+        (args_given(&request->args, "like") && like_read(request, order->submitter, order->doc,
+                                                         &batch->job, &order->likeness, err) < 0) ||
+        resources_apply(request, order->submitter, &batch->job, order->doc, err) < 0)
         return -1;
+    if (order->likeness.runs)
+        like_size(&request->args, order->submitter, &batch->job, &order->likeness);
     batch->name = name ? name : usual_name(order);
     return 0;
 }

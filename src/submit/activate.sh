@@ -1,5 +1,13 @@
 # shellcheck shell=bash disable=SC1090,SC1091
 
+# HTCondor starts jobs with SIGPIPE ignored, so "while :; do echo; done | head" would never end.
+# Bash cannot undo that by itself, so the task starts again through env, if that is recent enough.
+if [[ ! ${MUSTER_RESTARTED-} && $- != *i* && $(trap -p PIPE) ]] &&
+	env --default-signal=PIPE true 2>/dev/null; then
+	MUSTER_RESTARTED=1 exec env --default-signal=PIPE "$BASH" "$0"
+fi
+unset MUSTER_RESTARTED
+
 muster_fail() {
 	echo "muster: $1 on $HOSTNAME" >&2
 	exit 1

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "model/gpu_spelling.h"
 #include "submit/batch_file.h"
 #include "submit/check_fit.h"
 #include "submit/status.h"
@@ -75,6 +76,16 @@ static int read_cluster(struct dispatch *dispatch, struct error *err)
     return 0;
 }
 
+static void adapt_to_cluster(struct dispatch *dispatch)
+{
+    const struct snapshot *cluster = dispatch->submission.cluster;
+    struct job_request *job = &dispatch->submission.batch->job;
+
+    if (job->gpu_type && dispatch->submitter->needs_gpu_map)
+        job->gpu_type = gpu_local_type(cluster, job->gpu_type);
+    fit_lower_chosen(cluster, dispatch->chosen, job, dispatch->doc);
+}
+
 int dispatch_prepare(struct dispatch *dispatch, struct error *err)
 {
     struct submission *submission = &dispatch->submission;
@@ -87,8 +98,7 @@ int dispatch_prepare(struct dispatch *dispatch, struct error *err)
     if (read_cluster(dispatch, err) < 0)
         return -1;
     if (submission->cluster)
-        fit_lower_chosen(submission->cluster, dispatch->chosen, &submission->batch->job,
-                         dispatch->doc);
+        adapt_to_cluster(dispatch);
     if (dispatch->submitter->prepare(submission, err) < 0)
         return -1;
     if (submission->unchecked || submission->reshaped || !submission->cluster)

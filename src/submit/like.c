@@ -205,7 +205,7 @@ static int read_runs(struct request *request, struct document *doc, struct table
                         runs, err);
 }
 
-int like_size(struct request *request, const struct submitter *submitter, struct document *doc,
+int like_read(struct request *request, const struct submitter *submitter, struct document *doc,
               struct job_request *job, struct likeness *likeness, struct error *err)
 {
     struct arena *arena = request->arena;
@@ -221,6 +221,7 @@ int like_size(struct request *request, const struct submitter *submitter, struct
                              like);
     jobs = count_of(arena, (int64_t)table_rows(runs), "earlier job");
     *likeness = (struct likeness){
+        .runs = runs,
         .name = table_text(runs, 0, "name"),
         .summary = arena_printf(arena, "Sized from %s like '%s'", jobs, like),
         .sizing = table_create(arena, "sizing", sizing_columns, ARRAY_LEN(sizing_columns)),
@@ -234,12 +235,17 @@ int like_size(struct request *request, const struct submitter *submitter, struct
                   "stay.",
             jobs);
     copy_shape(&request->args, submitter, runs, job);
+    return 0;
+}
+
+void like_size(const struct args *args, const struct submitter *submitter, struct job_request *job,
+               struct likeness *likeness)
+{
     for (size_t i = 0; i < ARRAY_LEN(resources); i++) {
         if (!text_in_list(submitter->lacks, resources[i].option) &&
             (resources[i].chosen || job->gpus))
-            size_resource(&request->args, runs, &resources[i], job, likeness);
+            size_resource(args, likeness->runs, &resources[i], job, likeness);
     }
-    return 0;
 }
 
 void like_report(const struct likeness *likeness, struct document *doc)

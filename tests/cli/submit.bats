@@ -226,6 +226,8 @@ job() {
 
 @test "--demo is a dry run, whatever scheduler is here" {
 	assert_has "$(muster submit --demo --gpus 1 --gpu_mem 40 --wait -- python train.py)" 'Would submit'
+	echo 'submit: {gpu_type: A100}' >>"$MUSTER_CONFIG"
+	assert_has "$(muster submit --demo --like train --gpu_mem 0 --command true)" --gres=gpu:a100:
 	assert_equal "$(query '.tables.batch[0] | [.completed, .failed, .running, .pending]' batch show --demo)" '[2,2,1,1]'
 	assert_has "$(muster batch retry --demo --grow)" --mem=32768M
 	assert_has "$(muster batch cancel --demo)" 'Would cancel tasks 4-5'

@@ -26,7 +26,7 @@ setup_file() {
 	queue_common_batches
 	queue split --queue_count 8 --command 'echo "out $MUSTER_TASK"; echo "err $MUSTER_TASK" >&2'
 	queue large-gpu --gpus 1 --gpu_mem 40 --raw '--nodelist gpu03' --command 'echo "$SLURM_JOB_GPUS"'
-	queue typed --gpus 2 --gpu-type v100 --raw=-wgpu03 --command 'echo "$SLURM_JOB_GPUS"'
+	queue typed --gpus 2 --gpu-type V100 --raw=-wgpu03 --command 'echo "$SLURM_JOB_GPUS"'
 	queue any-gpu --gpus 3 --gpu_mem 20 --raw '--exclude=gpu[01-02]' --command 'echo "$SLURMD_NODENAME"'
 	SBATCH_TIMELIMIT=7 SBATCH_ARRAY_INX=0-1 queue options --cores 3 --mem 2 --time 90m --partition short \
 		--account vision --qos scavenger --low_prio --command 'echo "$SLURM_CPUS_PER_TASK $SLURM_MEM_PER_NODE"'

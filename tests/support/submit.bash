@@ -28,7 +28,7 @@ queue_common_batches() {
 	as_user alice mkdir "$AWKWARD_FOLDER" gates
 	put awkward.txt <<-'LINES'
 		echo "it's" 'a "test"' \$HOME $HOME '$(date)' "$(echo sub, stituted)" '$$(x)' '$(DOLLAR)'
-		printf '%s|' a,b 'two  words' '' | tr a-z A-Z; echo # a comment
+		printf '%s|' a,b 'two  words' '' | tr a-z A-Z; yes | head -n 0; echo "${PIPESTATUS[0]}" # a comment
 
 		# no task
 		pwd; echo "$MUSTER_TASK of $MUSTER_TASKS, $GREETING, $INHERITED" >&2
@@ -67,7 +67,7 @@ queue_common_batches() {
 check_quoting() {
 	local name='awk"ward $(x) \' home=$CLUSTER/home/alice
 	assert_equal "$(printed "$name" 0)" "it's a \"test\" \$HOME $home \$(date) sub, stituted \$\$(x) \$(DOLLAR)"
-	assert_equal "$(printed "$name" 1)" 'A,B|TWO  WORDS||'
+	assert_equal "$(printed "$name" 1)" 'A,B|TWO  WORDS||141'
 	assert_equal "$(printed "$name" 2)" "$home/$AWKWARD_FOLDER"
 	assert_equal "$(printed "$name" 2 err)" '2 of 3, a "b" $c, from here'
 	[[ $(folder_of "$name") =~ /alice_[0-9]{8}_[0-9]{6}_[0-9]{6}$ ]]
