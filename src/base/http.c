@@ -6,6 +6,7 @@
 #include "base/units.h"
 
 #include <ctype.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #define MOST_BODY_BYTES ((size_t)1 << 30)
@@ -144,13 +145,20 @@ static void prepare(struct arena *arena, const struct libcurl *curl, struct tran
     curl->easy_setopt(handle, CURLOPT_HTTPHEADER, transfer->headers);
 }
 
+static atomic_bool giving_up;
+
+void http_give_up(void)
+{
+    giving_up = true;
+}
+
 static void perform(const struct libcurl *curl, CURLM *multi, struct transfer *transfers,
                     size_t count)
 {
     const CURLMsg *message;
     int running = 0, left;
 
-    while (curl->multi_perform(multi, &running) == CURLM_OK && running)
+    while (curl->multi_perform(multi, &running) == CURLM_OK && running && !giving_up)
         curl->multi_wait(multi, NULL, 0, WAIT_MS, NULL);
     while ((message = curl->multi_info_read(multi, &left))) {
         for (size_t i = 0; i < count; i++) {

@@ -30,6 +30,8 @@ struct http_request {
 void http_run_all(struct arena *arena, struct http_request *const *requests, size_t count,
                   double timeout_s);
 
+/* For shutting down: from now on, transfers end unanswered. */
+void http_give_up(void);
 /* TEXT as a part of a URL. */
 const char *url_escape(struct arena *arena, const char *text);
 
