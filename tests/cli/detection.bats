@@ -35,7 +35,7 @@ check() { jq -r ".tables.checks[] | select(.check == \"$1\") | \"\(.status): \(.
 	assert_fails 1 'I am Slurm' who
 	condor_client cm.invalid
 	assert_fails 1 'I am HTCondor' who
-	export SLURM_CONF=/dev/null
+	mkdir "$STAND_INS/../etc" && touch "$STAND_INS/../etc/slurm.conf"
 	assert_fails 2 '(slurm, condor); pick one with --scheduler' who
 	assert_fails 1 'I am Slurm' who --scheduler slurm
 	run -1 muster doctor --scheduler condor

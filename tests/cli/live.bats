@@ -92,6 +92,7 @@ ONE_NODE='[{"NodeList": "g1", "Gres": "gpu:a100:4", "GresUsed": "gpu:a100:0"}]'
 	for hint in "mean 'otter'" "mean 'vision'" "mean 'gpu'" 'the types are a100' "mean 'DRAIN'" '--cluster picks only'; do
 		assert_has "$output" "$hint"
 	done
+	assert_has "$(query .notes who ottre)" "did you mean 'otter'"
 	assert_equal "$(query .notes nodes --user otter --account vision --partition gpu --gpu-type A100 --state down)" '[]'
 }
 

@@ -8,6 +8,7 @@
 #include "schedulers/slurm/sinfo.h"
 #include "schedulers/slurm/squeue.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,12 +21,31 @@ const struct environment_change slurm_environment = {
     .set = WORDS("SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"),
 };
 
+/* A Slurm built from source reads PREFIX/etc/slurm.conf, and its squeue is in PREFIX/bin. */
+static bool has_own_configuration(struct arena *arena, const char *squeue)
+{
+    char path[PATH_MAX];
+
+    if (!realpath(squeue, path))
+        return false;
+    *strrchr(path, '/') = '\0';
+    return file_exists(arena_printf(arena, "%s/../etc/slurm.conf", path));
+}
+
 static enum presence detect(struct runner *runner)
 {
-    if (!program_find(runner->arena, "squeue"))
+    static const char *const usual_places[] = {
+        "/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf/slurm.conf"};
+    const char *squeue = program_find(runner->arena, "squeue");
+
+    if (!squeue)
         return SCHEDULER_ABSENT;
+    for (size_t i = 0; i < ARRAY_LEN(usual_places); i++) {
+        if (file_exists(usual_places[i]))
+            return SCHEDULER_CONFIGURED;
+    }
     if (getenv("SLURM_CONF") || getenv("SLURM_CONF_SERVER") ||
-        file_exists("/etc/slurm/slurm.conf") || file_exists("/run/slurm/conf/slurm.conf"))
+        has_own_configuration(runner->arena, squeue))
         return SCHEDULER_CONFIGURED;
     return SCHEDULER_INSTALLED;
 }
