@@ -10,7 +10,7 @@
 #define SHORTEST_WINDOW_S HOUR_S
 #define TIMEOUT_S (10 * MINUTE_S)
 /* A window doubles after an answer with fewer runs than the first, and halves above the second. */
-enum { FEW_RUNS = 10000, MANY_RUNS = 50000, JOBS_PER_CALL = 500, MOST_AWAITED_JOBS = 5000 };
+enum { FEW_RUNS = 10000, MANY_RUNS = 50000, MOST_AWAITED_JOBS = 5000 };
 
 const struct config_key live_config_keys[] = {
     {"ingest.window", CONFIG_DURATION,
@@ -116,13 +116,7 @@ int live_read_jobs(struct live *live, const text_list *numbers, struct error *er
 {
     if (!live->feed->read_jobs)
         return error_set(err, "%s cannot be asked for single jobs", live->feed->source);
-    for (size_t first = 0; first < numbers->count; first += JOBS_PER_CALL) {
-        text_list some = {numbers->items + first, MIN(numbers->count - first, JOBS_PER_CALL)};
-
-        if (ask(live, (struct span){0}, &some, err) < 0)
-            return -1;
-    }
-    return 0;
+    return ask(live, (struct span){0}, numbers, err);
 }
 
 static bool is_ours(const struct live *live, const char *scheduler, const char *cluster)

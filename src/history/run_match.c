@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "history/record.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -161,26 +162,35 @@ static void forget_passing_figures(struct run *run)
     memcpy(&run->cpu_time_s, &blank.cpu_time_s, sizeof(blank) - offsetof(struct run, cpu_time_s));
 }
 
-static int source_rank(const char *source)
+/* A dump of a span of time has only the steps within it, so more steps give a truer figure. */
+static bool is_better(const char *source, const char *than, bool has_more_steps)
 {
-    return !source ? 0 : text_equal(source, "jobstats") ? 2 : 1;
+    if (!source || !than || text_equal(source, than))
+        return source && (!than || has_more_steps);
+    return text_equal(source, "jobstats");
 }
 
 /* A figure and its source go together, and a monitor's beats the scheduler's own. */
-static void take_better_use(struct run *run, struct run *other)
+static void take_better_use(struct run *run, const struct run *other)
 {
-    if (source_rank(other->cpu_source) > source_rank(run->cpu_source)) {
+    bool has_more_steps = other->steps.count > run->steps.count;
+
+    if (has_more_steps) {
+        run->steps = other->steps;
+        run->gpu_peak_pct = fmax(run->gpu_peak_pct, other->gpu_peak_pct);
+    }
+    if (is_better(other->cpu_source, run->cpu_source, has_more_steps)) {
         run->cpu_time_s = other->cpu_time_s;
         run->cpu_source = other->cpu_source;
     }
-    if (source_rank(other->mem_source) > source_rank(run->mem_source)) {
+    if (is_better(other->mem_source, run->mem_source, has_more_steps)) {
         run->mem_used_bytes = other->mem_used_bytes;
         run->mem_estimated = other->mem_estimated;
         run->mem_source = other->mem_source;
-        if (other->steps.count >= run->steps.count)
+        if (other->steps.count == run->steps.count)
             run->steps = other->steps;
     }
-    if (source_rank(other->gpu_source) > source_rank(run->gpu_source)) {
+    if (is_better(other->gpu_source, run->gpu_source, has_more_steps)) {
         run->gpu_mem_used_bytes = known_or(other->gpu_mem_used_bytes, run->gpu_mem_used_bytes);
         run->gpu_source = other->gpu_source;
     }

@@ -7,19 +7,65 @@
 #include <math.h>
 #include <string.h>
 
-#define UNITY_COLUMNS(X)                                                                         \
-    X(JobID)                                                                                     \
-    X(ArrayID)                                                                                   \
-    X(IsArray)                                                                                   \
-    X(JobName) X(Account) X(User) X(QOS) X(Partition) X(Interactive) X(Preempted) X(Status)      \
-        X(ExitCode) X(Constraints) X(SubmitTime) X(StartTime) X(EndTime) X(Elapsed) X(TimeLimit) \
-            X(Nodes) X(NodeList) X(CPUs) X(GPUs) X(Memory) X(GPUType) X(GPUMemUsage)             \
-                X(CPUMemUsage) X(GPUComputeUsage) X(CPUComputeUsage)
-#define AS_CONSTANT(name) UNITY_##name,
-#define AS_HEADING(name) #name,
+enum {
+    JOB_ID,
+    ARRAY_ID,
+    IS_ARRAY,
+    JOB_NAME,
+    ACCOUNT,
+    USER,
+    QOS,
+    PARTITION,
+    INTERACTIVE,
+    PREEMPTED,
+    STATUS,
+    EXIT_CODE,
+    CONSTRAINTS,
+    SUBMIT_TIME,
+    START_TIME,
+    END_TIME,
+    ELAPSED,
+    TIME_LIMIT,
+    NODES,
+    NODE_LIST,
+    CPUS,
+    GPUS,
+    MEMORY,
+    GPU_TYPE,
+    GPU_MEM_USAGE,
+    CPU_MEM_USAGE,
+    GPU_COMPUTE_USAGE,
+    CPU_COMPUTE_USAGE
+};
 
-enum { UNITY_COLUMNS(AS_CONSTANT) };
-static const char *const headings[] = {UNITY_COLUMNS(AS_HEADING)};
+static const char *const headings[] = {[JOB_ID] = "JobID",
+                                       [ARRAY_ID] = "ArrayID",
+                                       [IS_ARRAY] = "IsArray",
+                                       [JOB_NAME] = "JobName",
+                                       [ACCOUNT] = "Account",
+                                       [USER] = "User",
+                                       [QOS] = "QOS",
+                                       [PARTITION] = "Partition",
+                                       [INTERACTIVE] = "Interactive",
+                                       [PREEMPTED] = "Preempted",
+                                       [STATUS] = "Status",
+                                       [EXIT_CODE] = "ExitCode",
+                                       [CONSTRAINTS] = "Constraints",
+                                       [SUBMIT_TIME] = "SubmitTime",
+                                       [START_TIME] = "StartTime",
+                                       [END_TIME] = "EndTime",
+                                       [ELAPSED] = "Elapsed",
+                                       [TIME_LIMIT] = "TimeLimit",
+                                       [NODES] = "Nodes",
+                                       [NODE_LIST] = "NodeList",
+                                       [CPUS] = "CPUs",
+                                       [GPUS] = "GPUs",
+                                       [MEMORY] = "Memory",
+                                       [GPU_TYPE] = "GPUType",
+                                       [GPU_MEM_USAGE] = "GPUMemUsage",
+                                       [CPU_MEM_USAGE] = "CPUMemUsage",
+                                       [GPU_COMPUTE_USAGE] = "GPUComputeUsage",
+                                       [CPU_COMPUTE_USAGE] = "CPUComputeUsage"};
 
 /* From [m40], ['\'vram23\''], {"a100":2}, {a100=2} or ['a' 'b']: the items without quotes. */
 static text_list list_items(const struct csv_row *row, size_t heading)
@@ -38,30 +84,30 @@ static text_list list_items(const struct csv_row *row, size_t heading)
 
 static int read_identity(const struct csv_row *row, struct run *run, struct error *err)
 {
-    const char *interactive = csv_row_text(row, UNITY_Interactive);
-    text_list constraints = list_items(row, UNITY_Constraints);
+    const char *interactive = csv_row_text(row, INTERACTIVE);
+    text_list constraints = list_items(row, CONSTRAINTS);
     enum truth is_array;
 
-    if (csv_row_integer(row, UNITY_JobID, &run->job_number, err) < 0 ||
-        (!text_equal(csv_row_text(row, UNITY_ArrayID), "-1") &&
-         csv_row_integer(row, UNITY_ArrayID, &run->array_task, err) < 0) ||
-        csv_row_truth(row, UNITY_IsArray, &is_array, err) < 0 ||
-        csv_row_truth(row, UNITY_Preempted, &run->preempted, err) < 0)
+    if (csv_row_integer(row, JOB_ID, &run->job_number, err) < 0 ||
+        (!text_equal(csv_row_text(row, ARRAY_ID), "-1") &&
+         csv_row_integer(row, ARRAY_ID, &run->array_task, err) < 0) ||
+        csv_row_truth(row, IS_ARRAY, &is_array, err) < 0 ||
+        csv_row_truth(row, PREEMPTED, &run->preempted, err) < 0)
         return -1;
     run->scheduler = "slurm";
     run->id = known(run->job_number) ? arena_printf(row->arena, "%" PRId64, run->job_number) : NULL;
     run->array_id = is_array == TRUTH_YES || known(run->array_task) ? run->job_number : UNKNOWN;
-    run->name = csv_field(row->csv, row->columns[UNITY_JobName]);
-    run->user = csv_row_text(row, UNITY_User);
-    run->account = csv_row_text(row, UNITY_Account);
-    run->partition = csv_row_text(row, UNITY_Partition);
-    run->qos = csv_row_text(row, UNITY_QOS);
+    run->name = csv_field(row->csv, row->columns[JOB_NAME]);
+    run->user = csv_row_text(row, USER);
+    run->account = csv_row_text(row, ACCOUNT);
+    run->partition = csv_row_text(row, PARTITION);
+    run->qos = csv_row_text(row, QOS);
     run->application = text_equal(interactive, "non-interactive") ? NULL : interactive;
-    if (csv_row_has(row, UNITY_Interactive))
+    if (csv_row_has(row, INTERACTIVE))
         run->kind = run->application ? "interactive" : "batch";
     run->constraints = constraints.count ? text_join(row->arena, &constraints, ",") : NULL;
-    run->state = csv_row_text(row, UNITY_Status);
-    run->exit_code = text_equal(csv_row_text(row, UNITY_ExitCode), "SUCCESS") ? 0 : UNKNOWN;
+    run->state = csv_row_text(row, STATUS);
+    run->exit_code = text_equal(csv_row_text(row, EXIT_CODE), "SUCCESS") ? 0 : UNKNOWN;
     return 0;
 }
 
@@ -70,11 +116,11 @@ static int read_times(const struct csv_row *row, struct run *run, struct error *
     struct run_times times = {.eligible = MOMENTS_OF(UNKNOWN)};
     int64_t limit_min;
 
-    if (csv_row_time(row, UNITY_SubmitTime, &times.submit, err) < 0 ||
-        csv_row_time(row, UNITY_StartTime, &times.start, err) < 0 ||
-        csv_row_time(row, UNITY_EndTime, &times.end, err) < 0 ||
-        csv_row_integer(row, UNITY_Elapsed, &run->elapsed_s, err) < 0 ||
-        csv_row_integer(row, UNITY_TimeLimit, &limit_min, err) < 0)
+    if (csv_row_time(row, SUBMIT_TIME, &times.submit, err) < 0 ||
+        csv_row_time(row, START_TIME, &times.start, err) < 0 ||
+        csv_row_time(row, END_TIME, &times.end, err) < 0 ||
+        csv_row_integer(row, ELAPSED, &run->elapsed_s, err) < 0 ||
+        csv_row_integer(row, TIME_LIMIT, &limit_min, err) < 0)
         return -1;
     run->time_limit_s = known_product(limit_min, MINUTE_S);
     run_set_times(run, &times);
@@ -84,8 +130,8 @@ static int read_times(const struct csv_row *row, struct run *run, struct error *
 /* A map counts the types, and so does a list with an item for each GPU. */
 static void read_gpu_types(const struct csv_row *row, struct run *run)
 {
-    bool is_map = text_starts(csv_row_text(row, UNITY_GPUType), "{");
-    text_list items = list_items(row, UNITY_GPUType);
+    bool is_map = text_starts(csv_row_text(row, GPU_TYPE), "{");
+    text_list items = list_items(row, GPU_TYPE);
 
     VECTOR_EACH (item, items) {
         size_t length = is_map ? strcspn(*item, ":=") : strlen(*item);
@@ -104,17 +150,17 @@ static void read_gpu_types(const struct csv_row *row, struct run *run)
 
 static int read_resources(const struct csv_row *row, struct run *run, struct error *err)
 {
-    text_list nodes = list_items(row, UNITY_NodeList);
+    text_list nodes = list_items(row, NODE_LIST);
     int64_t node_mib;
 
-    if (csv_row_integer(row, UNITY_CPUs, &run->cpus, err) < 0 ||
-        csv_row_integer(row, UNITY_GPUs, &run->gpus, err) < 0 ||
-        csv_row_integer(row, UNITY_Memory, &node_mib, err) < 0)
+    if (csv_row_integer(row, CPUS, &run->cpus, err) < 0 ||
+        csv_row_integer(row, GPUS, &run->gpus, err) < 0 ||
+        csv_row_integer(row, MEMORY, &node_mib, err) < 0)
         return -1;
-    if (csv_row_has(row, UNITY_GPUs))
+    if (csv_row_has(row, GPUS))
         run->gpus = known_or(run->gpus, 0);
-    run->nodes = csv_row_text(row, UNITY_NodeList) ? (int64_t)nodes.count : UNKNOWN;
-    run->node_list = csv_row_text(row, UNITY_Nodes);
+    run->nodes = csv_row_text(row, NODE_LIST) ? (int64_t)nodes.count : UNKNOWN;
+    run->node_list = csv_row_text(row, NODES);
     if (!run->node_list && nodes.count)
         run->node_list = text_join(row->arena, &nodes, ",");
     if (node_mib > 0)
@@ -128,11 +174,10 @@ static int read_use(const struct csv_row *row, struct run *run, struct error *er
 {
     double cpu_pct;
 
-    if (csv_row_number(row, UNITY_CPUComputeUsage, &cpu_pct, err) < 0 ||
-        csv_row_integer(row, UNITY_CPUMemUsage, &run->mem_used_bytes, err) < 0 ||
-        (run->gpus > 0 &&
-         (csv_row_number(row, UNITY_GPUComputeUsage, &run->gpu_util_pct, err) < 0 ||
-          csv_row_integer(row, UNITY_GPUMemUsage, &run->gpu_mem_used_bytes, err) < 0)))
+    if (csv_row_number(row, CPU_COMPUTE_USAGE, &cpu_pct, err) < 0 ||
+        csv_row_integer(row, CPU_MEM_USAGE, &run->mem_used_bytes, err) < 0 ||
+        (run->gpus > 0 && (csv_row_number(row, GPU_COMPUTE_USAGE, &run->gpu_util_pct, err) < 0 ||
+                           csv_row_integer(row, GPU_MEM_USAGE, &run->gpu_mem_used_bytes, err) < 0)))
         return -1;
     if (known(run->cpus) && known(run->elapsed_s))
         run->cpu_time_s = cpu_pct / 100 * (double)run->cpus * (double)run->elapsed_s;

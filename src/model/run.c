@@ -151,3 +151,24 @@ int run_sink_refuse(struct run_sink *sink, int64_t line, const char *record,
         return error_set(err, "line %" PRId64 ": %s", line, cause->text);
     return sink->reject(sink, line, record, cause->text, err);
 }
+
+static int relay_reject(struct run_sink *sink, int64_t line, const char *record, const char *cause,
+                        struct error *err)
+{
+    struct run_sink *next = ((struct run_relay *)sink)->next;
+
+    return next->reject(next, line, record, cause, err);
+}
+
+static void relay_note(struct run_sink *sink, const char *sentence)
+{
+    struct run_sink *next = ((struct run_relay *)sink)->next;
+
+    next->note(next, sentence);
+}
+
+struct run_relay run_relay_to(struct run_sink *next,
+                              int (*add)(struct run_sink *, const struct run *, struct error *))
+{
+    return (struct run_relay){{add, relay_reject, relay_note}, next};
+}

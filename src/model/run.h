@@ -153,3 +153,12 @@ bool run_is_runaway(const struct run *run);
 /* Rejects a record for CAUSE; but a usage error is the whole source's, and stops the reader. */
 int run_sink_refuse(struct run_sink *sink, int64_t line, const char *record,
                     const struct error *cause, struct error *err);
+
+/* A sink that hands rejections and notes on unchanged. Its `add` is the caller's. */
+struct run_relay {
+    struct run_sink sink;
+    struct run_sink *next;
+};
+
+struct run_relay run_relay_to(struct run_sink *next,
+                              int (*add)(struct run_sink *, const struct run *, struct error *));

@@ -46,6 +46,14 @@ dump() { printf '%s\n' "${@:2}" >"$1"; }
 	assert_equal "$(rows "$sql")" '111_1,1,COMPLETED,1 111_2,1,FAILED,1 111_3,1,COMPLETED,1 111_4,1,COMPLETED,1'
 }
 
+@test "a dump that has only some of a job's steps does not lower its use" {
+	local header='JobID|State|Elapsed|TotalCPU|MaxRSS'
+	dump whole "$header" '1|COMPLETED|01:00:00|10:00|' '1.0|COMPLETED|00:30:00|09:00|9K' '1.1|COMPLETED|00:30:00|01:00|1K'
+	dump late "$header" '1|COMPLETED|01:00:00|01:00|' '1.1|COMPLETED|00:30:00|01:00|1K'
+	muster ingest late whole late
+	assert_equal "$(rows 'SELECT cpu_time_s, mem_used_bytes, len(steps) FROM runs')" 600,9216,2
+}
+
 @test "a start that moved on while the nodes booted is still one run" {
 	dump booting 'JobID|State|Submit|Start|Elapsed' '1|RUNNING|2025-01-06T08:00:00|2025-01-06T08:00:00|00:02:00'
 	dump booted 'JobID|State|Submit|Start|Elapsed' '1|COMPLETED|2025-01-06T08:00:00|2025-01-06T08:05:00|00:01:00'

@@ -35,6 +35,15 @@ accounted_as() { [[ $(as_admin sacct -anXP -S now-1days --name "$1" -o State | s
 	assert_equal "$(query '.tables.sources[0].added' ingest dump --fields "$columns")" 0
 }
 
+@test "a job that began before the window keeps its early steps" {
+	local id end
+	id=$(as_user alice sbatch --parsable -J staged -p cpu -t 5 -o /dev/null --wrap 'srun true; sleep 4; srun true')
+	eventually 90 accounted_as staged COMPLETED
+	end=$(as_admin env SLURM_TIME_FORMAT=%s sacct -nXP -j "$id" -o End)
+	muster ingest --since "$((end - 1))" --store late
+	assert_equal "$(rows "SELECT len(steps) FROM runs WHERE name = 'staged'" --store late)" "$(as_admin sacct -nP -j "$id" -o JobID | grep -c '\.')"
+}
+
 @test "jobs that ran or waited get their final record, and an array counts each task once" {
 	as_admin scancel -n sweep
 	as_admin scancel -n train

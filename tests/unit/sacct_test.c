@@ -136,6 +136,9 @@ TEST(stray_delimiters_and_line_breaks_go_to_free_text)
     assert_string_equal(run.name, "two\n\nlines");
     assert_string_equal(read_one("JobID,AllocTRES,JobName\n1,\"cpu=1,node=1\",\"a\nb\"\n").name,
                         "a\nb");
+    run = read_one("JobID    JobName NCPUS\n----- ---------- -----\n1      two\nlines     2\n");
+    assert_string_equal(run.name, "two\nlines");
+    assert_int_equal(run.cpus, 2);
     run = read_one("JobID,NodeList,ReqTRES,AllocTRES,JobName\n"
                    "1,n[1,3],cpu=1,gres/gpu=1,cpu=8,gres/gpu=4,a,b\n");
     assert_string_equal(run.node_list, "n[1,3]");
@@ -247,6 +250,14 @@ TEST(steps_are_summed_up_as_seff_does)
     }
 }
 
+TEST(steps_whose_ids_a_spreadsheet_took_for_numbers_are_still_steps)
+{
+    struct run run = read_one("JobID;User;TotalCPU\n103;ann;\n103;;00:01,5\n103,1;;00:02,0\n");
+
+    assert_int_equal(run.steps.count, 2);
+    assert_float_equal(run.cpu_time_s, 3.5, 0);
+}
+
 TEST(what_was_not_measured_is_not_zero)
 {
     struct run alone = read_field("State|NCPUS|TotalCPU|MaxRSS", "COMPLETED|4|00:00:00|");
@@ -352,7 +363,9 @@ UNIT_MAIN(UNIT_TEST(every_layout_gives_the_same_job),
           UNIT_TEST(ids_of_every_form), UNIT_TEST(durations_and_limits_of_every_form),
           UNIT_TEST(requested_memory_of_every_form), UNIT_TEST(gpus_of_every_form),
           UNIT_TEST(a_job_that_never_started_holds_nothing),
-          UNIT_TEST(steps_are_summed_up_as_seff_does), UNIT_TEST(what_was_not_measured_is_not_zero),
+          UNIT_TEST(steps_are_summed_up_as_seff_does),
+          UNIT_TEST(steps_whose_ids_a_spreadsheet_took_for_numbers_are_still_steps),
+          UNIT_TEST(what_was_not_measured_is_not_zero),
           UNIT_TEST(a_jobstats_summary_gives_use_by_node_and_gpu),
           UNIT_TEST(interactive_jobs_are_told_from_batch_jobs),
           UNIT_TEST(a_change_of_daylight_saving_gives_no_negative_wait),

@@ -4,6 +4,9 @@
 #include "schedulers/slurm/slurm.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
+
+enum { JOBS_PER_CALL = 1000 };
 
 /* Fields that every release since 20.11 has. The name is last, and -p ends it in a delimiter, so
  * it may hold line breaks. */
@@ -57,21 +60,50 @@ static int ask(struct feed_session *session, const char *const *argv, struct run
     return 0;
 }
 
+static int read_jobs(struct feed_session *session, const text_list *numbers, struct run_sink *sink,
+                     struct error *err)
+{
+    for (size_t first = 0; first < numbers->count; first += JOBS_PER_CALL) {
+        text_list some = {numbers->items + first, MIN(numbers->count - first, JOBS_PER_CALL)};
+
+        if (ask(session, SACCT("-j", text_join(session->runner->arena, &some, ",")), sink, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Notes the finished jobs that reach beyond a span. */
+struct edge_watch {
+    struct run_relay base;
+    struct arena *arena;
+    int64_t since, until;
+    text_list numbers;
+};
+
+static int watch_edges(struct run_sink *sink, const struct run *run, struct error *err)
+{
+    struct edge_watch *watch = (struct edge_watch *)sink;
+
+    if (run->steps.count && known(run->job_number) && known(run->start_time) &&
+        known(run->end_time) && (run->start_time <= watch->since || run->end_time >= watch->until))
+        *VECTOR_PUSH(watch->arena, watch->numbers) = arena_strdup(watch->arena, run->source_id);
+    return watch->base.next->add(watch->base.next, run, err);
+}
+
+/* sacct leaves out the steps that lie outside the span, and with them their share of the job's
+ * use. So jobs at its edges are asked for again, by number. */
 static int read_span(struct feed_session *session, int64_t since, int64_t until,
                      struct run_sink *sink, struct error *err)
 {
     struct arena *arena = session->runner->arena;
+    struct edge_watch watch = {run_relay_to(sink, watch_edges), arena, since, until};
 
-    return ask(session,
-               SACCT("-S", arena_printf(arena, "uts%" PRId64, since), "-E",
-                     arena_printf(arena, "uts%" PRId64, until)),
-               sink, err);
-}
-
-static int read_jobs(struct feed_session *session, const text_list *numbers, struct run_sink *sink,
-                     struct error *err)
-{
-    return ask(session, SACCT("-j", text_join(session->runner->arena, numbers, ",")), sink, err);
+    if (ask(session,
+            SACCT("-S", arena_printf(arena, "uts%" PRId64, since), "-E",
+                  arena_printf(arena, "uts%" PRId64, until)),
+            &watch.base.sink, err) < 0)
+        return -1;
+    return read_jobs(session, &watch.numbers, sink, err);
 }
 
 const struct feed slurm_feed = {

@@ -103,6 +103,13 @@ static void keep_early(struct sacct_jobs *jobs, const char *id, struct sacct_use
     *VECTOR_PUSH(jobs->arena, *(step_list *)*place) = use;
 }
 
+static struct sacct_job *latest_job(const struct sacct_jobs *jobs, const char *id)
+{
+    struct sacct_job *job = map_get(&jobs->current.latest_by_id, id);
+
+    return job ? job : map_get(&jobs->previous.latest_by_id, id);
+}
+
 static int add_step(struct sacct_jobs *jobs, const struct sacct_row *row, struct error *err)
 {
     struct arena *arena = jobs->current.arena;
@@ -115,9 +122,7 @@ static int add_step(struct sacct_jobs *jobs, const struct sacct_row *row, struct
     if (sacct_use_read(arena, row, &use, err) < 0)
         return -1;
     id = arena_strndup(arena, id, strcspn(id, "."));
-    job = map_get(&jobs->current.latest_by_id, id);
-    if (!job) /* the step's text outlives that job */
-        job = map_get(&jobs->previous.latest_by_id, id);
+    job = latest_job(jobs, id); /* if it is of the previous batch, the step's text outlives it */
     if (job)
         attach(arena, job, &use);
     else
@@ -151,13 +156,34 @@ static int add_job(struct sacct_jobs *jobs, const struct sacct_row *row, int64_t
     return 0;
 }
 
+/* A spreadsheet takes the ids 103.0 and 103.1 for numbers, and may save them as 103 and 103,1.
+ * Unlike their job, steps have no user. Gives such a step's real id, or NULL. */
+static const char *mended_step_id(struct sacct_jobs *jobs, const struct sacct_row *row)
+{
+    const char *id = sacct_row_id(row), *rest = id + strspn(id, "0123456789");
+    const struct sacct_job *job;
+
+    if (rest > id && *rest == ',' && !rest[1 + strspn(rest + 1, "0123456789")])
+        return arena_printf(jobs->current.arena, "%.*s.%s", (int)(rest - id), id, rest + 1);
+    if (*rest || !text_equal(row->values[SACCT_USER], ""))
+        return NULL;
+    job = latest_job(jobs, id);
+    return job && job->run.user ? arena_printf(jobs->current.arena, "%s.0", id) : NULL;
+}
+
 int sacct_jobs_add(struct sacct_jobs *jobs, const struct sacct_row *row, int64_t line,
                    const char *record, struct error *err)
 {
-    bool is_step = sacct_row_step(row) != NULL;
+    const char *step_id = mended_step_id(jobs, row);
+    struct sacct_row mended;
     struct error cause;
 
-    if ((is_step ? add_step(jobs, row, &cause) : add_job(jobs, row, line, &cause)) == 0)
+    if (step_id) {
+        mended = *row;
+        mended.values[SACCT_ID] = step_id;
+        row = &mended;
+    }
+    if ((sacct_row_step(row) ? add_step(jobs, row, &cause) : add_job(jobs, row, line, &cause)) == 0)
         return jobs->current.jobs.count < BATCH_JOBS ? 0 : rotate(jobs, err);
     return run_sink_refuse(jobs->sink, line, record, &cause, err);
 }

@@ -158,7 +158,7 @@ static const char *guess_delimiter(struct arena *arena, const char *line, size_t
 
         if (!first)
             continue;
-        delimiter = arena_strndup(arena, first, LONGEST_DELIMITER);
+        delimiter = arena_strndup(arena, first, strnlen(first, LONGEST_DELIMITER));
         for (size_t length = strspn(delimiter, usual); length; length--) {
             delimiter[length] = '\0';
             if (cut_plain(arena_strdup(arena, line), delimiter, NULL, 0) >= columns)
@@ -216,10 +216,16 @@ int sacct_layout_of_fields(struct arena *arena, const char *fields, const char *
     return 0;
 }
 
+static bool is_free_text(const struct sacct_column *column)
+{
+    return sacct_fields[column->field].shape >= SHAPE_NAME;
+}
+
 /* sacct pads by bytes, so a value with other characters than ASCII still ends at its place. */
 static enum sacct_fit cut_fixed(struct arena *arena, const struct sacct_layout *layout,
                                 const char *record, struct sacct_row *row, size_t *fields)
 {
+    const struct sacct_column *last = &layout->columns.items[layout->columns.count - 1];
     size_t length = strlen(record);
 
     row->may_be_cut = true;
@@ -227,6 +233,10 @@ static enum sacct_fit cut_fixed(struct arena *arena, const struct sacct_layout *
     VECTOR_EACH (column, layout->columns) {
         if (column->from && column->from <= length && record[column->from - 1] != ' ')
             return SACCT_MISFITS;
+        /* Trailing blanks may have been trimmed, but no other line stops within a column. */
+        if (length > column->from && length < column->from + column->width && column->from &&
+            column < last && (record[length - 1] != ' ' || is_free_text(column)))
+            return is_free_text(column) ? SACCT_GOES_ON : SACCT_MISFITS;
         row->values[column->field] =
             copy_column(arena, record, length, column->from, column->width);
         ++*fields;
@@ -271,11 +281,6 @@ static enum sacct_fit cut_quoted(struct arena *arena, const struct sacct_layout 
     if (without_padding(layout, parts.items, parts.count) != layout->columns.count)
         return SACCT_MISFITS;
     return assign(layout, parts.items, row);
-}
-
-static bool is_free_text(const struct sacct_column *column)
-{
-    return sacct_fields[column->field].shape >= SHAPE_NAME;
 }
 
 enum sacct_fit sacct_layout_cut(struct arena *arena, const struct sacct_layout *layout,

@@ -47,10 +47,15 @@ static int read_seconds(const struct sacct_row *row, enum sacct_field field, dou
                         struct error *err)
 {
     const char *text = sacct_whole(row, field);
+    char pointed[32];
 
     *seconds = NAN;
+    if (text && strchr(text, ',') && strlen(text) < sizeof(pointed)) { /* a decimal comma */
+        text = memcpy(pointed, text, strlen(text) + 1);
+        *strchr(pointed, ',') = '.';
+    }
     if (!text || clock_span_parse(text, seconds) == 0 || text_equal(text, "INVALID") ||
-        (csv_number_parse(text, ';', seconds) == 0 && *seconds >= 0))
+        (real_parse(text, seconds) == 0 && *seconds >= 0))
         return 0;
     return sacct_invalid(row, field, err);
 }

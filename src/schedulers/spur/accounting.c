@@ -15,8 +15,7 @@ static const char fields[] = "JobID%-20,User%-64,Account%-64,Partition%-64,State
 
 /* Passes runs on as Spur's. */
 struct relay {
-    struct run_sink sink;
-    struct run_sink *next;
+    struct run_relay base;
     int64_t now;
 };
 
@@ -28,22 +27,7 @@ static int add(struct run_sink *sink, const struct run *read, struct error *err)
     run.scheduler = "spur";
     if (!run_has_ended(&run) && known(run.start_time) && relay->now >= run.start_time)
         run.elapsed_s = relay->now - run.start_time;
-    return relay->next->add(relay->next, &run, err);
-}
-
-static int reject(struct run_sink *sink, int64_t line, const char *record, const char *cause,
-                  struct error *err)
-{
-    struct run_sink *next = ((struct relay *)sink)->next;
-
-    return next->reject(next, line, record, cause, err);
-}
-
-static void note(struct run_sink *sink, const char *sentence)
-{
-    struct run_sink *next = ((struct relay *)sink)->next;
-
-    next->note(next, sentence);
+    return relay->base.next->add(relay->base.next, &run, err);
 }
 
 /* Spur reads and prints times in UTC, without saying so. */
@@ -68,7 +52,7 @@ static int read_span(struct feed_session *session, int64_t since, int64_t until,
                      struct run_sink *sink, struct error *err)
 {
     struct arena *arena = session->runner->arena;
-    struct relay relay = {{add, reject, note}, sink, session->runner->now};
+    struct relay relay = {run_relay_to(sink, add), session->runner->now};
     struct reading reading = {.fields = fields};
     struct call call = spur_call(
         arena, "sacct",
@@ -88,7 +72,7 @@ static int read_span(struct feed_session *session, int64_t since, int64_t until,
         sink->note(sink, "More jobs started in one minute than it can list, so some are missing.");
     if (call.process.out_length &&
         sacct_read(input_of_text(arena, "sacct", call.process.out, call.process.out_length),
-                   &reading, &relay.sink, err) < 0)
+                   &reading, &relay.base.sink, err) < 0)
         return error_prefix(err, "sacct");
     return 0;
 }
