@@ -70,7 +70,7 @@ dump() { printf '%s\n' "${@:2}" >"$1"; }
 # interrupt_at_every_point kill|full: the store must be as before the ingest, or as after it.
 interrupt_at_every_point() {
 	local point seen=' ' status state
-	cc -shared -fPIC -o interrupt.so "$ROOT/tests/support/interrupt.c" -ldl
+	cc -D_GNU_SOURCE -shared -fPIC -o interrupt.so "$ROOT/tests/support/interrupt.c" -ldl
 	head -n 3 "$DUMP" | muster ingest - --store before
 	for ((point = 1; ; point++)); do
 		rm -rf store && cp -a before store && status=0

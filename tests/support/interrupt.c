@@ -1,6 +1,5 @@
 /* Preloaded, it makes the Nth call that changes the disk go wrong. INTERRUPT_AT is N; with
  * INTERRUPT_BY=kill the process dies there, and with "full" all later writes find the disk full. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
@@ -32,7 +31,9 @@ static bool fails(void)
         return (counts) && fails() ? -1 : real arguments;      \
     }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
 INTERRUPTED(ssize_t, write, (int fd, const void *bytes, size_t length), (fd, bytes, length), fd > 2)
 INTERRUPTED(int, fsync, (int fd), (fd), true)
 INTERRUPTED(int, rename, (const char *from, const char *to), (from, to), true)
 INTERRUPTED(int, symlink, (const char *target, const char *path), (target, path), true)
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
