@@ -117,6 +117,20 @@ static bool list_has(const char *list, const char *item, size_t length)
     return false;
 }
 
+const char *text_replace(struct arena *arena, const char *text, const char *part, const char *with)
+{
+    struct buffer replaced = {0};
+
+    if (!strstr(text, part))
+        return text;
+    for (const char *found; (found = strstr(text, part)); text = found + strlen(part)) {
+        buffer_add(&replaced, text, (size_t)(found - text));
+        buffer_add_text(&replaced, with);
+    }
+    buffer_add_text(&replaced, text);
+    return buffer_finish(&replaced, arena);
+}
+
 bool text_in_list(const char *list, const char *item)
 {
     return item && list_has(list, item, strlen(item));

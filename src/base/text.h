@@ -22,6 +22,8 @@ size_t text_cut(char *text, char separator, char **fields, size_t max);
 /* Trimmed copies of the items; empty ones are left out. */
 text_list text_split(struct arena *arena, const char *text, char separator);
 char *text_join(struct arena *arena, const text_list *items, const char *separator);
+/* TEXT with WITH in place of every PART, which must not be empty. */
+const char *text_replace(struct arena *arena, const char *text, const char *part, const char *with);
 /* Whether the comma list LIST has ITEM, and whether two comma lists share one. */
 bool text_in_list(const char *list, const char *item);
 bool text_lists_meet(const char *a, const char *b);

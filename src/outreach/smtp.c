@@ -2,7 +2,6 @@
 
 #include "base/libcurl.h"
 #include "base/text.h"
-#include "base/text_replace.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -4,7 +4,6 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "base/text_replace.h"
 #include "base/utf8.h"
 #include "document/markup.h"
 

@@ -4,7 +4,6 @@
 #include "base/libcurl.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "base/text_replace.h"
 #include "outreach/smtp.h"
 
 #include <inttypes.h>

@@ -1,7 +1,6 @@
 #include "schedulers/job_option.h"
 
 #include "base/text.h"
-#include "base/text_replace.h"
 
 #include <inttypes.h>
 

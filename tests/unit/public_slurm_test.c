@@ -3,7 +3,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "base/text_replace.h"
 #include "model/hostlist.h"
 #include "schedulers/slurm/sacctmgr.h"
 #include "schedulers/slurm/saved.h"

@@ -2,7 +2,6 @@
 
 #include "base/asset.h"
 #include "base/text.h"
-#include "base/text_replace.h"
 #include "views/waste/harm.h"
 #include "views/waste/tables.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "base/text_replace.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 #include "views/waste/tables.h"
 
 #include "base/text.h"
-#include "base/text_replace.h"
 
 #include <math.h>
 #include <string.h>
