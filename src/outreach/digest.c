@@ -125,7 +125,7 @@ static void add_job(struct arena *arena, json_t *values, const struct table *job
     set(arena, item, "evidence", table_text(jobs, row, "evidence"));
     set(arena, item, "option", table_text(jobs, row, "option"));
     set(arena, item, "line",
-        text_trim(arena_printf(arena, "%-11s %s  %-8s %-9s %s", id, start, elapsed,
+        text_trim(arena_printf(arena, "%-11s %s  %-8s %-12s %s", id, start, elapsed,
                                json_text_at(item, "gpus"), name)));
 }
 

@@ -42,7 +42,7 @@ const char *job_option_text(struct arena *arena, const char *scheduler, enum job
     if (!option || (setting == SETTING_GPU_TYPE && !gpu_type))
         return NULL;
     if (wording == &wordings[0] && setting == SETTING_GPUS && amount == 0)
-        return "no --gpus or --gres=gpu";
+        return "remove --gpus or --gres=gpu";
     option = text_replace(arena, option, "{}", arena_printf(arena, "%" PRId64, amount));
     return gpu_type ? text_replace(arena, option, "{type}", gpu_type) : option;
 }

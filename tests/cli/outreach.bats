@@ -157,6 +157,17 @@ fault() { echo "$2" >"$SERVER/faults/$1@example.org"; }
 	assert_equal "$(received)" ''
 }
 
+@test "TLS may be implicit, or none for a relay, but is never given up unasked" {
+	sed -i "s/port: [0-9]*/port: $(<"$SERVER/port.implicit"), tls: implicit/" config.yaml
+	assert_equal "$(outcome --send --user ann)" '0 ann:sent'
+	sed -i "s/smtp:.*/smtp: {host: 127.0.0.1, port: $(<"$SERVER/port.none")}/" config.yaml
+	assert_equal "$(outcome --send --user bob)" '1 bob:failed'
+	assert_has "$(<notes)" STARTTLS
+	sed -i 's/smtp: {/&tls: none, /' config.yaml
+	assert_equal "$(outcome --send --user bob)" '0 bob:sent'
+	assert_equal "$(received)" 'ann@example.org bob@example.org'
+}
+
 @test "no mail goes out on the fallback window, a stale history, a day off or the demo" {
 	MUSTER_NOW=2026-09-01 assert_fails 1 'all of the data' "${OUTREACH[@]}" --send
 	MUSTER_NOW=2026-03-12T06:01 assert_fails 1 'jobs.psv is stale' "${OUTREACH[@]}" --send --to me@example.org

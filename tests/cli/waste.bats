@@ -36,6 +36,13 @@ setup() {
 		'[["ann",2,28,9,4],["sam",1,92,0,0]]'$'\n''[1,8,0]'
 	# Filters and a window's end do not hide those who waited.
 	assert_equal "$(query "$figures" "${options[@]}" --user ann --until '2026-03-02 00:30')" '[["ann",1,20,8,3]]'
+	# A job that has been pending since before the window waits through all of it.
+	echo '999|w|joy|lab|gpu|normal|PENDING|2026-02-01T00:00:00|2026-02-01T00:00:00|Unknown|Unknown|cpu=1,gres/gpu:a100=1,node=1||' >>jobs.psv
+	assert_equal "$(query "$figures" "${options[@]}" --since 2026-03-08)" '[["sam",1,92,92,1]]'
+	muster ingest jobs.psv
+	assert_equal "$(query "$figures" waste "${options[@]:3}" --since 2026-03-08)" '[["sam",1,92,92,1]]'
+	# A narrow terminal keeps the evidence.
+	assert_has "$(COLUMNS=80 muster "${options[@]}")" EVIDENCE
 }
 
 @test "a history of one person leaves harm unknown, and rules name the data that they lack" {

@@ -6,6 +6,8 @@ It reads cert.pem and key.pem there, writes its port to `port`, and adds each ma
 `mails.jsonl`, as Python's own parser reads it. A file `faults/ADDRESS` holds what to do about
 that recipient: refuse, reject (the text), close (before the text), drop (the connection, having
 taken the mail) or hang (having taken it).
+
+It also listens at `port.implicit`, with TLS from the start, and at `port.none`, as an open relay.
 """
 
 import asyncio
@@ -65,24 +67,22 @@ class Handler:
         return "250 OK"
 
 
+async def listen(port_file: str, implicit_tls: ssl.SSLContext | None = None, **options: Any) -> None:
+    server = await asyncio.get_running_loop().create_server(
+        lambda: SMTP(Handler(), hostname="localhost", **options), "127.0.0.1", 0, ssl=implicit_tls
+    )
+    (FOLDER / "port.new").write_text(str(server.sockets[0].getsockname()[1]))
+    (FOLDER / "port.new").rename(FOLDER / port_file)
+
+
 async def serve() -> None:
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     tls.load_cert_chain(FOLDER / "cert.pem", FOLDER / "key.pem")
-    server = await asyncio.get_running_loop().create_server(
-        lambda: SMTP(
-            Handler(),
-            hostname="localhost",
-            tls_context=tls,
-            require_starttls=True,
-            auth_required=True,
-            authenticator=check_login,
-        ),
-        "127.0.0.1",
-        0,
-    )
-    (FOLDER / "port.new").write_text(str(server.sockets[0].getsockname()[1]))
-    (FOLDER / "port.new").rename(FOLDER / "port")
-    await server.serve_forever()
+    await listen("port.none")
+    # aiosmtpd knows only of the TLS that it starts itself.
+    await listen("port.implicit", tls, auth_required=True, authenticator=check_login, auth_require_tls=False)
+    await listen("port", tls_context=tls, require_starttls=True, auth_required=True, authenticator=check_login)
+    await asyncio.Event().wait()
 
 
 asyncio.run(serve())

@@ -172,7 +172,10 @@ static int measure(struct history *history, const struct harm_question *question
                       waits, err) < 0))
         return -1;
     queue_up(estimate, waits);
-    *known_harm = estimate->people.count > 1;
+    /* The wait of anyone but the first owner shows that the history has other people's waits. */
+    *known_harm = estimate->people.count > 1 ||
+                  (estimate->people.count &&
+                   !map_get(&estimate->people, table_cell(spans, 0, WAIT_USER).text));
     if (!*known_harm) {
         if (history_fill(history, "views/waste/witnesses.sql", NULL, witnesses, err) < 0)
             return -1;

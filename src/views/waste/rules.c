@@ -88,7 +88,7 @@ const struct rule built_in_rules[] = {
                    "their memory.",
         .evidence = "kept their GPUs {}% busy",
         .advice = "A GPU that waits is often waiting for data: more loader processes, larger "
-                  "batches or local storage may speed the work up. Otherwise a smaller GPU will "
+                  "batches or local storage may speed the work up. Otherwise a smaller GPU may "
                   "do.",
         .setting = SETTING_GPU_TYPE,
         .explains = "low-gpu-memory",
@@ -103,8 +103,8 @@ const struct rule built_in_rules[] = {
                    "{memory_threshold}% of their GPUs' memory, and left at least {min_wasted_gb} "
                    "GiB unused in all.",
         .evidence = "used {}% of their GPU memory",
-        .advice = "A GPU with less memory would hold this work, and often has a shorter queue. "
-                  "Larger batches may also put the memory to use.",
+        .advice = "If the cluster has a GPU with less memory that holds this work, its queue is "
+                  "often shorter. Larger batches may also put the memory to use.",
         .setting = SETTING_GPU_TYPE,
         .needs = NEED_GPU_MEMORY | NEED_GPU_SIZE,
         .thresholds = {LIMIT("memory_threshold", 10), FLOOR("min_wasted_jobs", 3),

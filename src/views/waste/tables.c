@@ -10,8 +10,8 @@
 
 /* clang-format off */
 #define SUM_COLUMNS                                                                           \
-    {"jobs", COLUMN_COUNT, 0, "flagged jobs"},                                                \
-    {"gpu_hours", COLUMN_NUMBER, 0, "GPU hours held by the flagged jobs"},                    \
+    {"jobs", COLUMN_COUNT, COLUMN_MINOR, "flagged jobs"},                                     \
+    {"gpu_hours", COLUMN_NUMBER, COLUMN_MINOR, "GPU hours held by the flagged jobs"},         \
     {"wasted_gpu_hours", COLUMN_NUMBER, 0, "the part of them that went unused"},              \
     {"contended_gpu_hours", COLUMN_NUMBER, 0, CONTENDED_HELP},                                \
     {"people_waiting", COLUMN_COUNT, 0, "estimate: how many other people waited then"},       \
@@ -28,7 +28,7 @@ static const struct column finding_columns[] = {
     {"rule", COLUMN_TEXT, 0, "the rule that flags them"},
     SUM_COLUMNS,
     {"wasted_gib_hours", COLUMN_NUMBER, COLUMN_DETAIL, "unused memory, in GiB times hours"},
-    {"evidence", COLUMN_TEXT, COLUMN_MINOR, "what the jobs did, as a mean over their hours"},
+    {"evidence", COLUMN_TEXT, COLUMN_PROSE, "what the jobs did, as a mean over their hours"},
     {"option", COLUMN_TEXT, COLUMN_MINOR, "a request that would have done for each of them"},
 };
 
@@ -103,8 +103,7 @@ static int fill_worded(const struct waste *waste, const char *sql_path,
     int rule_at = table_find_column(table, "rule"), jobs_at = table_find_column(table, "jobs");
     struct table *rows;
 
-    /* The rule's number stands in for each worded column, of which evidence and option end a row.
-     */
+    /* The rule's number stands in for each worded column. Evidence and option end a row. */
     for (size_t i = 0; i < table->column_count; i++)
         *VECTOR_PUSH(arena, columns) =
             is_worded(&table->columns[i]) ? raw_columns[RAW_RULE] : table->columns[i];
