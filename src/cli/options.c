@@ -51,8 +51,12 @@ static size_t value_count(const struct option *option, const text_list *words, s
 {
     size_t count = 0;
 
-    if (!option->param || option->param->type == PARAM_SWITCH)
+    if (!option->param)
         return 0;
+    /* The tools that muster replaces also take "--email True". */
+    if (option->param->type == PARAM_SWITCH)
+        return !option->value && index + 1 < words->count &&
+               text_in_list("True,False", words->items[index + 1]);
     if (!option->value && index + 1 < words->count)
         count++;
     while ((option->param->flags & PARAM_GREEDY) && index + count + 1 < words->count &&
@@ -230,7 +234,7 @@ static int add_option(struct args *args, const text_list *words, size_t *index, 
         return error_usage(err, "unknown option '%s'; --help lists them", word);
     if (!option.param)
         return args_unknown(args, option.name, err);
-    if (option.param->type == PARAM_SWITCH)
+    if (option.param->type == PARAM_SWITCH && !values)
         return args_add(args, option.param, option.value ? option.value : "true", err);
     if (!option.value && (!values || (text_starts(words->items[*index + 1], "--") &&
                                       read_option(args, words->items[*index + 1]).param)))

@@ -9,7 +9,7 @@ setup() { isolate; }
 	expected=$(muster report usage --demo --days-back 7 --by account --json | jq .tables)
 	assert_equal "$(muster --demo=True --days_back=7 report --format json usage --by account | jq .tables)" "$expected"
 	assert_equal "$(query '[.tables.holders[].user] | sort' --demo who heron dingo)" '["dingo","heron"]'
-	assert_equal "$(query '[.tables.holders[].user]' who -uheron --me=False --demo)" '["heron"]'
+	assert_equal "$(query '[.tables.holders[].user]' who -uheron --me False --demo)" '["heron"]'
 }
 
 @test "a typing mistake gets the nearest right word, and exit status 2" {
