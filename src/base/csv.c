@@ -301,3 +301,10 @@ int csv_whole_parse(const char *text, int64_t *value)
     *value = number;
     return 0;
 }
+
+const char *csv_unguarded(const char *text)
+{
+    const char *first = text && *text == '\'' ? text + strspn(text, " '") : "";
+
+    return *first && strchr("=+-@\t\r", *first) ? text + 1 : text;
+}

@@ -41,6 +41,9 @@ int csv_number_parse(const char *text, char delimiter, double *value);
 /* A whole number in groups of three digits, with any mark between them: "1,234", "1.234.567". */
 int csv_whole_parse(const char *text, int64_t *value);
 
+/* Takes off the apostrophe that our CSV puts before what a spreadsheet would take for a formula. */
+const char *csv_unguarded(const char *text);
+
 /* Whether two headings are the same but for case, spaces and punctuation: "Job ID", "job_id". */
 bool csv_same_heading(const char *a, const char *b);
 /* Cuts one record into FIELDS, in place. False if it ends inside quotes. */

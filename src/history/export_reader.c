@@ -129,12 +129,6 @@ int export_read_json(struct input *input, const struct reading *reading, struct 
     return rc < 0 ? -1 : 1;
 }
 
-/* Our CSV puts an apostrophe before text that a spreadsheet would take for a formula. */
-static const char *unguarded(const char *text)
-{
-    return text && *text == '\'' && text[1] && strchr("=+-@\t\r", text[1]) ? text + 1 : text;
-}
-
 static int read_cell(const struct csv_row *row, size_t index, void *place, struct error *err)
 {
     const struct json_reader reader = {row->arena, row->reading, row->sink};
@@ -144,7 +138,7 @@ static int read_cell(const struct csv_row *row, size_t index, void *place, struc
 
     switch (field->type) {
     case FIELD_TEXT:
-        *(const char **)place = unguarded(text);
+        *(const char **)place = csv_unguarded(text);
         return 0;
     case FIELD_INTEGER:
         return csv_row_integer(row, index, place, err);

@@ -84,7 +84,7 @@ static text_list list_items(const struct csv_row *row, size_t heading)
 
 static int read_identity(const struct csv_row *row, struct run *run, struct error *err)
 {
-    const char *interactive = csv_row_text(row, INTERACTIVE);
+    const char *interactive = csv_unguarded(csv_row_text(row, INTERACTIVE));
     text_list constraints = list_items(row, CONSTRAINTS);
     enum truth is_array;
 
@@ -97,11 +97,11 @@ static int read_identity(const struct csv_row *row, struct run *run, struct erro
     run->scheduler = "slurm";
     run->id = known(run->job_number) ? arena_printf(row->arena, "%" PRId64, run->job_number) : NULL;
     run->array_id = is_array == TRUTH_YES || known(run->array_task) ? run->job_number : UNKNOWN;
-    run->name = csv_field(row->csv, row->columns[JOB_NAME]);
-    run->user = csv_row_text(row, USER);
-    run->account = csv_row_text(row, ACCOUNT);
-    run->partition = csv_row_text(row, PARTITION);
-    run->qos = csv_row_text(row, QOS);
+    run->name = csv_unguarded(csv_field(row->csv, row->columns[JOB_NAME]));
+    run->user = csv_unguarded(csv_row_text(row, USER));
+    run->account = csv_unguarded(csv_row_text(row, ACCOUNT));
+    run->partition = csv_unguarded(csv_row_text(row, PARTITION));
+    run->qos = csv_unguarded(csv_row_text(row, QOS));
     run->application = text_equal(interactive, "non-interactive") ? NULL : interactive;
     if (csv_row_has(row, INTERACTIVE))
         run->kind = run->application ? "interactive" : "batch";

@@ -47,10 +47,16 @@ static int open_intake(struct request *request, struct intake **intake, struct e
     return intake_open(request->arena, request->config, &options, NULL, intake, err);
 }
 
-static void add_notes(struct document *doc, const struct intake *intake)
+static void add_notes(struct document *doc, const struct history *history,
+                      const struct intake *intake)
 {
     text_list notes = intake_notes(intake);
 
+    if (history->scope) { /* they quote rows, whoever they belong to */
+        if (intake->tally.rejected || intake->tally.runaways)
+            document_note(doc, "Some rows of the source had faults; staff can see which.");
+        return;
+    }
     VECTOR_EACH (note, notes)
         document_note(doc, "%s", *note);
 }
@@ -62,7 +68,7 @@ static int read_file(struct request *request, struct history *history, struct do
 
     if (open_intake(request, &intake, err) < 0 || history_load_file(history, intake, path, err) < 0)
         return -1;
-    add_notes(doc, intake);
+    add_notes(doc, history, intake);
     return 0;
 }
 
@@ -108,7 +114,7 @@ static int read_live(struct request *request, struct history *history, struct do
                   "There is no store yet, so this comes straight from %s%s; 'muster ingest' keeps "
                   "a longer history.",
                   history->source, shortened ? " and covers only 31 days" : "");
-    add_notes(doc, live.intake);
+    add_notes(doc, history, live.intake);
     return 0;
 }
 

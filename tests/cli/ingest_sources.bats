@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Every kind of history file, and the feeds that have only a stand-in here.
+# shellcheck disable=SC2154
 load ../support/common
 load ../support/history
 load ../support/determined
@@ -52,6 +53,15 @@ SACCT_TOTALS='[4,15,7]'
 	done
 	gzip jobs.parquet
 	assert_equal "$(query '[.tables.sources[].added]' ingest jobs.parquet.gz jobs.duckdb jobs.csv --store copy)" '[5,0,0]'
+}
+
+@test "names that an export guards against spreadsheets come back as they were" {
+	local layout
+	printf 'JobID|JobName|Elapsed\n1|=1+1|01:00\n2|@x|01:00\n3|%s|01:00\n' "'quoted" >named.psv
+	for layout in plain unity; do
+		muster export --all --db named.psv --layout "$layout" -o "$layout.csv"
+		assert_equal "$(query '[.tables[][].name]' sql 'SELECT name FROM runs ORDER BY id' --all --db "$layout.csv")" "[\"=1+1\",\"@x\",\"'quoted\"]"
+	done
 }
 
 @test "the Unity layout reads the same from CSV, Parquet and DuckDB, in place or stored" {
