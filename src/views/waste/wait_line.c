@@ -62,17 +62,17 @@ struct sweep {
     uint64_t mark, *marks;
 };
 
-static void pass(struct sweep *sweep, const struct wait *wait)
+/* Without branches, which could not be predicted: this runs some ten million times. */
+static inline void pass(struct sweep *sweep, const struct wait *wait)
 {
-    int64_t to = MIN(wait->to, sweep->span.to);
+    uint64_t counts =
+        -(uint64_t)((wait->person != sweep->span.person) & (wait->to > sweep->span.from));
+    int64_t from = MAX(wait->from, sweep->reached), to = MIN(wait->to, sweep->span.to);
+    int64_t added_s = MAX(to - from, 0) & (int64_t)counts;
 
-    if (wait->person == sweep->span.person || wait->to <= sweep->span.from)
-        return;
-    sweep->marks[wait->person] |= sweep->mark;
-    if (to > sweep->reached) {
-        sweep->covered_s += to - MAX(wait->from, sweep->reached);
-        sweep->reached = to;
-    }
+    sweep->marks[wait->person] |= sweep->mark & counts;
+    sweep->covered_s += added_s;
+    sweep->reached = from + added_s;
 }
 
 int64_t wait_line_cover(const struct wait_line *line, struct wait span, uint64_t mark,
