@@ -96,6 +96,17 @@ static int copy_to_stream(struct database *database, const char *relation, const
     return relay_outcome(&relay, err) < 0 ? -1 : rc;
 }
 
+/* RELATION as a spreadsheet may see it; needs define_guard(). */
+static const char *guarded(struct arena *arena, const char *relation)
+{
+    return arena_printf(arena, "(SELECT guarded(COLUMNS(*)) FROM %s)", relation);
+}
+
+static int define_guard(struct database *database, struct error *err)
+{
+    return database_run(database, asset_text("history/export_guard.sql"), NULL, err);
+}
+
 /* A DuckDB file is not written front to back, so it is made aside and then passed on. */
 static int copy_as_database(struct database *database, const char *table,
                             const struct config *config, FILE *out, int64_t *rows,
@@ -128,16 +139,17 @@ int export_runs(struct history *history, const struct export *export, const stru
 {
     struct database *database = history->database;
     bool unity = export->layout == LAYOUT_UNITY, text = export->format <= EXPORT_JSONL;
+    bool flat = export->format <= EXPORT_TSV;
 
-    if (node_function_register(database, err) < 0 ||
+    if (node_function_register(database, err) < 0 || define_guard(database, err) < 0 ||
         history_fill(history, "history/jobs_view.sql", NULL, NULL, err) < 0 ||
         history_fill(history, unity ? "history/export_unity.sql" : "history/export_muster.sql",
-                     BINDINGS(BIND_BOOLEAN("flat", export->format <= EXPORT_TSV)), NULL, err) < 0)
+                     BINDINGS(BIND_BOOLEAN("flat", flat)), NULL, err) < 0)
         return -1;
     if (export->format == EXPORT_DUCKDB)
         return copy_as_database(database, unity ? "Jobs" : "jobs", config, out, runs, err);
     return copy_to_stream(
-        database, "exported",
+        database, flat ? guarded(database->arena, "exported") : "exported",
         arena_printf(database->arena, "%s%s", format_options[export->format],
                      text && !unity ? ", TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%SZ'" : ""),
         out, runs, err);
@@ -146,11 +158,12 @@ int export_runs(struct history *history, const struct export *export, const stru
 static int export_table(struct database *database, const char *sql_name, const char *path,
                         int64_t *rows, struct error *err)
 {
+    struct arena *arena = database->arena;
     struct atomic_file file;
 
-    if (atomic_file_open(database->arena, &file, path, 0666, err) < 0)
+    if (atomic_file_open(arena, &file, path, 0666, err) < 0)
         return -1;
-    if (copy_to_stream(database, arena_printf(database->arena, "source.%s", sql_name),
+    if (copy_to_stream(database, guarded(arena, arena_printf(arena, "source.%s", sql_name)),
                        format_options[EXPORT_CSV], file.stream, rows, err) == 0)
         return atomic_file_commit(&file, err);
     atomic_file_abandon(&file);
@@ -169,7 +182,7 @@ int export_tables(struct database *database, const char *path, const char *folde
                      NULL, err) < 0 ||
         database_fill(database, asset_text("history/export_tables.sql"), NULL, tables, err) < 0)
         return error_prefix(err, "cannot read '%s' as a DuckDB file", path);
-    if (folder_make(arena, folder, 0777, err) < 0)
+    if (define_guard(database, err) < 0 || folder_make(arena, folder, 0777, err) < 0)
         return -1;
     for (size_t row = 0; row < table_rows(tables); row++) {
         const char *file = arena_printf(arena, "%s/%s", folder, table_text(tables, row, "file"));

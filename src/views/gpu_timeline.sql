@@ -1,8 +1,17 @@
 -- What changes in each hour, by type of GPU: the GPUs held, measured, used and waited for when the hour
 -- ends, less those when it began (*_change), and the mean of that difference over the hour (*_within).
 -- A running sum of these gives exact means without a row for every hour of every job.
-WITH nearby_runs AS (
-    FROM passing_runs('window_source_runs') WHERE (gpus > 0 OR req_gpus > 0)
+WITH horizon AS (
+    -- A pending job waits for as long as the history goes on, which may be less than until now.
+    SELECT max(to_time) AS last_known FROM derived_runs('window_source_runs') WHERE true
+    AND from_time < selected('until') -- if until
+    AND to_time >= selected('since') -- if since
+), nearby_runs AS (
+    FROM (FROM passing_runs('window_source_runs') WHERE state IS DISTINCT FROM 'PENDING'
+          UNION ALL
+          SELECT * REPLACE (CASE WHEN start_time IS NULL THEN greatest(to_time, (FROM horizon)) ELSE to_time END AS to_time)
+          FROM filtered_runs WHERE state = 'PENDING')
+    WHERE (gpus > 0 OR req_gpus > 0)
     AND least(submit_time, from_time) < selected('until') -- if until
     AND to_time >= selected('since') -- if since
 ), spans AS (

@@ -279,9 +279,9 @@ const struct command job_command = {
             {0},
         },
     .groups = PARAM_GROUPS(&history_params, &scheduler_params),
-    .examples = EXAMPLES({"job 145578", "how it went"},
-                         {"job slurm-145578.out", "the job that wrote this log"},
-                         {"job 145578 145413 --table advice", "only what to change"}),
+    .examples = EXAMPLES({"job 900001", "how it went"},
+                         {"job slurm-900001.out", "the job that wrote this log"},
+                         {"job 900001 900002 --table advice", "only what to change"}),
     .is_view = true,
     .build = build,
 };

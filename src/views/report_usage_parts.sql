@@ -1,6 +1,9 @@
 -- What report_usage.sql adds up. A part has its key, its seconds, the CPUs and GPUs that it held for
 -- them, those GPUs' price for an hour, and whether it counts as a job of its key and of the total.
 
+-- Doubles add up multiples of 1/1024 without rounding, so such a sum is the same in any order of rows.
+CREATE OR REPLACE MACRO summable(amount) AS round(amount::DOUBLE * 1024) / 1024;
+
 CREATE OR REPLACE MACRO gpu_price(type) AS
     coalesce(getvariable('gpu_prices')[list_position(getvariable('priced_types'), lower(type))], getvariable('gpu_price'));
 

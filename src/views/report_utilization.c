@@ -29,7 +29,7 @@ static const struct column week_columns[] = {
 static const struct column mean_columns[] = {
     {"held", COLUMN_NUMBER, 0, "GPUs held, on average"},
     {"used", COLUMN_NUMBER, 0, "GPUs held times their utilisation, where it was measured"},
-    {"waiting", COLUMN_NUMBER, 0, "GPUs waited for, by jobs that are no longer pending"},
+    {"waiting", COLUMN_NUMBER, 0, "GPUs waited for, on average"},
     {"used_pct", COLUMN_PERCENT, 0, "the mean utilisation, where it was measured"},
     {"measured_pct", COLUMN_PERCENT, COLUMN_MINOR, "the share of the GPU hours for which it was"},
 };

@@ -109,9 +109,10 @@ TOTALS='.tables.totals[0] | [.jobs, .users, .cpu_hours, .gpu_hours]'
 		'[["a100",4,1,2,0.5,null],["v100",2,0.5,1,0.25,null]]
 [[0,2],[2,0],[2,0],[0,0]]
 [["Sun",2,3],["Sun",3,3]]'
-	# Local hours begin on the half hour of UTC here. Waits: 2 x 1 + 3 x 2 + 1 x 1 + 2 x 3, in 240 hours.
+	# Local hours begin on the half hour of UTC here. Waits: 2 x 1 + 3 x 2 + 1 x 1 + 2 x 3, in 240 hours,
+	# and 4 x 4 for the pending job, until the last time on record.
 	assert_equal "$(TZ=Asia/Kolkata query '.tables.utilization | [(map(.gpu_hours) | add), (map(.waiting) | add * 240 | round)]' \
-		report utilization --since 2025-01-30 --until 2025-02-09)" '[34,15]'
+		report utilization --since 2025-01-30 --until 2025-02-09)" '[34,31]'
 }
 
 @test "what the other reports leave out squares them with usage" {
