@@ -58,7 +58,7 @@ SACCT_TOTALS='[4,15,7]'
 @test "names that an export guards against spreadsheets come back as they were" {
 	local layout
 	printf 'JobID|JobName|Elapsed\n1|=1+1|01:00\n2|@x|01:00\n3|%s|01:00\n' "'quoted" >named.psv
-	for layout in plain unity; do
+	for layout in muster unity; do
 		muster export --all --db named.psv --layout "$layout" -o "$layout.csv"
 		assert_equal "$(query '[.tables[][].name]' sql 'SELECT name FROM runs ORDER BY id' --all --db "$layout.csv")" "[\"=1+1\",\"@x\",\"'quoted\"]"
 	done
