@@ -24,13 +24,10 @@ include(cmake/Embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(REMOVE_ITEM sources "${PROJECT_SOURCE_DIR}/src/cli/main.c")
-add_custom_command(OUTPUT registry.c
-    COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR}/src -P ${PROJECT_SOURCE_DIR}/cmake/Registry.cmake
-    DEPENDS ${sources} cmake/Registry.cmake)
 embed_assets(assets.c)
 
 # Everything but main(), so that the tests can link it.
-add_library(muster_core STATIC ${sources} registry.c assets.c)
+add_library(muster_core STATIC ${sources} assets.c)
 target_include_directories(muster_core PUBLIC src)
 target_link_libraries(muster_core PUBLIC muster_dependencies)
 

@@ -16,7 +16,8 @@ enum config_type {
     CONFIG_LIST,     /* a sequence of text, or one comma list */
 };
 
-/* A module lists its keys in `const struct config_key NAME_config_keys[]`, ending in {0}. */
+/* A module lists its keys in `const struct config_key NAME_config_keys[]`, which ends in {0} and
+ * has a row in cli/registry.c. */
 struct config_key {
     const char *path; /* "store.path"; a "*" part stands for any name, or any item of a sequence */
     enum config_type type;

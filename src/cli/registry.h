@@ -1,4 +1,4 @@
-/* Every command and every configuration key. cmake/Registry.cmake lists them from the sources. */
+/* Every command and every configuration key. */
 #pragma once
 
 #include "views/command.h"

@@ -40,7 +40,7 @@ struct example {
 #define PARAM_GROUPS(...) ((const struct param_group *const[]){__VA_ARGS__, NULL})
 #define EXAMPLES(...) ((const struct example[]){__VA_ARGS__, {0}})
 
-/* Define one as `const struct command NAME_command`, and the build lists it. */
+/* Each is a `const struct command NAME_command`, with a row in cli/registry.c. */
 struct command {
     const char *name;    /* one word or two: "who", "report usage" */
     const char *aliases; /* a comma list of other names */

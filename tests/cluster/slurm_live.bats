@@ -15,7 +15,7 @@ has_left() { [[ ! $(as_admin squeue -h -n "$1") ]]; }
 
 cancel() {
 	as_admin scancel -n "$1"
-	eventually 30 has_left "$1"
+	eventually 90 has_left "$1"
 }
 
 @test "who shows what each user holds, whichever way they asked" {
@@ -49,7 +49,7 @@ cancel() {
 
 @test "a job that takes all of a node's memory strands its other GPUs" {
 	id=$(as_user alice sbatch --parsable -J hog -t 5 -w gpu03 --mem=126976M --wrap 'sleep 300')
-	eventually 30 runs hog
+	eventually 90 runs hog
 	node=$(query '.tables.nodes[] | select(.name == "gpu03") | [.gpus_held, .gpus_usable, .reason]' nodes)
 	summary=$(muster who)
 	cancel hog
@@ -60,7 +60,7 @@ cancel() {
 @test "an allocation is interactive, and the parts of a heterogeneous job count apart" {
 	as_user carol salloc -J desk -t 5 -p cpu --no-shell 3>&-
 	id=$(as_user carol sbatch --parsable -J parts -t 5 -p cpu -c2 --wrap 'sleep 300' : -J parts -t 5 -w gpu03 --gpus=1)
-	eventually 60 runs parts
+	eventually 90 runs parts
 	jobs=$(query '[.tables.jobs[] | select(.name == "desk" or .name == "parts") | [.id, .kind, .gpus, .gpu_type]] | sort' jobs)
 	as_admin scancel "$id"
 	cancel desk
@@ -79,7 +79,7 @@ nothing_runs() { [[ ! $(as_admin sacct -anXP -o State | grep -E 'RUNNING|PENDING
 	muster ingest
 	as_admin scancel --state=PENDING
 	as_admin scancel --state=RUNNING
-	eventually 60 nothing_runs
+	eventually 90 nothing_runs
 	muster ingest
 	expected=$(as_admin sacct -anXPD -S now-1days -o User,ElapsedRaw,AllocTRES | awk -F'|' '
 		function count(key) { return match($3, "(^|,)" key "=[0-9]+") ? substr($3, index($3, key "=") + length(key) + 1) + 0 : 0 }

@@ -1,0 +1,72 @@
+#include "cli/registry.h"
+
+/* In the order of the help. */
+#define COMMANDS(X)       \
+    X(who)                \
+    X(jobs)               \
+    X(nodes)              \
+    X(status)             \
+    X(why)                \
+    X(top)                \
+    X(ingest)             \
+    X(report_usage)       \
+    X(report_waittime)    \
+    X(report_pi)          \
+    X(report_groups)      \
+    X(report_efficiency)  \
+    X(report_memory)      \
+    X(report_hoarding)    \
+    X(report_utilization) \
+    X(report_outcomes)    \
+    X(job)                \
+    X(search)             \
+    X(export)             \
+    X(sql)                \
+    X(waste)              \
+    X(outreach)           \
+    X(outreach_preview)   \
+    X(outreach_snooze)    \
+    X(outreach_log)       \
+    X(outreach_backtest)  \
+    X(outreach_effect)    \
+    X(submit)             \
+    X(batch_list)         \
+    X(batch_show)         \
+    X(batch_logs)         \
+    X(batch_attach)       \
+    X(batch_cancel)       \
+    X(batch_retry)        \
+    X(plot)               \
+    X(serve)              \
+    X(doctor)             \
+    X(capture)            \
+    X(completion)         \
+    X(manual)
+
+#define KEY_TABLES(X)    \
+    X(scheduler)         \
+    X(determined)        \
+    X(determined_submit) \
+    X(store)             \
+    X(live)              \
+    X(shapes)            \
+    X(database)          \
+    X(gpu)               \
+    X(price)             \
+    X(architecture)      \
+    X(submit)            \
+    X(waste)             \
+    X(outreach)          \
+    X(transport)         \
+    X(access)            \
+    X(serve)
+
+#define DECLARE_COMMAND(name) extern const struct command name##_command;
+#define DECLARE_KEYS(name) extern const struct config_key name##_config_keys[];
+COMMANDS(DECLARE_COMMAND)
+KEY_TABLES(DECLARE_KEYS)
+
+#define LIST_COMMAND(name) &name##_command,
+#define LIST_KEYS(name) name##_config_keys,
+const struct command *const commands[] = {COMMANDS(LIST_COMMAND) NULL};
+const struct config_key *const config_key_tables[] = {KEY_TABLES(LIST_KEYS) NULL};
