@@ -1,13 +1,11 @@
 #include "schedulers/slurm/policy_calls.h"
 
-#include "base/buffer.h"
 #include "base/text.h"
 #include "schedulers/slurm/sacctmgr.h"
 #include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/slurm.h"
 #include "schedulers/slurm/values.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 #define POLICY_PARTS (SNAPSHOT_PARTITIONS | SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS)
@@ -46,18 +44,6 @@ size_t policy_calls_plan(struct policy_calls *plan, unsigned parts,
     return count;
 }
 
-/* The value of the line "KEY   = value". */
-static const char *config_value(const text_list *lines, const char *key)
-{
-    VECTOR_EACH (line, *lines) {
-        const char *rest = text_after(*line, key);
-
-        if (rest && rest[strspn(rest, " ")] == '=')
-            return slurm_text(rest + strspn(rest, " ="));
-    }
-    return NULL;
-}
-
 /* What the configuration says about the other calls' answers. */
 struct site {
     bool lacks_database;
@@ -66,20 +52,21 @@ struct site {
 
 static struct site read_config(struct arena *arena, const char *text, struct snapshot *snapshot)
 {
-    text_list lines = text_split(arena, text, '\n');
-    const char *enforced = config_value(&lines, "AccountingStorageEnforce");
+    const char *enforced = scontrol_setting(arena, text, "AccountingStorageEnforce");
     struct policy *policy = &snapshot->policy;
 
-    snapshot->cluster = config_value(&lines, "ClusterName");
-    snapshot->version = config_value(&lines, "SLURM_VERSION");
+    snapshot->cluster = scontrol_setting(arena, text, "ClusterName");
+    snapshot->version = scontrol_setting(arena, text, "SLURM_VERSION");
     if (!snapshot->cluster)
         return (struct site){0};
-    policy->private_data = config_value(&lines, "PrivateData");
+    policy->private_data = scontrol_setting(arena, text, "PrivateData");
     policy->enforced = enforced ? enforced : "none";
     policy->limits_are_ignored = !text_lists_meet(policy->enforced, "limits,safe,all");
-    policy->preemption_is_off = !text_equal(config_value(&lines, "PreemptType"), "preempt/qos");
-    return (struct site){!text_ends(config_value(&lines, "AccountingStorageType"), "/slurmdbd"),
-                         text_equal(config_value(&lines, "PreemptType"), "preempt/partition_prio")};
+    policy->preemption_is_off =
+        !text_equal(scontrol_setting(arena, text, "PreemptType"), "preempt/qos");
+    return (struct site){
+        !text_ends(scontrol_setting(arena, text, "AccountingStorageType"), "/slurmdbd"),
+        text_equal(scontrol_setting(arena, text, "PreemptType"), "preempt/partition_prio")};
 }
 
 static const char *restriction(struct arena *arena, const char *line, const char *key)
@@ -107,7 +94,6 @@ static void read_partitions(struct arena *arena, const char *text, bool by_tier,
     VECTOR_EACH (line, lines)
         top_tier = MAX(top_tier, tier_of(arena, *line));
     VECTOR_EACH (line, lines) {
-
         struct partition partition = {
             .name = scontrol_word(arena, *line, "PartitionName"),
             .state = scontrol_word(arena, *line, "State"),
@@ -130,32 +116,6 @@ static void read_partitions(struct arena *arena, const char *text, bool by_tier,
     }
 }
 
-/* "cpu=N(16),node=2(1)" gives "cpu=16,node=1". */
-static const char *used_parts(struct arena *arena, const char *text)
-{
-    text_list items = text_split(arena, text, ',');
-    struct buffer used = {0};
-
-    VECTOR_EACH (item, items) {
-        const char *amount = strchr(*item, '(');
-
-        if (!amount)
-            continue;
-        buffer_separate(&used, ",");
-        buffer_printf(&used, "%.*s=%.*s", (int)strcspn(*item, "="), *item,
-                      (int)strcspn(amount + 1, ")"), amount + 1);
-    }
-    return buffer_finish(&used, arena);
-}
-
-static void read_used_count(const char *text, int64_t *count)
-{
-    const char *amount = text ? strchr(text, '(') : NULL;
-
-    if (amount++)
-        digits_scan(&amount, count);
-}
-
 /* Where other people's jobs are hidden, only the controller can say how full a QoS is. */
 static int read_qos_use(struct runner *runner, struct policy *policy, struct error *err)
 {
@@ -171,13 +131,8 @@ static int read_qos_use(struct runner *runner, struct policy *policy, struct err
         VECTOR_EACH (qos, policy->qos) {
             const char *after_name = text_after(text_after(*line, "QOS="), qos->name);
 
-            if (!after_name || *after_name != '(')
-                continue;
-            sacctmgr_parse_caps(arena, used_parts(arena, scontrol_word(arena, *line, "GrpTRES")),
-                                &qos->group_used);
-            read_used_count(scontrol_word(arena, *line, "GrpJobs"), &qos->group_used.jobs);
-            read_used_count(scontrol_word(arena, *line, "GrpSubmitJobs"),
-                            &qos->group_used.submitted);
+            if (text_starts(after_name, "("))
+                qos->group_used = scontrol_group_use(arena, *line);
         }
     }
     return 0;
