@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The full-screen view, on stand-ins for Slurm.
 load ../support/common
+load ../support/cluster
 load ../support/slurm
 load ../support/top
 
@@ -83,7 +84,7 @@ first_holder() { screen_text | sed -n '5s/ .*//p'; }
 	stand_in squeue <<<'echo $$ >squeue.pid; echo; exec sleep 600'
 	screen_start 80 24 muster top --scheduler slurm
 	screen_shows 'Asking the scheduler'
-	until [[ -s squeue.pid ]]; do sleep 0.1; done
+	eventually 90 test -s squeue.pid
 	press q
 	screen_shows '^left with 0, modes restored'
 	[[ ! -e /proc/$(<squeue.pid) ]]
