@@ -36,6 +36,21 @@ const char *diagnoser_shape(struct arena *arena, const struct job *job)
                         job->exclusive);
 }
 
+const char *diagnoser_kind(struct arena *arena, const struct job *job)
+{
+    return arena_printf(arena, "%s\n%s\n%s", diagnoser_shape(arena, job),
+                        job->user ? job->user : "", job->name ? job->name : "");
+}
+
+void diagnoser_add_unmet(struct diagnoser *diagnoser, const struct job *job, struct unmet unmet)
+{
+    struct arena *arena = diagnoser->arena;
+    struct unmet *kept = ARENA_NEW(arena, struct unmet);
+
+    *kept = unmet;
+    *map_place(arena, &diagnoser->unmet, diagnoser_kind(arena, job)) = kept;
+}
+
 struct fit diagnoser_fit_now(struct diagnoser *diagnoser, const struct job *request)
 {
     struct arena *arena = diagnoser->arena;
@@ -151,6 +166,8 @@ static enum cause derive_cause(struct diagnoser *diagnoser, const struct diagnos
 
     if (diagnosis->has_cap)
         return CAUSE_LIMIT;
+    if (diagnosis->unmet)
+        return CAUSE_HARDWARE;
     misfit = diagnoser_fit_now(diagnoser, &diagnosis->request).misfit;
     if (misfit == MISFIT_NONE || misfit == MISFIT_PARTITION_CLOSED)
         return CAUSE_OTHER;
@@ -173,6 +190,8 @@ static enum cause settle_cause(struct diagnoser *diagnoser, enum cause stated,
     if (diagnosis->ever.misfit != MISFIT_NONE &&
         (diagnosis->ever.misfit != MISFIT_PARTITION || !request->id))
         return CAUSE_IMPOSSIBLE;
+    if (diagnosis->unmet && diagnosis->unmet->for_good)
+        return CAUSE_IMPOSSIBLE;
     if (diagnosis->has_cap && cap_blocks_for_good(&diagnosis->cap))
         return CAUSE_LIMIT;
     if (stated == CAUSE_UNSTATED)
@@ -188,6 +207,8 @@ struct diagnosis diagnose(struct diagnoser *diagnoser, const struct job *job)
     struct diagnosis diagnosis = {.request = *job};
     enum cause stated = cause_stated(job);
 
+    if (diagnoser->unmet.count)
+        diagnosis.unmet = map_get(&diagnoser->unmet, diagnoser_kind(diagnoser->arena, job));
     fit_ever(diagnoser, stated, &diagnosis);
     find_cap(diagnoser, stated, &diagnosis);
     diagnosis.cause = settle_cause(diagnoser, stated, &diagnosis);

@@ -36,8 +36,8 @@ small_cluster() {
 		[[ ! ${BROKEN-} ]] || { echo 'sacctmgr: error: Connection refused' >&2; exit 1; }
 		case $3 in
 		qos) printf '%s\n' 'team|10|spot|cluster||||node=1,gres/gpu=8||||||||' 'open|5|spot|cluster||||node=20||||||||' \
-			'spot|0||requeue||||||||||||' 'shut|0||cluster||||gres/gpu=0||||||||' ;;
-		assoc) printf '%s\n' 'tiny|lab|||root|||||||||' 'tiny|lab|ann|||open,spot,team|team|||||||' 'other|far|ann|||open||||||||' ;;
+			"spot|0||requeue||||${SPOT_CAP-}||||||||" 'shut|0||cluster||||gres/gpu=0||||||||' ;;
+		assoc) printf '%s\n' "tiny|lab|||root|||||||${LAB_CAP-}||" 'tiny|lab|ann|||open,spot,team|team|||||||' 'other|far|ann|||open||||||||' ;;
 		user) echo 'ann|lab' ;;
 		esac
 	SCRIPT
@@ -64,6 +64,16 @@ insight() { jq -r --arg kind "$1" '.tables.insights[] | select(.kind == $kind) |
 	assert_has "$(insight fit)" 'A job of 6 whole nodes does not fit now'
 	assert_equal "$(insight shared_nodes)$(insight preemptible)" ''
 	assert_equal "$(jq -c '[.tables.jobs, .tables.users] | map(length)' report.json)" '[0,2]'
+}
+
+@test "an account at its cap is pointed to a preemptible QoS only if that gets round the cap" {
+	small_cluster
+	jq '. + [$job]' --argjson job "$(job 6 ann open PENDING '' AssocGrpGRES)" "$STAND_INS/squeue.json" >jobs.json
+	mv jobs.json "$STAND_INS/squeue.json"
+	LAB_CAP=gres/gpu=3 muster status -o report.json
+	assert_equal "$(insight account_at_cap)" 'An account is at its cap: lab (3 GPUs; 1 job held back).'
+	LAB_CAP=gres/gpu=3 SPOT_CAP=gres/gpu=9 muster status -o report.json
+	assert_has "$(insight at_cap)" 'Account lab is at its cap of 3 GPUs, with 1 job held back, while the preemptible QoS spot has room.'
 }
 
 @test "--save writes the same sections and tables as Markdown and HTML, and names as plain text" {

@@ -16,12 +16,15 @@ runs() { [[ $(as_admin condor_q -allusers "$1" -af JobStatus) == 2 ]]; }
 	assert_has "$report" 'HTCondor gives no QoS limits here.'
 	assert_has "$report" 'condor_status'
 	assert_equal "$(query '.tables.queue[0] | [.running, .pending, .gpus]' status)" '[4,2,4]'
+	assert_has "$report" '1 with no way to start'
+	assert_has "$report" '-better-analyze'
 }
 
 @test "why counts the machines for each clause, and names the one that none can meet" {
 	answer=$(muster why --json)
 	assert_equal "$(jq -r '.tables.reasons[] | "\(.name) \(.cause)"' <<<"$answer")" 'no-match impossible'
 	assert_has "$(jq -r '.tables.reasons[0].explanation' <<<"$answer")" 'GlobalMemoryMb >= 200000'
+	assert_equal "$(query '.tables.reasons[] | select(.name == "no-match") | .cause' why --all-users)" impossible
 	assert_equal "$(jq -c '[.tables.clauses[] | select(.clause | test("OpSys|GPUs")) | .machines]' <<<"$answer")" \
 		"[$(machines 'OpSys == "LINUX"'),0]"
 }

@@ -255,6 +255,50 @@ static void add_teams_at_cap(const struct insights *insights)
             count_of(insights->arena, waiting, "job"), open.items[0]);
 }
 
+/* A preemptible QoS that the job's owner may use, and whose caps would let it in. */
+static const char *spare_qos_for(const struct insights *insights, const struct job *job)
+{
+    struct diagnoser *diagnoser = insights->survey->diagnoser;
+    standing_list standings = caps_standings(diagnoser->caps, job->user);
+    struct job moved = *job;
+
+    VECTOR_EACH (standing, standings) {
+        moved.qos = standing->qos;
+        if (text_equal(standing->account, job->account) &&
+            is_preemptible(insights->policy, moved.qos) &&
+            !diagnoser_blocking_cap(diagnoser, &moved))
+            return moved.qos;
+    }
+    return NULL;
+}
+
+/* An account's own cap follows its jobs into most other QoS, so room there is checked for. */
+static void add_accounts_at_cap(const struct insights *insights)
+{
+    struct arena *arena = insights->arena;
+    text_list stuck = {0};
+
+    VECTOR_EACH (item, insights->survey->account_caps) {
+        const struct account_cap *full = *item;
+        const char *spare = spare_qos_for(insights, full->example);
+        const char *cap = cap_amount_text(arena, &full->cap, full->cap.most);
+        const char *jobs = count_of(arena, full->held_back.jobs, "job");
+
+        if (spare)
+            say(insights, "at_cap",
+                "Account %s is at its cap of %s, with %s held back, while the preemptible QoS %s "
+                "has room.",
+                full->account, cap, jobs, spare);
+        else
+            *VECTOR_PUSH(arena, stuck) =
+                arena_printf(arena, "%s (%s; %s held back)", full->account, cap, jobs);
+    }
+    if (stuck.count)
+        say(insights, "account_at_cap", "%s: %s.",
+            stuck.count == 1 ? "An account is at its cap" : "Accounts are at their caps",
+            some_of(arena, stuck));
+}
+
 static void add_oversized_caps(const struct insights *insights)
 {
     const struct survey *survey = insights->survey;
@@ -342,6 +386,7 @@ void status_add_insights(struct document *doc, const struct survey *survey, int6
         add_split(&insights, "own_pending", arena_printf(doc->arena, " of %s", survey->user),
                   survey->own_causes);
     add_teams_at_cap(&insights);
+    add_accounts_at_cap(&insights);
     if (survey->nodes.count)
         add_oversized_caps(&insights);
     add_idle_run(&insights);

@@ -90,12 +90,18 @@ static struct table *add_detail(struct document *doc, const char *name,
 void status_add_queue(struct document *doc, const struct survey *survey)
 {
     const struct holding *all = holdings_by(doc->arena, &survey->jobs, GROUP_ALL, NULL).items;
+    int64_t awaited = 0;
     struct table *table;
 
     document_text(doc, "Running: %s. Pending: %s.",
                   demand_text(doc->arena, &(struct demand){all->running, all->nodes, all->gpus}),
                   demand_text(doc->arena, &(struct demand){all->pending, all->nodes_pending,
                                                            all->gpus_pending}));
+    VECTOR_EACH (job, survey->jobs)
+        awaited += known_or((*job)->gpus_awaited, 0);
+    if (awaited)
+        document_text(doc, "Jobs that already run in part wait for %s of those GPUs.",
+                      count_format(doc->arena, awaited));
     put_use(add_detail(doc, "queue", use_columns, ARRAY_LEN(use_columns)), all);
 
     table = DOCUMENT_TABLE(doc, "pending_reasons", reason_columns);

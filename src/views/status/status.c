@@ -4,18 +4,23 @@
 #include "views/live_source.h"
 #include "views/status/survey.h"
 
-static void add_commands(struct document *doc, const struct snapshot *snapshot)
+static void add_commands(struct document *doc, const struct survey *survey)
 {
     static const struct column columns[] = {
         {"command", COLUMN_TEXT, COLUMN_PROSE, "a call that was made for this report"},
     };
     struct table *table = DOCUMENT_TABLE(doc, "commands", columns);
+    text_list commands = {0};
 
     table->detail = true;
-    VECTOR_EACH (command, snapshot->commands)
+    VECTOR_EACH (command, survey->snapshot->commands)
+        *VECTOR_PUSH(doc->arena, commands) = *command;
+    VECTOR_EACH (command, survey->commands)
+        *VECTOR_PUSH(doc->arena, commands) = *command;
+    VECTOR_EACH (command, commands)
         table_put_text(table, *command);
-    if (snapshot->commands.count)
-        document_code(doc, text_join(doc->arena, &snapshot->commands, "\n"));
+    if (commands.count)
+        document_code(doc, text_join(doc->arena, &commands, "\n"));
     else
         document_text(doc, "No command was run: this report comes from saved output.");
 }
@@ -43,7 +48,7 @@ int status_build(struct request *request, struct document *doc, struct error *er
                                    : "Cluster status";
     document_fact(doc, "Version", snapshot->version);
     document_fact(doc, "User", user);
-    survey_take(doc->arena, snapshot, user, &survey);
+    survey_take(request, doc, snapshot, user, &survey);
 
     document_section(doc, "Insights");
     status_add_insights(doc, &survey, nodes, gpus);
@@ -66,6 +71,6 @@ int status_build(struct request *request, struct document *doc, struct error *er
     document_section(doc, "9. Users");
     status_add_users(doc, &survey);
     document_section(doc, "10. Commands behind this report");
-    add_commands(doc, snapshot);
+    add_commands(doc, &survey);
     return 0;
 }

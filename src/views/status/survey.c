@@ -100,6 +100,35 @@ static const char *capping_qos(const struct diagnosis *diagnosis)
     return text_starts(diagnosis->request.reason, "QOSGrp") ? diagnosis->request.qos : NULL;
 }
 
+/* The account whose shared cap holds this job back, or NULL. It may be a parent of the job's. */
+static const char *capped_account(const struct diagnosis *diagnosis)
+{
+    const struct cap *cap = &diagnosis->cap;
+
+    if (diagnosis->cause != CAUSE_LIMIT || !diagnosis->has_cap || cap_blocks_for_good(cap))
+        return NULL;
+    if (cap->association)
+        return cap->association->user ? NULL : cap->association->account;
+    return cap->scope == CAP_ACCOUNT ? diagnosis->request.account : NULL;
+}
+
+static void add_to_account_cap(struct survey *survey, struct map *by_account, const struct job *job,
+                               const struct diagnosis *diagnosis)
+{
+    const char *account = capped_account(diagnosis);
+    struct account_cap *entry = map_get(by_account, account);
+
+    if (!account)
+        return;
+    if (!entry) {
+        entry = ARENA_NEW(survey->arena, struct account_cap);
+        *entry = (struct account_cap){account, diagnosis->cap, job};
+        *map_place(survey->arena, by_account, account) = entry;
+        *VECTOR_PUSH(survey->arena, survey->account_caps) = entry;
+    }
+    add_demand(&entry->held_back, job);
+}
+
 static int compare_reasons(const void *left, const void *right)
 {
     const struct reason_demand *a = left, *b = right;
@@ -113,7 +142,7 @@ static int compare_reasons(const void *left, const void *right)
 static void survey_queue(struct survey *survey)
 {
     VECTOR(struct reason_demand *) reasons = {0};
-    struct map by_reason[CAUSE_COUNT] = {{0}};
+    struct map by_reason[CAUSE_COUNT] = {{0}}, by_account = {0};
     struct arena *arena = survey->arena;
 
     VECTOR_EACH (item, survey->jobs) {
@@ -137,15 +166,17 @@ static void survey_queue(struct survey *survey)
         load = load_named(survey, capping_qos(&diagnosis));
         if (load)
             add_demand(&load->held_back, job);
+        add_to_account_cap(survey, &by_account, job, &diagnosis);
     }
     VECTOR_EACH (reason, reasons)
         *VECTOR_PUSH(arena, survey->reasons) = **reason;
     VECTOR_SORT(survey->reasons, compare_reasons);
 }
 
-void survey_take(struct arena *arena, const struct snapshot *snapshot, const char *user,
-                 struct survey *survey)
+void survey_take(struct request *request, struct document *doc, const struct snapshot *snapshot,
+                 const char *user, struct survey *survey)
 {
+    struct arena *arena = doc->arena;
     const struct filter all = {0};
 
     *survey = (struct survey){
@@ -165,6 +196,7 @@ void survey_take(struct arena *arena, const struct snapshot *snapshot, const cha
         if (node_class_of(node) == NODE_IDLE)
             *VECTOR_PUSH(arena, survey->idle_nodes) = node->name;
     }
+    survey->commands = matching_take(request, doc, survey->diagnoser, &survey->jobs).commands;
     survey_qos(survey);
     survey_queue(survey);
 }

@@ -1,9 +1,8 @@
 /* What the sections of the status report share, worked out once. */
 #pragma once
 
-#include "document/document.h"
-#include "model/diagnosis.h"
 #include "model/holdings.h"
+#include "views/matching.h"
 
 /* What waiting jobs ask for, counting every task of an array. */
 struct demand {
@@ -25,6 +24,14 @@ struct qos_load {
     struct demand held_back; /* by that cap */
 };
 
+/* A cap on all of an account's jobs that holds some of them back. */
+struct account_cap {
+    const char *account;
+    struct cap cap;
+    const struct job *example;
+    struct demand held_back;
+};
+
 struct survey {
     struct arena *arena;
     const struct snapshot *snapshot;
@@ -36,9 +43,11 @@ struct survey {
     int64_t usable_nodes;          /* in service */
     int64_t node_caps;             /* the sum over all QoS */
     VECTOR(struct qos_load) loads; /* by name */
+    VECTOR(struct account_cap *) account_caps;
     VECTOR(struct reason_demand) reasons;
     struct demand causes[CAUSE_COUNT];
     struct demand own_causes[CAUSE_COUNT];
+    text_list commands; /* the calls made beyond those of the snapshot */
 };
 
 /* Each node is in exactly one. */
@@ -53,8 +62,9 @@ enum node_class {
     NODE_CLASS_COUNT,
 };
 
-void survey_take(struct arena *arena, const struct snapshot *snapshot, const char *user,
-                 struct survey *survey);
+/* It may ask the scheduler which machines suit the waiting jobs. */
+void survey_take(struct request *request, struct document *doc, const struct snapshot *snapshot,
+                 const char *user, struct survey *survey);
 
 enum node_class node_class_of(const struct node *node);
 /* Whether use has reached a cap above 0, of nodes, GPUs, CPUs or jobs. */

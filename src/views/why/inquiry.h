@@ -3,8 +3,7 @@
 
 #include "model/alternatives.h"
 #include "model/dependency.h"
-#include "schedulers/adviser.h"
-#include "views/command.h"
+#include "views/matching.h"
 
 struct inquiry {
     struct arena *arena;
@@ -14,6 +13,7 @@ struct inquiry {
     const struct adviser *adviser;
     struct diagnoser *diagnoser;
     struct queue_order *order;
+    struct matching matching;
     struct dependencies *dependencies; /* made on first use */
     const struct table *past_waits;    /* read on first use */
 };
@@ -23,7 +23,6 @@ struct story {
     const struct job *job;
     int64_t alike; /* further jobs of its owner's that wait in just the same way */
     bool in_full;  /* with what is costly to find: who is in the way, and what to change */
-    const struct analysis *analysis; /* the scheduler's own, or NULL */
 
     struct diagnosis diagnosis;
     text_list sentences; /* the first is the gist */
@@ -33,6 +32,8 @@ struct story {
     job_list blockers;
 };
 
+/* Whether it waits, or runs in part and waits for more GPUs. */
+bool story_is_due(const struct job *job);
 /* Fills in the second half of STORY. */
 void story_tell(struct inquiry *inquiry, struct story *story);
 /* "Fri 14:30" within a week of the snapshot, and else the full date. */

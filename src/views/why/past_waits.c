@@ -79,7 +79,6 @@ const char *past_wait_text(struct arena *arena, struct past_wait wait)
 {
     if (!wait.jobs)
         return NULL;
-    return arena_printf(arena, "In the last %d days, %s of that shape waited a median of %s",
-                        DAYS_BACK, count_of(arena, wait.jobs, "job"),
-                        duration_format(arena, wait.median_s));
+    return arena_printf(arena, "In the last %d days, %s like it waited a median of %s", DAYS_BACK,
+                        count_of(arena, wait.jobs, "job"), duration_format(arena, wait.median_s));
 }

@@ -1,7 +1,7 @@
 /* A job that is not submitted yet, from and to options. */
 #include "base/buffer.h"
 #include "base/text.h"
-#include "model/gpu_catalogue.h"
+#include "model/gpu_spelling.h"
 #include "views/live_source.h"
 #include "views/why/inquiry.h"
 
@@ -22,25 +22,6 @@ bool proposal_is_given(const struct args *args)
     return false;
 }
 
-/* The cluster's own spelling of a type: "A100" may be "a100", or "NVIDIA A100-SXM4-80GB". */
-static const char *local_type(const struct snapshot *snapshot, const char *typed)
-{
-    const char *same_model = NULL;
-
-    VECTOR_EACH (node, snapshot->nodes) {
-        VECTOR_EACH (entry, node->gpu_types) {
-            if (!entry->type)
-                continue;
-            if (strcasecmp(entry->type, typed) == 0)
-                return entry->type;
-            if (!same_model && !gpu_type_is_mig(entry->type) && gpu_model_name(entry->type) &&
-                strcasecmp(gpu_model_name(entry->type), typed) == 0)
-                same_model = entry->type;
-        }
-    }
-    return same_model ? same_model : typed;
-}
-
 static int read_size(struct inquiry *inquiry, const char *gpu_type, struct job *job,
                      struct error *err)
 {
@@ -56,8 +37,8 @@ static int read_size(struct inquiry *inquiry, const char *gpu_type, struct job *
     job->mem_bytes = known_product(args_integer(args, "mem"), job->nodes);
     job->time_limit_s = args_integer(args, "time");
     job->constraints = args_text(args, "constraint");
-    gpu_set_add(inquiry->arena, &types, gpu_type ? local_type(inquiry->snapshot, gpu_type) : NULL,
-                gpus);
+    gpu_set_add(inquiry->arena, &types,
+                gpu_type ? gpu_local_type(inquiry->snapshot, gpu_type) : NULL, gpus);
     job_set_gpus(inquiry->arena, job, gpus, types);
     return 0;
 }

@@ -88,10 +88,10 @@ static void tell_reason(const struct teller *teller)
 static const char *cap_text(struct arena *arena, const struct cap *cap)
 {
     if (cap_blocks_for_good(cap) || !known(cap->used))
-        return arena_printf(arena, "%s, and it asks for %s", cap_rule_text(arena, cap),
+        return arena_printf(arena, "%s, and this job asks for %s", cap_rule_text(arena, cap),
                             cap_amount_text(arena, cap, cap->asked));
     return arena_printf(
-        arena, "%s, with %s in use, and it needs %s more", cap_rule_text(arena, cap),
+        arena, "%s, with %s in use, and this job needs %s more", cap_rule_text(arena, cap),
         cap_amount_text(arena, cap, cap->used),
         (cap->resource == RESOURCE_MEMORY ? bytes_format : count_format)(arena, cap->asked));
 }
@@ -148,7 +148,7 @@ static void tell_limit(const struct teller *teller)
         return;
     }
     if (!diagnosis->has_cap)
-        say(teller, "%s (%s), and its figures are not in sight.",
+        say(teller, "%s (%s), but muster cannot read that limit's figures.",
             cause_meaning(teller->job->reason), teller->job->reason);
     else
         say(teller, "%s.", cap_text(teller->arena, cap));
@@ -157,7 +157,8 @@ static void tell_limit(const struct teller *teller)
     else if (diagnosis->has_cap && teller->story->in_full)
         tell_fillers(teller, "The cap is filled by", cap->fillers, cap);
     if (diagnosis->has_cap && !cap_blocks(cap))
-        say(teller, "By the jobs in sight it has room: some may be hidden, or have just ended.");
+        say(teller,
+            "The jobs that you can see do not fill it: some may be hidden, or have just ended.");
     say(teller, "More hardware would not help.");
 }
 
@@ -244,29 +245,13 @@ static void tell_dependency(const struct teller *teller) /* NOLINT(misc-no-recur
         offer(teller, "To cancel it", adviser->cancel(teller->arena, job));
 }
 
-static const struct clause *hopeless_clause(const struct analysis *analysis)
-{
-    for (size_t i = 0; analysis && i < analysis->clauses.count; i++) {
-        if (analysis->clauses.items[i].never)
-            return &analysis->clauses.items[i];
-    }
-    return NULL;
-}
-
-static const char *clause_text(struct arena *arena, const struct clause *clause)
-{
-    return clause->values ? arena_printf(arena, "%s, where %s", clause->text, clause->values)
-                          : clause->text;
-}
-
 static void tell_impossible(const struct teller *teller)
 {
-    const struct clause *clause = hopeless_clause(teller->story->analysis);
-    const char *part = fit_text(teller->arena, teller->job, &teller->story->diagnosis.ever);
+    const struct diagnosis *diagnosis = &teller->story->diagnosis;
+    const char *part = fit_text(teller->arena, teller->job, &diagnosis->ever);
 
-    if (!part && clause)
-        part =
-            arena_printf(teller->arena, "no machine meets %s", clause_text(teller->arena, clause));
+    if (!part && diagnosis->unmet)
+        part = arena_printf(teller->arena, "no machine meets %s", diagnosis->unmet->requirement);
     say(teller, "It can never start as it is: %s.",
         part ? part : cause_meaning(teller->job->reason));
 }
@@ -282,7 +267,7 @@ static void tell_ahead(const struct teller *teller)
     if (!teller->job->id)
         verb = "would be";
     if (!ahead->jobs)
-        say(teller, "No job in sight %s ahead of it%s.", verb, where);
+        say(teller, "No job that you can see %s ahead of it%s.", verb, where);
     else if (teller->job->gpus <= 0)
         say(teller, "%s %s ahead of it%s.", count_of(arena, ahead->jobs, "job"), verb, where);
     else if (ahead->rivals == ahead->jobs)
@@ -302,26 +287,22 @@ static void tell_holders(const struct teller *teller)
     teller->story->blockers = outlook.holders;
     if (!outlook.holders.count)
         return;
-    say(teller, "The nearest to having room is %s, held by %s.",
+    say(teller, "The closest to having room %s %s, now held by %s.",
+        outlook.nodes.count == 1 ? "is node" : "are nodes",
         hostlist_compress(teller->arena, &outlook.nodes), blockers_text(teller));
     if (outlook.room_time > inquiry->snapshot->time)
-        say(teller, "By their time limits that room is free within %s, but another job may get it.",
+        say(teller, "Time limits free that room within %s, but another job may get it first.",
             duration_format(teller->arena, outlook.room_time - inquiry->snapshot->time));
 }
 
 static void tell_room(const struct teller *teller, const struct fit *now)
 {
-    const struct analysis *analysis = teller->story->analysis;
+    const struct unmet *unmet = teller->story->diagnosis.unmet;
     struct arena *arena = teller->arena;
 
-    for (size_t i = 0; analysis && i < analysis->clauses.count; i++) {
-        if (!analysis->clauses.items[i].machines) {
-            say(teller, "As they are now, no machine meets %s.",
-                clause_text(arena, &analysis->clauses.items[i]));
-            return;
-        }
-    }
-    if (now->misfit != MISFIT_NONE)
+    if (unmet)
+        say(teller, "As they are now, no machine meets %s.", unmet->requirement);
+    else if (now->misfit != MISFIT_NONE)
         say(teller, "There is no room for it now: %s.", fit_text(arena, teller->job, now));
     else if (now->uncertain || teller->story->diagnosis.cause == CAUSE_HARDWARE)
         say(teller, "%s.",
@@ -367,6 +348,9 @@ static void tell_turn(const struct teller *teller)
     }
     if (!by_priority)
         tell_ahead(teller);
+    if (teller->inquiry->adviser->analyse && teller->inquiry->request->snapshot && teller->job->id)
+        say(teller, "'muster why %s' checks whether any machine could ever run it.",
+            teller->job->id);
     if (story->diagnosis.has_cap)
         say(teller, "A cap is in its way as well: %s.",
             cap_text(teller->arena, &story->diagnosis.cap));
@@ -403,36 +387,43 @@ static void tell_other(const struct teller *teller)
         say(teller, "%s.", fit_text(teller->arena, job, &now));
     else if (job->id)
         say(teller,
-            "%s gives no reason, and nothing in sight is in its way: it may not have had "
+            "%s gives no reason, and nothing seems to be in its way: it may not have had "
             "its turn yet.",
             teller->inquiry->snapshot->scheduler);
     else if (now.uncertain)
-        say(teller, "Nothing in sight is in its way, but %s does not say what is free.",
+        say(teller, "Nothing seems to be in its way, but %s does not say what is free.",
             teller->inquiry->snapshot->scheduler);
     else
-        say(teller, "Nothing in sight is in its way: %s %s room for it now, and no cap is full.",
+        say(teller, "Nothing seems to be in its way: %s %s room for it now, and no cap is full.",
             count_of(teller->arena, now.nodes, "node"), now.nodes == 1 ? "has" : "have");
     tell_estimates(teller);
 }
 
-/* What the scheduler's analysis or the queue adds to a diagnosis that is open. */
-static enum cause refined_cause(const struct teller *teller)
+static void tell_not_waiting(const struct teller *teller)
 {
-    const struct story *story = teller->story;
-    enum cause cause = story->diagnosis.cause;
+    struct story *story = teller->story;
+    const struct job *job = story->job;
 
-    if ((cause == CAUSE_OTHER || cause == CAUSE_HARDWARE) && hopeless_clause(story->analysis))
-        return CAUSE_IMPOSSIBLE;
-    if (cause != CAUSE_OTHER)
-        return cause;
-    for (size_t i = 0; story->analysis && i < story->analysis->clauses.count; i++) {
-        if (!story->analysis->clauses.items[i].machines)
-            return CAUSE_HARDWARE;
-    }
-    if (cause_stated(teller->job) == CAUSE_UNSTATED &&
-        queue_order_ahead(teller->inquiry->order, teller->job).rivals)
-        return CAUSE_PRIORITY;
-    return cause;
+    story->diagnosis = (struct diagnosis){story_is_due(job) ? CAUSE_HARDWARE : CAUSE_OTHER, *job};
+    if (story_is_due(job))
+        say(teller, "Part of it is running, on %s; the rest waits for %s more.",
+            count_of(teller->arena, job->gpus, "GPU"),
+            count_format(teller->arena, job->gpus_awaited));
+    else
+        say(teller, "It is not waiting: its state is %s.", job->state ? job->state : "unknown");
+}
+
+/* Where the scheduler gives no reason and nothing else is in the way, the jobs ahead are. */
+static bool is_behind_others(const struct teller *teller)
+{
+    return teller->story->diagnosis.cause == CAUSE_OTHER &&
+           cause_stated(teller->job) == CAUSE_UNSTATED &&
+           queue_order_ahead(teller->inquiry->order, teller->job).rivals;
+}
+
+bool story_is_due(const struct job *job)
+{
+    return job->phase == JOB_WAITING || job->gpus_awaited > 0;
 }
 
 void story_tell(struct inquiry *inquiry, struct story *story) /* NOLINT(misc-no-recursion) */
@@ -451,12 +442,11 @@ void story_tell(struct inquiry *inquiry, struct story *story) /* NOLINT(misc-no-
 
     story->ahead = (struct ahead){UNKNOWN, UNKNOWN, UNKNOWN};
     if (story->job->id && story->job->phase != JOB_WAITING) {
-        story->diagnosis = (struct diagnosis){CAUSE_OTHER, *story->job};
-        say(&teller, "It is not waiting: its state is %s.",
-            story->job->state ? story->job->state : "unknown");
+        tell_not_waiting(&teller);
         return;
     }
     story->diagnosis = diagnose(inquiry->diagnoser, story->job);
-    story->diagnosis.cause = refined_cause(&teller);
+    if (is_behind_others(&teller))
+        story->diagnosis.cause = CAUSE_PRIORITY;
     tellers[story->diagnosis.cause](&teller);
 }

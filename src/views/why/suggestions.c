@@ -66,7 +66,7 @@ static const char *prospect_text(struct arena *arena, const struct alternative *
 {
     const struct fit *now = &alternative->now;
     int64_t rivals = alternative->ahead.rivals;
-    const char *room = "no room now, but it could run";
+    const char *room = "possible, but there is no room now";
 
     if (now->misfit == MISFIT_NONE)
         room = arena_printf(arena, "%s %s room now%s", count_of(arena, now->nodes, "node"),
@@ -74,7 +74,10 @@ static const char *prospect_text(struct arena *arena, const struct alternative *
                             now->uncertain ? ", as far as can be told" : "");
     if (!rivals)
         return room;
-    return arena_printf(arena, "%s; %s ahead could take the same", room,
+    if (now->misfit != MISFIT_NONE)
+        return arena_printf(arena, "%s, and %s would be ahead", room,
+                            count_of(arena, rivals, "job"));
+    return arena_printf(arena, "%s; %s ahead could take it first", room,
                         count_of(arena, rivals, "job"));
 }
 
@@ -124,7 +127,8 @@ void suggestions_add(struct inquiry *inquiry, const struct story *story, struct 
     enum cause cause = diagnosis->cause;
     alternative_list alternatives;
 
-    if (story->command || cause == CAUSE_HELD || cause == CAUSE_DEPENDENCY || cause == CAUSE_OTHER)
+    if (story->job->phase != JOB_WAITING || story->command || cause == CAUSE_HELD ||
+        cause == CAUSE_DEPENDENCY || cause == CAUSE_OTHER)
         return;
     alternatives = alternatives_find(inquiry->diagnoser, inquiry->order, diagnosis);
     if (!alternatives.count) {

@@ -118,7 +118,7 @@ static void pick_waiting(struct inquiry *inquiry, const struct filter *filter, b
         const char *key;
         struct story *first;
 
-        if ((*job)->phase != JOB_WAITING)
+        if (!story_is_due(*job))
             continue;
         key = briefly ? NULL : likeness(inquiry->arena, *job);
         first = map_get(&firsts, key);
@@ -130,36 +130,18 @@ static void pick_waiting(struct inquiry *inquiry, const struct filter *filter, b
     }
 }
 
-static bool is_worth_analysing(const struct story *story)
+/* The jobs that are told in full come first, in case there are too many. */
+static void match_machines(struct inquiry *inquiry, const story_list *stories)
 {
-    return story->in_full && story->job->id && story->job->phase == JOB_WAITING &&
-           cause_stated(story->job) != CAUSE_HELD;
-}
+    job_list jobs = {0};
 
-/* A front end that brings its own snapshot does not want the scheduler called. */
-static void analyse(struct inquiry *inquiry, story_list *stories)
-{
-    VECTOR(struct analysis) analyses = {0};
-    const struct scheduler *scheduler;
-    struct runner runner;
-    struct error err = {0};
-    size_t next = 0;
-
-    if (!inquiry->adviser->analyse || inquiry->request->snapshot)
-        return;
-    VECTOR_EACH (story, *stories) {
-        if (is_worth_analysing(story))
-            *VECTOR_PUSH(inquiry->arena, analyses) =
-                (struct analysis){story->job, .machines = UNKNOWN};
+    for (int brief = 0; brief < 2 && inquiry->adviser->analyse; brief++) {
+        VECTOR_EACH (story, *stories) {
+            if (story->in_full != brief)
+                *VECTOR_PUSH(inquiry->arena, jobs) = story->job;
+        }
     }
-    if (analyses.count &&
-        (request_scheduler(inquiry->request, &runner, &scheduler, &err) < 0 ||
-         inquiry->adviser->analyse(&runner, analyses.items, analyses.count, &err) < 0))
-        document_note(inquiry->doc, "The machines for each clause are not known: %s.", err.text);
-    VECTOR_EACH (story, *stories) {
-        if (is_worth_analysing(story))
-            story->analysis = &analyses.items[next++];
-    }
+    inquiry->matching = matching_take(inquiry->request, inquiry->doc, inquiry->diagnoser, &jobs);
 }
 
 static void add_reason(const struct inquiry *inquiry, struct table *table,
@@ -199,16 +181,19 @@ static void add_blockers(struct table *table, const struct story *story)
     }
 }
 
-static void add_clauses(struct document *doc, struct table *table, const struct analysis *analysis)
+static void add_clauses(const struct inquiry *inquiry, struct table *table, const struct job *job)
 {
-    if (!analysis || !analysis->clauses.count)
+    const struct analysis *analysis = matching_of(&inquiry->matching, inquiry->arena, job);
+    struct document *doc = inquiry->doc;
+
+    if (!analysis || job->phase != JOB_WAITING || !analysis->clauses.count)
         return;
     document_text(doc, "Of %s, these meet each clause of its requirements now:",
                   known(analysis->machines) ? count_of(doc->arena, analysis->machines, "machine")
                                             : "the machines");
     VECTOR_EACH (clause, analysis->clauses) {
         document_bullet(doc, "%s: %s", count_format(doc->arena, clause->machines), clause->text);
-        table_put_text(table, analysis->job->id);
+        table_put_text(table, job->id);
         table_put_text(table, clause->text);
         table_put_integer(table, clause->machines);
         table_put_integer(table, analysis->machines);
@@ -227,7 +212,7 @@ static const char *title_of(struct arena *arena, const struct story *story)
                             story->diagnosis.cause == CAUSE_OTHER ? "" : cause);
     return arena_printf(arena, "Job %s%s%s%s%s%s: %s", job->id, job->name ? " " : "",
                         job->name ? job->name : "", *size ? " (" : "", size, *size ? ")" : "",
-                        job->phase == JOB_WAITING ? cause : "not waiting");
+                        story_is_due(job) ? cause : "not waiting");
 }
 
 static void add_section(struct inquiry *inquiry, const struct story *story,
@@ -244,7 +229,7 @@ static void add_section(struct inquiry *inquiry, const struct story *story,
         document_code(doc, story->command);
     }
     add_blockers(tables->blockers, story);
-    add_clauses(doc, tables->clauses, story->analysis);
+    add_clauses(inquiry, tables->clauses, story->job);
     suggestions_add(inquiry, story, tables->suggestions);
     if (story->alike)
         document_text(doc, "The same goes for %s like it.",
@@ -268,7 +253,7 @@ static void answer(struct inquiry *inquiry, story_list *stories, struct table *r
     size_t in_full = 0, covered = 0;
 
     tables.suggestions->detail = tables.blockers->detail = tables.clauses->detail = true;
-    analyse(inquiry, stories);
+    match_machines(inquiry, stories);
     VECTOR_EACH (story, *stories) {
         story_tell(inquiry, story);
         add_reason(inquiry, reasons, story);
@@ -279,8 +264,8 @@ static void answer(struct inquiry *inquiry, story_list *stories, struct table *r
         }
     }
     reasons->detail = stories->count == 1 && in_full;
-    if (in_full && !args_given(&inquiry->request->args, "table"))
-        hide_column(reasons, "explanation");
+    if (!args_given(&inquiry->request->args, "table"))
+        hide_column(reasons, in_full ? "explanation" : "name");
     if (in_full && covered < stories->count)
         document_note(doc,
                       "Only the first %zu kinds of job are explained in full; name any other, "
