@@ -144,9 +144,8 @@ const struct command export_command = {
     .topic = TOPIC_HISTORY,
     .summary = "write the history as CSV, Parquet, JSON lines or a DuckDB file",
     .description = "Writes a row for each run of a job, with the stored columns and those derived "
-                   "from them: all of "
-                   "the history unless you name a window or filters. 'muster ingest' and --db read "
-                   "the file back.",
+                   "from them: all of the history unless you name a window or filters. 'muster "
+                   "ingest' and --db read the file back.",
     .params =
         (const struct param[]){
             {"output", PARAM_PATH, "FILE", .letter = 'o',

@@ -4,6 +4,7 @@
 #include "views/job_card.h"
 #include "views/report.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -198,6 +199,17 @@ static void add_job(struct document *doc, const struct tables *tables,
     tables->gpus->detail &= job->run.gpu_use.count <= 1;
 }
 
+/* Several names may mean one job, as its .out and .err files do. */
+static bool is_new(struct arena *arena, struct map *shown, const struct job_summary *job)
+{
+    const struct run *run = &job->run;
+
+    return map_add(arena, shown,
+                   arena_printf(arena, "%s %s %" PRId64 " %" PRId64 " %d",
+                                run->cluster ? run->cluster : "", run->id, run->submit_time,
+                                run->start_time, job->is_array));
+}
+
 static struct table *titled(struct table *table, const char *title)
 {
     table->title = title;
@@ -236,6 +248,7 @@ static int build(struct request *request, struct document *doc, struct error *er
                                   titled(REPORT_TABLE(arena, "advice", advice_columns), NULL)};
     text_list ids = args_all(&request->args, "id");
     job_searches searches = {0};
+    struct map shown = {0};
     const char *where;
 
     if (!ids.count)
@@ -251,8 +264,10 @@ static int build(struct request *request, struct document *doc, struct error *er
     VECTOR_EACH (search, searches) {
         job_summaries jobs = job_summarise(arena, search);
 
-        VECTOR_EACH (job, jobs)
-            add_job(doc, &tables, job);
+        VECTOR_EACH (job, jobs) {
+            if (is_new(arena, &shown, job))
+                add_job(doc, &tables, job);
+        }
     }
     document_add_table(doc, tables.runs);
     document_add_table(doc, tables.steps);
@@ -266,11 +281,9 @@ const struct command job_command = {
     .topic = TOPIC_HISTORY,
     .summary = "what a job asked for and used, with advice",
     .description = "Gives a card for each job, running or finished: what it asked for, what it "
-                   "used, its wait, its "
-                   "steps and runs, and what to ask for next time. The id of an array gives a "
-                   "summary of its tasks. "
-                   "It looks in the history first, and asks the scheduler about jobs that have not "
-                   "ended there.",
+                   "used, its wait, its steps and runs, and what to ask for next time. The id of "
+                   "an array gives a summary of its tasks. It looks in the history first, and asks "
+                   "the scheduler about jobs that have not ended there.",
     .params =
         (const struct param[]){
             {"id", PARAM_LIST, "ID", .flags = PARAM_POSITIONAL | PARAM_REPEATED | PARAM_REQUIRED,

@@ -21,10 +21,13 @@
 static const struct dialect {
     const char *schedulers;
     const char *memory, *cpus, *gpus, *time;
+    const char *without_gpus; /* how to ask for none */
 } dialects[] = {
-    {"condor", "request_memory = ", "request_cpus = ", "request_gpus = ", NULL},
-    {"determined", NULL, NULL, "resources.slots_per_trial: ", NULL},
-    {NULL, "--mem=", "--cpus-per-task=", "--gpus=", "--time="},
+    {"condor", "request_memory = ", "request_cpus = ", "request_gpus = ", NULL,
+     "submit it without request_gpus"},
+    {"determined", NULL, NULL, "resources.slots_per_trial: ", NULL, "run it with 0 slots"},
+    {NULL,
+     "--mem=", "--cpus-per-task=", "--gpus=", "--time=", "submit it without --gpus or --gres"},
 };
 
 struct adviser {
@@ -136,14 +139,14 @@ static void advise_on_gpus(struct adviser *adviser)
 {
     const struct run *run = adviser->run;
     struct arena *arena = adviser->arena;
-    const char *gpus = count_of(arena, run->gpus, "GPU");
+    const char *gpus = run->gpus == 1 ? "GPU" : count_of(arena, run->gpus, "GPU");
     int64_t idle = 0;
 
     VECTOR_EACH (gpu, run->gpu_use)
         idle += gpu->util_pct == 0;
     if (gpus_are_untouched(run))
         advise(adviser, "gpus", arena_printf(arena, "It never used its %s", gpus), NULL,
-               "check that the program finds the GPU, or", "submit it without --gpus or --gres");
+               "check that the program finds the GPU, or", adviser->dialect->without_gpus);
     else if (idle && idle < run->gpus)
         advise(adviser, "gpus",
                arena_printf(arena, "It left %" PRId64 " of its %s idle", idle, gpus),

@@ -173,7 +173,8 @@ static void add_tasks(struct document *doc, const struct job_summary *job)
         doc, "%s: %s.%s", count_of(doc->arena, job->run.tasks, "task"),
         buffer_finish(&states, doc->arena),
         failures ? arena_printf(
-                       doc->arena, " Not completed: %s%s", buffer_finish(&failed, doc->arena),
+                       doc->arena, " Not completed: %s %s%s", failures == 1 ? "task" : "tasks",
+                       buffer_finish(&failed, doc->arena),
                        failures > MOST_LISTED_TASKS ? " and more; --table runs lists them." : ".")
                  : "");
 }

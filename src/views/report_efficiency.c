@@ -100,7 +100,7 @@ static void add_vram(struct document *doc, const struct table *sums)
                  &(struct table_chart){"vram", "GPU hours by used GPU memory, in GiB", CHART_BAR,
                                        "used_gib", "GPU hours", NULL,
                                        PLOTTED({"gpu_hours", "GPU hours"}), 0});
-    if (all_hours > 0)
+    if (measured.gpu_hours > 0)
         document_text(doc, "The use of GPU memory is recorded for %.1f%% of the %s GPU hours.",
                       report_percent(measured.gpu_hours, all_hours),
                       report_hours(doc->arena, all_hours));

@@ -9,6 +9,7 @@ static const struct column verdict_columns[] = {
     {"error_type", COLUMN_TEXT, 0, NULL},
     {"error_message", COLUMN_TEXT, 0, NULL},
     {"statements", COLUMN_COUNT, 0, NULL},
+    {"refused_function", COLUMN_TEXT, 0, NULL},
 };
 
 static const struct column description_columns[] = {
@@ -55,6 +56,10 @@ static int check_select(struct history *history, const char *query, struct error
     if (table_text(verdict, 0, "error_type") || table_integer(verdict, 0, "statements") != 1)
         return error_usage(
             err, "the query must be one SELECT and nothing else; 'muster export' writes files");
+    if (table_text(verdict, 0, "refused_function"))
+        return error_usage(err,
+                           "the query must be one SELECT that only reads, so it cannot call %s()",
+                           table_text(verdict, 0, "refused_function"));
     return 0;
 }
 

@@ -64,7 +64,8 @@ setup() {
 
 @test "sql accepts nothing else, and reaches no other file" {
 	local statement
-	for statement in "COPY jobs TO 'stolen.csv'" "SELECT 1; COPY jobs TO 'stolen.csv'" 'DROP VIEW jobs' 'PRAGMA version' ''; do
+	for statement in "COPY jobs TO 'stolen.csv'" "SELECT 1; COPY jobs TO 'stolen.csv'" 'DROP VIEW jobs' 'PRAGMA version' '' \
+		"FROM system.main.\"Enable_Logging\"(storage = 'file', storage_path = 'log')" "FROM query('FROM enable_logging()')"; do
 		assert_fails 2 'one SELECT' sql "$statement"
 	done
 	echo 'a,b' >other.csv

@@ -20,7 +20,7 @@ setup() {
 
 @test "ids of every form find their job, and runs and tasks are gathered" {
 	assert_equal "$(query '.tables.jobs[] | [.id, .state, .elapsed_s, .cpus, .gpus, .cpu_pct, .mem_pct, .gpu_pct, .gpu_hours, .tasks, .runs]' \
-		job 1 3 8 slurm-7_2.out 7 5 "${SMALL[@]}")" \
+		job 1 3 8 7_1 slurm-7_2.out slurm-7_2.err 7 5 "${SMALL[@]}")" \
 		'["1","COMPLETED",36000,4,2,25,4.6875,null,20,1,1]
 ["3","COMPLETED",3600,1,1,null,null,null,3,1,2]
 ["7_1","COMPLETED",3600,8,0,100,50,null,0,1,1]
@@ -31,9 +31,10 @@ setup() {
 
 @test "a job that is not there fails, and the others are still shown" {
 	assert_fails 1 "no job '99'" job 99 "${SMALL[@]}"
-	run --separate-stderr muster job 99 2 "${SMALL[@]}"
+	run --separate-stderr muster job 99 2 7 "${SMALL[@]}"
 	assert_equal "$status" 1
 	assert_has "$output" 'Job 2 (mixed): FAILED, exit code 1'
+	assert_has "$output" 'Not completed: task 2.'
 	assert_has "$stderr" "no job '99'"
 }
 
