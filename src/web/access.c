@@ -238,6 +238,11 @@ int access_confine(const struct viewer *viewer, struct request *request, struct 
     return reply_error(exchange, STATUS_FORBIDDEN, "only staff may see '%s'", name);
 }
 
+const char *access_failure(const struct viewer *viewer, const struct error *err)
+{
+    return viewer->scope ? "the view failed; staff can see why at the same address" : err->text;
+}
+
 bool access_offers_command(const struct command *command)
 {
     return command->is_view && command->build;

@@ -34,6 +34,8 @@ int access_check_host(const struct access *access, struct exchange *exchange);
 int access_identify(const struct access *access, struct exchange *exchange, struct viewer *viewer);
 /* Confines a request that is ready to be answered to what the viewer may see, or refuses it. */
 int access_confine(const struct viewer *viewer, struct request *request, struct exchange *exchange);
+/* What VIEWER may read of a view's failure, whose text can quote anyone's row. */
+const char *access_failure(const struct viewer *viewer, const struct error *err);
 
 /* What HTTP offers to anybody at all. */
 bool access_offers_command(const struct command *command);

@@ -222,8 +222,10 @@ static void reply_failure(const struct question *question, const struct error *e
                     question->visit->site->query_limit_s);
     else if (question->is_live && !question->sighting.snapshot)
         reply_error(exchange, STATUS_UNAVAILABLE, "%s", question->sighting.trouble);
+    else if (err->not_found)
+        reply_error(exchange, STATUS_NOT_FOUND, "%s", err->text);
     else
-        reply_error(exchange, err->not_found ? STATUS_NOT_FOUND : STATUS_FAILED, "%s", err->text);
+        reply_error(exchange, STATUS_FAILED, "%s", access_failure(&question->visit->viewer, err));
 }
 
 static void watch_database(struct request *request, struct database *database)
