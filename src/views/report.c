@@ -1,9 +1,12 @@
 #include "views/report.h"
 
+#include "base/asset.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "history/result.h"
 
 #include <math.h>
+#include <string.h>
 
 static const struct column probe_columns[] = {{"found", COLUMN_COUNT, 0, NULL}};
 
@@ -180,19 +183,42 @@ const char *report_hours(struct arena *arena, double hours)
     return isnan(hours) ? "unknown" : real_format(arena, hours, 1);
 }
 
+/* Counts without sorting: to sort millions of jobs only to refuse them would take gigabytes. */
+static int check_job_count(const struct request *request, struct history *history,
+                           const char *sql_path, struct error *err)
+{
+    const char *query = asset_text(sql_path);
+    const char *sql = arena_printf(request->arena, "SELECT count(*) AS found FROM (\n%.*s)",
+                                   (int)(strrchr(query, ';') - query), query);
+    struct table *probe =
+        table_create(request->arena, "probe", probe_columns, ARRAY_LEN(probe_columns));
+    duckdb_result result;
+    int rc;
+
+    if (history_query(
+            history, sql,
+            BINDINGS(BIND_INTEGER("limit", request->most_rows + 1), BIND_BOOLEAN("sorted", false)),
+            &result, err) < 0)
+        return -1;
+    rc = result_fill(&result, probe, err);
+    duckdb_destroy_result(&result);
+    if (rc == 0 && table_integer(probe, 0, "found") > request->most_rows)
+        return error_usage(err,
+                           "more than %s; narrow the window or the filters, or use 'muster export'",
+                           count_of(request->arena, request->most_rows, "job"));
+    return rc;
+}
+
 int report_fill_jobs(const struct request *request, struct history *history, const char *sql_path,
                      struct table *table, struct error *err)
 {
     int64_t limit =
         args_given(&request->args, "sort") ? UNKNOWN : args_integer(&request->args, "limit");
 
-    if (request->most_rows && known_or(limit, INT64_MAX) > request->most_rows)
-        limit = request->most_rows + 1;
-    if (history_fill(history, sql_path, BINDINGS(BIND_INTEGER("limit", limit)), table, err) < 0)
+    if (request->most_rows && known_or(limit, INT64_MAX) > request->most_rows &&
+        check_job_count(request, history, sql_path, err) < 0)
         return -1;
-    if (request->most_rows && (int64_t)table_rows(table) > request->most_rows)
-        return error_usage(err,
-                           "more than %s; narrow the window or the filters, or use 'muster export'",
-                           count_of(request->arena, request->most_rows, "job"));
-    return 0;
+    return history_fill(history, sql_path,
+                        BINDINGS(BIND_INTEGER("limit", limit), BIND_BOOLEAN("sorted", true)), table,
+                        err);
 }

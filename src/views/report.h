@@ -42,7 +42,7 @@ double report_sum(const struct table *table, const char *column);
 double report_percent(double part, double whole);
 /* "1,234.5", or "unknown". */
 const char *report_hours(struct arena *arena, double hours);
-/* Fills the main table from a query of single jobs, which takes $limit: no more rows than --limit
- * will keep, and an error if they are more than the front end allows. */
+/* Fills the main table from a query of single jobs, which takes $limit and `sorted`: no more rows
+ * than --limit will keep, and an error if they are more than the front end allows. */
 int report_fill_jobs(const struct request *request, struct history *history, const char *sql_path,
                      struct table *table, struct error *err);

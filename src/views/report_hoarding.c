@@ -78,8 +78,10 @@ static int add_jobs(const struct request *request, const struct kept_report *rep
 
     if ((text_equal(args_text(&request->args, "table"), "jobs")
              ? report_fill_jobs(request, report->history, sql_path, jobs, err)
-             : history_fill(report->history, sql_path, BINDINGS(BIND_INTEGER("limit", WORST_JOBS)),
-                            jobs, err)) < 0)
+             : history_fill(
+                   report->history, sql_path,
+                   BINDINGS(BIND_INTEGER("limit", WORST_JOBS), BIND_BOOLEAN("sorted", true)), jobs,
+                   err)) < 0)
         return -1;
     jobs->name = "jobs";
     jobs->title = "The jobs that blocked most";
