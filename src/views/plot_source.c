@@ -206,7 +206,7 @@ static void answer_query(struct loader *loader, const struct eacct_query *query)
             found = true;
         }
     }
-    if (query->failure)
+    if (query->failure && (found || !plot->request->scope))
         add_failure(loader,
                     arena_printf(plot->arena, "job %s: %s",
                                  profile_id(plot->arena, query->job, query->step), query->failure),
@@ -292,6 +292,21 @@ static void note_gaps(const struct plot *plot)
     }
 }
 
+static void note_faults(const struct plot *plot)
+{
+    /* They may quote the rows of a job that the viewer must not see. */
+    if (plot->request->scope) {
+        if (plot->set->problems.count)
+            document_note(plot->doc, "Some rows could not be read; staff can see which.");
+        return;
+    }
+    VECTOR_EACH (problem, plot->set->problems)
+        document_note(plot->doc, "%s", *problem);
+    if (plot->set->repeats)
+        document_note(plot->doc, "Rows that were there twice count once: %s.",
+                      count_format(plot->arena, plot->set->repeats));
+}
+
 int plot_load(struct plot *plot, struct error *err)
 {
     struct loader loader = {plot};
@@ -311,11 +326,7 @@ int plot_load(struct plot *plot, struct error *err)
     plot->doc->failed = loader.failures.count;
     VECTOR_EACH (failure, loader.failures)
         document_note(plot->doc, "Not shown: %s.", *failure);
-    VECTOR_EACH (problem, plot->set->problems)
-        document_note(plot->doc, "%s", *problem);
-    if (plot->set->repeats)
-        document_note(plot->doc, "Rows that were there twice count once: %s.",
-                      count_format(plot->arena, plot->set->repeats));
+    note_faults(plot);
     note_gaps(plot);
     return 0;
 }

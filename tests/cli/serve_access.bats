@@ -92,6 +92,21 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 	assert_equal "$(users_seen_by ann '/api/v1/report/usage?user=secret_mate')" ''
 }
 
+@test "neither a reader's notes nor a failure quotes the rows of others" {
+	configure_roles
+	echo 'waste: {rules: {broken: {sql: "SELECT id, user FROM runs WHERE user <> '"'ann'"' AND name::INTEGER > 0"}}}' >>roles.yaml
+	{
+		echo "$SACCT_HEADER"
+		past_job 1 ann vision mine 1
+		past_job 2 bob nlp secret_name 2
+		past_job 3 bob nlp other 2 | sed 's/02:00:00/secret_time/'
+	} >jobs.psv
+	serve_start --db jobs.psv
+	assert_has "$(get_as sam /api/v1/report/usage)" secret_time
+	assert_has "$(get_as sam '/api/v1/waste?rule=broken')" secret_name
+	assert_lacks "$(get_as ann /api/v1/report/usage && get_as ann '/api/v1/waste?rule=broken')" secret_
+}
+
 @test "findings, mails and profiles are for their owner, the owner's PI and staff; live views are for all" {
 	configure_roles
 	serve_start --demo
