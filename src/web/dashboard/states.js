@@ -15,6 +15,22 @@ export const loading = () =>
 export const empty = (sentence) => element('p', { class: 'empty' }, sentence);
 
 /**
+ * The server holds back what the viewer may not see; this only tells them so.
+ * @param {string} sentence
+ */
+export const limitNotice = (sentence) => element('p', { class: 'notice' }, sentence);
+
+/**
+ * Keeps a part of the history from being taken for the whole cluster's.
+ * @param {import('./types.js').Session} session
+ */
+export const scopeNotice = ({ role, accounts }) =>
+  role !== 'staff' &&
+  limitNotice(
+    `These figures cover only your own jobs${accounts.length ? ` and those of ${accounts.join(', ')}` : ''}.`,
+  );
+
+/**
  * @param {unknown} error
  * @param {() => void} [retry]
  */

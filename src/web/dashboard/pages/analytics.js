@@ -1,6 +1,7 @@
 // The reports on GPUs and on CPUs.
 /** @import {Page} from '../types.js' */
 import { viewPanel } from '../panel.js';
+import { scopeNotice } from '../states.js';
 
 /** @type {Page} */
 export const gpuPage = {
@@ -11,6 +12,7 @@ export const gpuPage = {
   filters: ['account', 'user', 'partition', 'gpu-type'],
   defaultDays: 30,
   draw: (visit) => [
+    scopeNotice(visit.session),
     viewPanel(visit, { title: 'Utilisation over time', view: 'report/utilization', chartsFirst: true }),
     viewPanel(visit, { title: 'Waits', view: 'report/waittime', choice: 'by' }),
     viewPanel(visit, { title: 'GPU types', view: 'report/usage', options: { by: 'gpu-type' } }),
@@ -28,6 +30,7 @@ export const cpuPage = {
   filters: ['account', 'user', 'partition'],
   defaultDays: 30,
   draw: (visit) => [
+    scopeNotice(visit.session),
     viewPanel(visit, { title: 'Use by user', view: 'report/usage', options: { cpu: 'true' } }),
     viewPanel(visit, { title: 'Use by group', view: 'report/groups' }),
     viewPanel(visit, {

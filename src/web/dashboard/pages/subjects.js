@@ -5,7 +5,7 @@ import { ask, download, queryFor } from '../api.js';
 import { button, element } from '../dom.js';
 import { count } from '../format.js';
 import { tile, viewPanel } from '../panel.js';
-import { empty, failure, load } from '../states.js';
+import { empty, failure, limitNotice, load } from '../states.js';
 
 /**
  * Draws the page with its subject among the filters, or says that it has none.
@@ -47,12 +47,6 @@ function queuePanel(visit, hidden) {
     viewPanel({ ...visit, filters }, { title: 'In the queue now', view: 'jobs', tables: { hide: [hidden] } })
   );
 }
-
-/**
- * The server holds back what the viewer may not see; this only tells them so.
- * @param {string} sentence
- */
-const limitNotice = (sentence) => element('p', { class: 'notice' }, sentence);
 
 /**
  * @param {string} kind

@@ -7,7 +7,7 @@ import { element, field, refill, select } from '../dom.js';
 import { count } from '../format.js';
 import { mailPreviews } from '../mail.js';
 import { panel, tile } from '../panel.js';
-import { load } from '../states.js';
+import { load, scopeNotice } from '../states.js';
 import { PagedTable } from '../table.js';
 import { thresholdPanel } from '../thresholds.js';
 
@@ -87,7 +87,7 @@ function draw(visit) {
     if (!people.length) return [panel('Findings', drawDocument({ answer, query, signal }))];
     return [tiles(totals[0]), ...tablePanels(query, answer, signal), mailPanel(people, filters, visit)];
   });
-  return [thresholdPanel(visit), results];
+  return [scopeNotice(visit.session), thresholdPanel(visit), results];
 }
 
 /** @type {Page} */
