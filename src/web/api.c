@@ -266,6 +266,17 @@ static const char *cache_key(const struct question *question)
                         question->renderer->name, visit->exchange->target);
 }
 
+static void forget_option(struct args *args, const char *name)
+{
+    size_t kept = 0;
+
+    VECTOR_EACH (arg, args->given) {
+        if (!text_equal(arg->param->name, name))
+            args->given.items[kept++] = *arg;
+    }
+    args->given.count = kept;
+}
+
 static void ask(struct question *question)
 {
     /* A view that finds no snapshot in its request would ask the scheduler itself. */
@@ -278,6 +289,9 @@ static void ask(struct question *question)
         question->sighting = site_sighting(question->visit->site, request->arena);
     request->snapshot = sighting->snapshot ? sighting->snapshot : &no_snapshot;
     question->is_live = is_live(request);
+    /* On a command line, naming a source picks the queue or the history. A server has both. */
+    if (question->visit->site->lookout)
+        forget_option(&request->args, question->is_live ? "db" : "from");
     reply_cache_answer(question->visit->site->cache, cache_key(question), exchange, make_reply,
                        question);
     if (exchange->reply.status == STATUS_NOT_FOUND && args_switch(&request->args, "if-any"))

@@ -1,5 +1,6 @@
 #include "web/server.h"
 
+#include "base/http.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "views/history_source.h"
@@ -184,6 +185,7 @@ static void serve_until_signal(const struct site *site, const sigset_t *signals)
     gate_close(site->live_gate);
     gate_close(site->history_gate);
     process_give_up();
+    http_give_up();
     while (patrol(site))
         nanosleep(&pause, NULL);
 }

@@ -2,11 +2,13 @@
 # The HTTP API: its answers, its limits, and how it bears faults.
 # shellcheck disable=SC2154,SC2016
 load ../support/common
+load ../support/determined
 load ../support/serve
 load ../support/slurm
 
 setup() { isolate; }
 teardown() { serve_stop; }
+teardown_file() { determined_stop; }
 
 two_holders() {
 	slurm_stand_ins '[{"JobID": 1, "NodeList": "g1", "tres-alloc": "cpu=1,gres/gpu=3"},
@@ -40,8 +42,10 @@ assert_error() {
 	# The server's snapshot has every part, and so it knows more facts.
 	assert_equal "$(get '/api/v1/who/otter?by=gpu_type' | jq -c 'del(.facts, .notes)')" "$(query 'del(.facts, .notes)' who otter --by gpu-type --demo)"
 	# Threads add in any order, so the last digits of a sum vary.
-	rounded='walk(if type == "number" then . * 997 | round else . end)'
-	assert_equal "$(get '/api/v1/report/usage?by=account&days_back=7' | jq -c "$rounded")" "$(query "$rounded" report usage --by account --days-back 7 --demo)"
+	get '/api/v1/report/usage?by=account&days_back=7' >served.json
+	muster report usage --by account --days-back 7 --demo --json >printed.json
+	assert_equal "$(jq -c '(.. | numbers) = 0' served.json)" "$(jq -c '(.. | numbers) = 0' printed.json)"
+	jq -se 'map([.. | numbers]) | transpose | all(.[0] - .[1] | fabs < 1e-4)' served.json printed.json
 	waiting=$(query '.tables.jobs[0].id' jobs --state pending --demo)
 	assert_equal "$(get "/api/v1/job/$waiting" | jq -c '[.tables, .notes]')" "$(query '[.tables, .notes]' job "$waiting" --demo)"
 	assert_equal "$(get '/api/v1/jobs?me&format=csv&sort=-gpus')" "$(muster jobs --me --sort -gpus --demo --csv)"
@@ -88,7 +92,11 @@ assert_error() {
 @test "a crowd costs one reading, and the gauges are the cluster's" {
 	two_holders
 	watch_squeue
-	serve_start --refresh 1h
+	{ echo "$SACCT_HEADER" && past_job 9 ann vision train 2; } >past.psv
+	serve_start --refresh 1h --db past.psv
+	await_snapshot
+	assert_equal "$(get '/api/v1/jobs' | jq -c '[.tables.jobs[].id] | sort')" '["1","2","3"]'
+	assert_equal "$(get '/api/v1/jobs?all' | jq -c '[.tables.jobs[].id]')" '["9"]'
 	curl --silent --fail --noproxy '*' --parallel -H "Authorization: Bearer $TOKEN" \
 		"$URL/api/v1/{who,jobs,nodes,status,why}?limit=[1-8]" >/dev/null
 	run get /metrics
@@ -111,7 +119,7 @@ assert_error() {
 	assert_has "$(get /metrics)" 'muster_scheduler_up 0'
 
 	mv fault old-fault
-	until [[ $(status_of get /api/v1/who) == 200 ]]; do sleep 0.2; done
+	await_snapshot
 	mv old-fault fault
 	until get /api/v1/who >old.json && grep -q 'Unable to contact' old.json; do sleep 0.2; done
 	is_marked_old
@@ -124,7 +132,17 @@ assert_error() {
 	run ! kill -0 "$(<hung)"
 }
 
-@test "without a scheduler it serves the history, and new history shows without a restart" {
+@test "a hung call to Determined does not delay the end" {
+	determined_start
+	determined_login
+	determined_faults '{"/api/v1/agents": "hang"}'
+	echo 'scheduler: {timeout: 1h}' >patient.yaml
+	serve_start --scheduler determined --config patient.yaml
+	until grep -qs /api/v1/agents "$DETERMINED/requests.jsonl"; do sleep 0.1; done
+	serve_stop
+}
+
+@test "without a scheduler it serves the history, also during an ingest, and then the new history" {
 	assert_fails 1 'no history' serve --store store
 	{ echo "$SACCT_HEADER" && past_job 1 ann vision train 2; } >first.psv
 	{ echo "$SACCT_HEADER" && past_job 2 bob vision train 3; } >second.psv
@@ -132,7 +150,15 @@ assert_error() {
 	serve_start --store store
 	assert_error 503 'no scheduler' /api/v1/who
 	assert_equal "$(get /api/v1/report/usage | jq '.tables.totals[0].gpu_hours')" 4
-	muster ingest second.psv --store store
+	# An ingest that waits for the rest of its input holds the store's lock, but no page.
+	mkfifo slow.psv
+	muster ingest - --store store <slow.psv 3>&- &
+	exec {feed}>slow.psv
+	cat second.psv >&"$feed"
+	until [[ $(readlink /proc/$!/fd/*) == */store/lock* ]]; do kill -0 $! && sleep 0.1; done
+	assert_equal "$(get /api/v1/report/usage?all | jq '.tables.totals[0].gpu_hours')" 4
+	exec {feed}>&-
+	wait $!
 	assert_equal "$(get /api/v1/report/usage | jq '.tables.totals[0].gpu_hours')" 10
 	assert_equal "$(get '/api/v1/search/N?format=csv' | tr -d '\r' | sort | xargs -d '\n')" \
 		'account,vision, job,1,"train, ann, COMPLETED" job,2,"train, bob, COMPLETED" kind,name,detail user,ann,'

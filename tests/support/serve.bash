@@ -38,10 +38,25 @@ get_as() { fetch "${@:2}" -H "X-Forwarded-User: $1" -H "X-Muster-Proxy-Secret: $
 # status_of fetch|get|get_as ARGUMENT...
 status_of() { "$@" --output /dev/null --write-out '%{http_code}'; }
 
-# configure_roles [MORE_OF_SERVE]: sam is staff, and pia leads the account vision.
+# await_snapshot [CURL_OPTION...]: on a busy machine the first reading outlasts a viewer's patience.
+await_snapshot() {
+	local deadline=$((SECONDS + 180))
+	until [[ $(status_of get /api/v1/who "$@") == 200 ]]; do
+		((SECONDS < deadline)) || fail "no snapshot: $(get /api/v1/who "$@")" || return
+		sleep 0.2
+	done
+}
+
+# configure_roles [MORE_OF_SERVE]: sam is staff, and pia leads the account vision. The time limits
+# are those of a busy machine.
 configure_roles() {
 	(umask 077 && echo "$PROXY_SECRET" >secret)
-	echo "{staff: [sam], pis: {vision: [pia]}, serve: {proxy: {secret_file: secret}${1:+, $1}}}" >roles.yaml
+	cat >roles.yaml <<-YAML
+		staff: [sam]
+		pis: {vision: [pia]}
+		scheduler: {timeout: 10m}
+		serve: {query_limit: 10m, proxy: {secret_file: secret}${1:+, $1}}
+	YAML
 	export MUSTER_CONFIG=$PWD/roles.yaml
 }
 
