@@ -15,7 +15,8 @@ walk() { URL=$URL TOKEN=$TOKEN PROXY_SECRET=$PROXY_SECRET node "$ROOT/tests/web/
 
 @test "every page works on the demo, for each role" {
 	configure_roles
-	serve_start --demo --base-path /node/muster
+	serve_start --demo --base-path /node/muster --refresh 1h
+	await_snapshot
 	walk demo
 }
 
@@ -27,7 +28,9 @@ walk() { URL=$URL TOKEN=$TOKEN PROXY_SECRET=$PROXY_SECRET node "$ROOT/tests/web/
 		{NodeList: "g2", StateComplete: "idle+drain", Reason: $name, Gres: "gpu:a100:2", GresUsed: "gpu:a100:0"}]')"
 	{ echo "$SACCT_HEADER" && past_job 1 "$HOSTILE_USER" "$HOSTILE_USER" "$HOSTILE_NAME" 2; } >jobs.psv
 	muster ingest jobs.psv --store store
-	serve_start --store store --refresh 1
+	configure_roles
+	serve_start --store store --refresh 3
+	await_snapshot
 	export HOSTILE_USER HOSTILE_NAME SQUEUE=$STAND_INS/squeue
 	walk hostile
 }

@@ -1,6 +1,8 @@
 // What the browser tests share: one Chromium, and pages that keep a record of what went wrong.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
+import { setTimeout as pause } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 
 const QUIET = [
@@ -9,11 +11,13 @@ const QUIET = [
   '--disable-background-networking',
   '--disable-component-update',
 ];
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 180_000;
 
+/** The headless shell is the same engine without the browser's windows, and so much cheaper. */
 export function launch() {
-  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
-  return chromium.launch({ executablePath, args: QUIET });
+  const search = 'command -v chromium-headless-shell || command -v chromium';
+  const executablePath = execFileSync('sh', ['-c', search], { encoding: 'utf8' }).trim();
+  return chromium.launch({ executablePath, args: QUIET, timeout: PATIENCE_MS });
 }
 
 /**
@@ -26,6 +30,7 @@ export async function open(browser, url, options = {}) {
   const context = await browser.newContext({
     viewport: { width: 1360, height: 900 },
     timezoneId: 'UTC',
+    reducedMotion: 'reduce', // the pulse of a loading panel would be drawn in software, frame by frame
     ...options,
   });
   /** @type {string[]} */
@@ -55,6 +60,30 @@ export async function open(browser, url, options = {}) {
 export async function settled(page) {
   const pending = '.loading, [aria-busy], [data-chart]:not(:has(canvas))';
   await page.locator(`main:has(h1, form):not(:has(${pending}))`).waitFor({ state: 'attached' });
+}
+
+/**
+ * Goes to a page as its links do, which spares loading ECharts again.
+ * @param {import('playwright-core').Page} page
+ * @param {string} path
+ */
+export async function visit(page, path) {
+  await page.evaluate((address) => {
+    history.pushState(null, '', address);
+    dispatchEvent(new PopStateEvent('popstate'));
+  }, `./${path}`);
+  await settled(page);
+}
+
+/**
+ * Waits until `read` gives what is expected.
+ * @param {() => Promise<unknown>} read
+ * @param {unknown} expected
+ */
+export async function until(read, expected) {
+  const deadline = Date.now() + PATIENCE_MS;
+  while ((await read()) !== expected && Date.now() < deadline) await pause(200);
+  assert.equal(await read(), expected);
 }
 
 /**

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { after, afterEach, test } from 'node:test';
-import { downloadBy, launch, open, press, rowsOf, settled, tilesOf } from './browser.js';
+import { downloadBy, launch, open, press, rowsOf, settled, tilesOf, until, visit } from './browser.js';
 
 const { URL: base, TOKEN, PROXY_SECRET = '' } = process.env;
 const browser = await launch();
@@ -28,6 +28,13 @@ const panel = (name) => page.getByRole('region', { name, exact: true });
 const goTo = (name) => press(page.getByRole('navigation').getByRole('link', { name }));
 /** @param {string} text */
 const figure = (text) => Number(text.replaceAll(',', ''));
+
+/**
+ * Threads add in any order, so the last digits of a sum vary, and with them how it is rounded.
+ * @type {(text: string, expected: number, rounding: number) => void}
+ */
+const assertNear = (text, expected, rounding) =>
+  assert.ok(Math.abs(figure(text) - expected) <= rounding + 1e-4, `${text} is not ${expected}`);
 
 /**
  * Does something that changes the page's address, and waits for the new page.
@@ -93,15 +100,15 @@ test('Now has the figures of who, nodes and why', async () => {
 
 test('Status has the sections of the report', async () => {
   await goTo('Status');
-  /** @type {{title: string | null}[]} */
-  const sections = JSON.parse(muster('status --json')).sections;
+  /** @type {{sections: {title: string | null}[], tables: ReturnType<typeof tablesOf>}} */
+  const { sections, tables } = JSON.parse(muster('status --json'));
   assert.deepEqual(
     await main.locator('h2').allTextContents(),
     sections.map(({ title }) => title ?? 'Summary'),
   );
   assert.deepEqual(
     (await rowsOf(main, 'qos_limits')).map((row) => [row.QoS, figure(row.Running)]),
-    tablesOf('status').qos_limits.map((row) => [row.qos, row.running]),
+    tables.qos_limits.map((row) => [row.qos, row.running]),
   );
   await assertFitsAPhone();
 });
@@ -134,25 +141,25 @@ test('tables sort, page and download on the server', async () => {
     shown.map((row) => row.User),
     expected.map((row) => row.user),
   );
-  assert.ok(Math.abs(figure(shown[0]['CPU hours']) - expected[0].cpu_hours) <= 0.05);
-  const rounded = (/** @type {string} */ csv) =>
-    csv.replace(/[\d.]+/g, (number) => (Number(number) * 997).toFixed(0));
-  assert.equal(
-    rounded(await downloadBy(usage.getByRole('button', { name: 'Download CSV' }))),
-    rounded(muster(`${line} --csv`)),
-  );
+  assertNear(shown[0]['CPU hours'], expected[0].cpu_hours, 0.05);
+  const [saved, printed] = [
+    await downloadBy(usage.getByRole('button', { name: 'Download CSV' })),
+    muster(`${line} --csv`),
+  ].map((csv) => csv.split(/,|\r?\n/));
+  assert.equal(saved.length, printed.length);
+  saved.forEach((cell, index) => cell === printed[index] || assertNear(cell, Number(printed[index]), 0));
   await assertFitsAPhone();
 });
 
 test('tables lead to the pages of groups and users, in the same window', async () => {
   const hoursOf = (/** @type {string} */ filter) =>
-    Math.round(tablesOf(`report usage --days-back 7 ${filter}`).totals[0].gpu_hours);
+    tablesOf(`report usage --days-back 7 ${filter}`).totals[0].gpu_hours;
   await press(panel('Use by group').getByRole('link', { name: 'vision' }));
-  assert.equal(figure((await tilesOf(page))['GPU hours']), hoursOf('--account vision'));
+  assertNear((await tilesOf(page))['GPU hours'], hoursOf('--account vision'), 0.5);
   await assertFitsAPhone();
   await press(panel('Use by member').getByRole('link', { name: 'heron' }).first());
   assert.equal(page.url(), `${base}/user?user=heron&days-back=7`);
-  assert.equal(figure((await tilesOf(page))['GPU hours']), hoursOf('--user heron'));
+  assertNear((await tilesOf(page))['GPU hours'], hoursOf('--user heron'), 0.5);
   await assertFitsAPhone();
   await press(panel('Jobs').getByRole('link').first());
   assert.match(String(await panel('Summary').textContent()), /heron/);
@@ -180,8 +187,7 @@ test('the search box works by keyboard, and a job has its EAR plots', async () =
 test('thresholds change who is flagged, and each mail can be copied and saved', async () => {
   const flagged = async () => (await rowsOf(panel('Flagged users'), 'people')).map((row) => row.User);
   const rule = '--rule never-used-gpu';
-  await page.goto(`${base}/waste?rule=never-used-gpu`);
-  await settled(page);
+  await visit(page, 'waste?rule=never-used-gpu');
   const before = await flagged();
   assert.deepEqual(
     before,
@@ -209,8 +215,7 @@ test('thresholds change who is flagged, and each mail can be copied and saved', 
     ).mails;
     const preview = page.getByRole('article', { name: `${style} style` });
     await preview.getByRole('button', { name: 'Copy' }).click();
-    await preview.getByRole('button', { name: 'Copied' }).waitFor();
-    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), mail.text);
+    await until(() => page.evaluate(() => navigator.clipboard.readText()), mail.text);
     assert.match(await downloadBy(preview.getByRole('button', { name: 'Download' })), /^Subject: /m);
   }
   await assertFitsAPhone();
@@ -223,8 +228,8 @@ test('behind a proxy, a user sees only their own findings and history', async ()
     (await rowsOf(crane.page.locator('main'), 'people')).map((row) => row.User),
     ['crane'],
   );
-  await crane.page.goto(`${base}/user?user=heron`);
-  await settled(crane.page);
+  assert.match(String(await crane.page.locator('.notice').textContent()), /only your own jobs/);
+  await visit(crane.page, 'user?user=heron');
   assert.deepEqual(await crane.page.locator('h2').allTextContents(), ['In the queue now']);
   assert.deepEqual(crane.faults, []);
   await crane.page.context().close();

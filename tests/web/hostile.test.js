@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { renameSync, writeFileSync } from 'node:fs';
 import { after, test } from 'node:test';
-import { launch, open, press, rowsOf, settled, tilesOf } from './browser.js';
+import { launch, open, press, rowsOf, tilesOf, visit } from './browser.js';
 
 const { URL: base, TOKEN, HOSTILE_USER: user = '', HOSTILE_NAME: name = '', SQUEUE = '' } = process.env;
 const browser = await launch();
@@ -39,21 +39,20 @@ test('names stay text in tables, links, titles, tooltips and the search box', as
   await assertHarmless();
 
   for (const path of ['status', 'job?id=1', 'job?id=8', `group?account=${encodeURIComponent(user)}`]) {
-    await page.goto(`${base}/${path}`);
-    await settled(page);
+    await visit(page, path);
     assert.ok((await main.textContent())?.includes(user), path);
     await assertHarmless();
   }
 });
 
 test('the page refreshes by itself, and keeps its figures when the scheduler fails', async () => {
-  await page.goto(`${base}/`);
+  await visit(page, '');
   await press(page.getByRole('button', { name: `Jobs of ${user}` }));
-  assert.match(String(await page.locator('.age').textContent()), /^Updated \d+\w.* ago$/);
+  await page.locator('.age', { hasText: /^Updated \d+\w.* ago$/ }).waitFor();
   writeFileSync(`${SQUEUE}.new`, '#!/bin/sh\necho "no controller" >&2; exit 1\n', { mode: 0o755 });
   renameSync(`${SQUEUE}.new`, SQUEUE);
   await page.getByRole('alert').filter({ hasText: 'no controller' }).waitFor();
-  assert.match(String(await page.locator('.age').textContent()), /^Old/);
+  await page.locator('.age', { hasText: /^Old/ }).waitFor();
   assert.equal((await tilesOf(page))['GPUs held'], '1');
   assert.equal((await rowsOf(main, 'jobs'))[0].Name, name);
   await assertHarmless();
