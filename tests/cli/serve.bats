@@ -169,6 +169,14 @@ assert_error() {
 	assert_equal "$(get /api/v1/report/usage | jq -c '[.tables.usage[] | .user, .gpu_hours]')" '["bob",6]'
 }
 
+@test "a list of more jobs than the server holds is refused, unless it has a limit" {
+	{ echo 'JobID|User|Start|Elapsed' && seq -f '%.0f|ann|2025-01-01T00:00:00|01:00:00' 200001; } | muster ingest - --store store
+	configure_roles
+	serve_start --store store
+	assert_error 400 'more than 200,000 jobs' '/api/v1/jobs?all'
+	assert_equal "$(get '/api/v1/jobs?all&limit=2' | jq -c '[.tables.jobs[].id]')" '["200001","200000"]'
+}
+
 # endless_rule QUERY_LIMIT: a site's rule that never ends. Each open database has a folder in spill/.
 endless_rule() {
 	mkdir -p spill
