@@ -35,6 +35,7 @@ static const struct column sum_columns[] = {
     {"gpu_cost", COLUMN_NUMBER, 0, NULL},
     {"unpriced_gpu_hours", COLUMN_NUMBER, 0, NULL},
     {"jobs_without_energy", COLUMN_COUNT, 0, NULL},
+    {"jobs_without_cpu_hours", COLUMN_COUNT, 0, NULL},
     {"jobs_without_gpu_hours", COLUMN_COUNT, 0, NULL},
 };
 
@@ -151,10 +152,14 @@ static void add_totals(struct document *doc, const struct table *sums, const str
 
 static void note_gaps(struct document *doc, const struct table *sums)
 {
-    int64_t without_gpu_hours = table_integer(sums, TOTAL_ROW, "jobs_without_gpu_hours"),
+    int64_t without_cpu_hours = table_integer(sums, TOTAL_ROW, "jobs_without_cpu_hours"),
+            without_gpu_hours = table_integer(sums, TOTAL_ROW, "jobs_without_gpu_hours"),
             without_energy = table_integer(sums, TOTAL_ROW, "jobs_without_energy");
     double unpriced_hours = table_real(sums, TOTAL_ROW, "unpriced_gpu_hours");
 
+    if (without_cpu_hours)
+        document_note(doc, "The CPU hours of %s are not recorded, and are left out.",
+                      count_of(doc->arena, without_cpu_hours, "job"));
     if (without_gpu_hours)
         document_note(doc, "The GPU hours of %s are not recorded, and are left out.",
                       count_of(doc->arena, without_gpu_hours, "job"));

@@ -15,11 +15,13 @@ WITH sums AS (
            count(*) AS parts, count(*) FILTER (counts) AS jobs, count(*) FILTER (counts_in_total) AS jobs_in_total,
            sum(summable(cpus * part_of_job * part_s)) AS cpu_s,
            sum(summable(part_gpus * part_s)) AS gpu_s,
-           bool_or(part_gpus IS NOT NULL AND part_s > 0) AS knows_gpus, count(part_gpus) AS with_gpus,
+           bool_or(cpus IS NOT NULL AND part_s > 0) AS knows_cpus,
+           bool_or(part_gpus IS NOT NULL AND part_s > 0) AS knows_gpus, count(CASE WHEN part_gpus = 0 THEN 0 ELSE part_gpus * part_s END) AS with_gpus,
            sum(summable(energy_j * part_of_job * coalesce(part_s / nullif(elapsed_s, 0), counts_in_total::INTEGER))) AS joules,
            count(*) FILTER (counts_in_total AND energy_j IS NULL AND part_s > 0) AS jobs_without_energy,
            sum(summable(gpus_price(part_gpus, part_type, part_types) * part_s)) AS price_s, -- if priced
            sum(summable(part_gpus * part_s)) FILTER (gpus_price(part_gpus, part_type, part_types) IS NULL) AS unpriced_gpu_s, -- if priced
+           count(*) FILTER (counts_in_total AND (cpus IS NULL OR part_s IS NULL) AND part_s IS DISTINCT FROM 0) AS jobs_without_cpu_hours,
            count(*) FILTER (counts_in_total AND (part_gpus IS NULL OR part_s IS NULL)) AS jobs_without_gpu_hours
     FROM whole_parts -- if by=user,account,partition,qos
     FROM gpu_type_parts -- if by=gpu-type
@@ -28,12 +30,14 @@ WITH sums AS (
 )
 SELECT key, coalesce(CASE WHEN grouping(key) = 1 THEN sum(jobs_in_total) ELSE sum(s.jobs) END, 0) AS jobs,
        CASE WHEN count("user") > 0 OR count(*) = 0 THEN count(DISTINCT "user") END AS users,
-       CASE WHEN count(*) = 0 THEN 0 ELSE sum(cpu_s) / 3600 END AS cpu_hours,
+       CASE WHEN count(*) = 0 THEN 0
+            WHEN bool_or(knows_cpus) OR sum(s.jobs_without_cpu_hours) = 0 THEN sum(cpu_s) / 3600 END AS cpu_hours,
        CASE WHEN count(*) = 0 THEN 0
             WHEN bool_or(knows_gpus) OR sum(with_gpus) = sum(parts) THEN sum(gpu_s) / 3600 END AS gpu_hours,
        sum(joules) / 3.6e6 AS energy_kwh, coalesce(sum(s.jobs_without_energy), 0) AS jobs_without_energy,
        sum(price_s) / 3600 AS gpu_cost, sum(unpriced_gpu_s) / 3600 AS unpriced_gpu_hours, -- if priced
        NULL AS gpu_cost, NULL AS unpriced_gpu_hours, -- if unpriced
+       coalesce(sum(s.jobs_without_cpu_hours), 0) AS jobs_without_cpu_hours,
        coalesce(sum(s.jobs_without_gpu_hours), 0) AS jobs_without_gpu_hours
 FROM sums s
 GROUP BY ROLLUP (key)

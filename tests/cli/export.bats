@@ -21,13 +21,16 @@ setup() {
 	done
 }
 
-@test "text that a spreadsheet would run stays text in CSV, and only there" {
+@test "text that a spreadsheet would run stays text in CSV, and reads back as it was" {
 	printf 'JobID|JobName|NCPUS|Elapsed\n1|=1+1|1|01:00\n2|%s|1|01:00\n3|a-b|1|01:00\n' "'@x" >names.psv
 	muster export --db names.psv --layout unity -o names.db
 	muster export --db names.db --all-tables tables
 	assert_equal "$(cut -d, -f4 tables/Jobs.csv | grep -cxF -e "'=1+1" -e "''@x" -e a-b)" 3
 	assert_equal "$(muster export --db names.psv | grep -cF -e ",'=1+1," -e ",''@x," -e ,a-b,)" 3
-	assert_equal "$(muster export --db names.psv --json | jq -sc 'map(.name) | sort')" "[\"'@x\",\"=1+1\",\"a-b\"]"
+	muster export --db names.psv -o names.csv
+	for file in names.csv tables/Jobs.csv; do
+		assert_equal "$(muster export --db "$file" --json | jq -sc 'map(.name) | sort')" "[\"'@x\",\"=1+1\",\"a-b\"]"
+	done
 }
 
 @test "the Unity layout has its 29 columns in its units, and reads back to the same hours" {

@@ -32,6 +32,11 @@ TOTALS='.tables.totals[0] | [.jobs, .users, .cpu_hours, .gpu_hours]'
 [8,4,89,34]'
 }
 
+@test "hours that are not recorded are unknown, though a waiting job has none" {
+	printf 'JobID|State|AllocCPUS\n1|COMPLETED|4\n2|PENDING|1\n' >short.psv
+	assert_equal "$(query '[.tables.totals[0].cpu_hours, any(.notes[]; test("CPU hours of 1 job"))]' report usage --all --db short.psv)" '[null,true]'
+}
+
 @test "usage clips jobs at both ends of the window" {
 	assert_equal "$(query "$ROWS" report usage --since 2025-02-01 --until '2025-02-02 03:00')" \
 		'[["ann",1,24,12],["bob",1,6,3],["dee",2,20,0]]'
