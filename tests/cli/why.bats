@@ -81,6 +81,7 @@ full_cluster() {
 	export MUSTER_NOW=2026-09-15T12:00:00Z
 	assert_equal "$(query '[.tables.reasons[] | "\(.id) \(.cause)"] | sort | join(",")' why --all-users)" \
 		'110 limit,111 limit,114 dependency,115 limit,116 limit,117 hardware,118 held,119 held,120 reservation,121 priority'
+	assert_has "$(query '.notes[]' why --user nobody --gpus 1)" 'Spur lists no account for nobody'
 	assert_has "$(muster why 115)" 'QoS normal allows 4 nodes in all, with 4 nodes in use'
 }
 

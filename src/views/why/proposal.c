@@ -56,6 +56,10 @@ static int read_standing(struct inquiry *inquiry, struct job *job, struct error 
         job->qos = job->qos ? job->qos : standing->qos;
         return 0;
     }
+    if (!standings.count && job->user && inquiry->snapshot->policy.associations.count)
+        document_note(inquiry->doc,
+                      "%s lists no account for %s, who may not be able to submit at all.",
+                      inquiry->snapshot->scheduler, job->user);
     if (!standings.count)
         return 0;
     return error_usage(
