@@ -152,9 +152,10 @@ static void describe_user(const struct writer *writer, json_t *values, const str
     set_sums(plan->arena, values, plan->waste->people, letter->person);
     set_harm(plan->arena, values, plan->waste->people, letter->person);
     set(plan->arena, values, "command",
-        arena_printf(plan->arena, "muster waste --me %s --table jobs",
+        arena_printf(plan->arena, "muster waste --me %s%s --table jobs",
                      known(since) ? time_format_as(plan->arena, since, "--since %Y-%m-%d")
-                                  : "--all"));
+                                  : "--all",
+                     plan->settings->rule_options));
     VECTOR_EACH (row, letter->rows)
         add_finding(plan, values, *row);
     add_latest(writer, values, letter->user);

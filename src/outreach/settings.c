@@ -1,8 +1,10 @@
 #include "outreach/settings.h"
 
 #include "base/clock.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "outreach/address.h"
+#include "views/waste/policy.h"
 
 #include <string.h>
 #include <strings.h>
@@ -82,6 +84,20 @@ static bool switch_setting(const struct request *request, const char *name)
     return config_switch(request->config, arena_printf(request->arena, "outreach.%s", name), false);
 }
 
+static const char *given_rule_options(const struct request *request)
+{
+    const char *options = "";
+
+    for (const struct param *param = rule_params.params; param->name; param++) {
+        VECTOR_EACH (arg, request->args.given) {
+            if (arg->param == param)
+                options = arena_printf(request->arena, "%s --%s %s", options, param->name,
+                                       shell_quote(request->arena, arg->text));
+        }
+    }
+    return options;
+}
+
 static int64_t days_setting_s(const struct config *config, const char *key, double fallback)
 {
     double days = config_number(config, key, fallback);
@@ -157,6 +173,7 @@ int outreach_settings_read(const struct request *request, struct outreach_settin
         .templates = text_setting(request, "templates", NULL),
         .userlist = text_setting(request, "userlist", NULL),
         .domain = text_setting(request, "domain", NULL),
+        .rule_options = given_rule_options(request),
         .pi_summary = switch_setting(request, "pi_summary"),
         .staff_summary = switch_setting(request, "staff_summary"),
         .cool_down_s = known_or(args_integer(&request->args, "cool-down"),

@@ -8,9 +8,10 @@ struct outreach_settings {
     const char *staff_address;                   /* may be NULL */
     const char *cluster, *signature, *help_url;  /* for the text; the last may be NULL */
     const char *style;
-    const char *templates; /* a folder, or NULL */
-    const char *userlist;  /* a file, or NULL */
-    const char *domain;    /* may be NULL */
+    const char *templates;    /* a folder, or NULL */
+    const char *userlist;     /* a file, or NULL */
+    const char *domain;       /* may be NULL */
+    const char *rule_options; /* as they were given, each after a space */
     bool pi_summary, staff_summary;
 
     int64_t cool_down_s;

@@ -157,6 +157,13 @@ fault() { echo "$2" >"$SERVER/faults/$1@example.org"; }
 	assert_equal "$(received)" ''
 }
 
+@test "a mail's command repeats the rules' options, and its advice keeps the usual count of GPUs" {
+	{ ran ann a100=4 09T07:00 09T08:00 4G && ran dan v100=1 09T01:00 09T02:00 15G; } >>jobs.psv
+	muster "${OUTREACH[@]}" --email=True --user ann --min_wasted_jobs=2 --days_back=5 >mail
+	assert_has "$(<mail)" 'muster waste --me --since 2026-03-05 --rule low-gpu-memory --min-wasted-jobs 2 --table jobs'
+	assert_has "$(<mail)" '--gpus=v100:1'
+}
+
 @test "TLS may be implicit, or none for a relay, but is never given up unasked" {
 	sed -i "s/port: [0-9]*/port: $(<"$SERVER/port.implicit"), tls: implicit/" config.yaml
 	assert_equal "$(outcome --send --user ann)" '0 ann:sent'

@@ -1,5 +1,5 @@
 -- The flagged jobs, once for each rule that flags them; the latest first.
-SELECT f.*, id, name, "user", account, scheduler, state, start_time, elapsed_s, gpus, gpus AS last_gpus, gpu_type,
+SELECT f.*, id, name, "user", account, scheduler, state, start_time, elapsed_s, gpus, gpus AS usual_gpus, gpu_type,
        CASE WHEN interactive THEN 'interactive' WHEN NOT interactive THEN 'batch' END AS kind,
        gpus::DOUBLE * elapsed_s / 3600 AS gpu_hours,
        CASE WHEN wasted_gpu_hours = 0 THEN 0 ELSE wasted_gpu_hours * c.share END AS contended_gpu_hours,

@@ -63,7 +63,7 @@ enum { RAW_RULE, RAW_MEASURE, RAW_NEEDED, RAW_SCHEDULER, RAW_SMALLER_GPU, RAW_GP
 static const struct column raw_columns[RAW_COUNT] = {
     {"rule", COLUMN_COUNT, 0, NULL},       {"measure", COLUMN_NUMBER, 0, NULL},
     {"needed", COLUMN_NUMBER, 0, NULL},    {"scheduler", COLUMN_TEXT, 0, NULL},
-    {"smaller_gpu", COLUMN_TEXT, 0, NULL}, {"last_gpus", COLUMN_COUNT, 0, NULL},
+    {"smaller_gpu", COLUMN_TEXT, 0, NULL}, {"usual_gpus", COLUMN_COUNT, 0, NULL},
 };
 
 /* Small figures keep a decimal, so that 0.4% is not shown as nothing. */
