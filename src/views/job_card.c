@@ -17,15 +17,22 @@ static bool never_started(const struct run *run)
            (run->elapsed_s == 0 || job_state_phase(run->state) == JOB_WAITING);
 }
 
+/* Some sources give a waiting job's request as its allocation; others give 0 there, which says
+ * nothing. */
+static int64_t asked_amount(int64_t requested, int64_t allocated)
+{
+    return known_or(requested, allocated > 0 ? allocated : UNKNOWN);
+}
+
 struct run job_card_resources(const struct run *run)
 {
     struct run shown = *run;
 
     if (never_started(run)) {
-        shown.nodes = known_or(run->req_nodes, run->nodes);
-        shown.cpus = known_or(run->req_cpus, run->cpus);
-        shown.mem_bytes = known_or(run->req_mem_bytes, run->mem_bytes);
-        shown.gpus = known_or(run->req_gpus, run->gpus);
+        shown.nodes = asked_amount(run->req_nodes, run->nodes);
+        shown.cpus = asked_amount(run->req_cpus, run->cpus);
+        shown.mem_bytes = asked_amount(run->req_mem_bytes, run->mem_bytes);
+        shown.gpus = asked_amount(run->req_gpus, run->gpus);
         shown.gpu_type = run->gpu_type ? run->gpu_type : run->req_gpu_type;
     }
     return shown;

@@ -38,6 +38,11 @@ setup() {
 	assert_has "$stderr" "no job '99'"
 }
 
+@test "what a waiting job asked for is unknown where the dump has no request" {
+	printf 'JobID|State|Start|Elapsed|AllocCPUS|AllocTRES\n1|PENDING|Unknown|00:00:00|0|\n' >waiting.psv
+	assert_equal "$(query '.tables.jobs[] | [.cpus, .gpus, .mem_bytes]' job 1 --db waiting.psv)" '[null,null,null]'
+}
+
 @test "an id that was used twice gives two cards" {
 	cat >twice.psv <<-'EOF'
 		JobID|User|State|Submit|Start|End|Elapsed|AllocCPUS
