@@ -185,7 +185,9 @@ static void trim(struct search *search, const struct alternative *from, enum res
         if (job.time_limit_s >= (must ? MINUTE_S : LEAST_TIME_S))
             try(search, from, job, SACRIFICE_MARGIN);
     } else if (resource == RESOURCE_CPUS) {
-        job.cpus = most / nodes * nodes;
+        int64_t step = job.processes > 0 && most >= job.processes ? job.processes : nodes;
+
+        job.cpus = most / step * step;
         if (job.cpus > 0 && job.cpus >= first->cpus / share)
             try(search, from, job, SACRIFICE_SIZE);
     } else if (resource == RESOURCE_GPUS && job.gpu_types.count == 1) {

@@ -33,6 +33,7 @@ void job_init(struct job *job)
         .tasks = 1,
         .nodes = UNKNOWN,
         .cpus = UNKNOWN,
+        .processes = UNKNOWN,
         .mem_bytes = UNKNOWN,
         .gpus = UNKNOWN,
         .priority = UNKNOWN,

@@ -33,6 +33,7 @@ struct job {
     int64_t tasks; /* array tasks that this record stands for */
     int64_t nodes;
     int64_t cpus;
+    int64_t processes; /* that share its CPUs: Slurm calls them tasks */
     int64_t mem_bytes;
     int64_t gpus;
     gpu_set gpu_types;    /* adds up to gpus */

@@ -59,18 +59,39 @@ static void replay(struct runner *runner, struct call *call)
         call->http->status = process->failure ? 0 : replayed_status(runner, call);
 }
 
-/* Spells control bytes as bash would take them, so that the line can be shown and pasted. */
+static bool is_control(char c)
+{
+    return c > 0 && c < ' ';
+}
+
+/* Spells control bytes as bash would take them, so that the word can be shown and pasted. */
+static const char *shown_word(struct arena *arena, const char *word)
+{
+    struct buffer shown = {0};
+    const char *c = word;
+
+    while (*c && !is_control(*c))
+        c++;
+    if (!*c)
+        return shell_quote(arena, word);
+    buffer_add_text(&shown, "$'");
+    for (c = word; *c; c++) {
+        if (is_control(*c) || *c == '\'' || *c == '\\')
+            buffer_printf(&shown, "\\x%02x", (unsigned)*c);
+        else
+            buffer_add_char(&shown, *c);
+    }
+    buffer_add_char(&shown, '\'');
+    return buffer_finish(&shown, arena);
+}
+
 static const char *command_line(struct arena *arena, const char *const *argv)
 {
-    struct buffer line = {0};
+    text_list words = {0};
 
-    for (const char *c = shell_line(arena, argv); *c; c++) {
-        if (*c > 0 && *c < ' ')
-            buffer_printf(&line, "'$'\\x%02x''", (unsigned)*c);
-        else
-            buffer_add_char(&line, *c);
-    }
-    return buffer_finish(&line, arena);
+    for (; *argv; argv++)
+        *VECTOR_PUSH(arena, words) = shown_word(arena, *argv);
+    return text_join(arena, &words, " ");
 }
 
 static const char *call_line(struct arena *arena, const struct call *call)

@@ -86,6 +86,7 @@ insight() { jq -r --arg kind "$1" '.tables.insights[] | select(.kind == $kind) |
 	assert_equal "$(sed -n 's/^## //p' <<<"$markdown" | tr -d "\\\\")" "$(grep -o '<h2[^>]*>[^<]*' <<<"$html" | sed 's/.*>//')"
 	assert_equal "$(grep -c '^| *:\?--' <<<"$markdown")" "$(grep -o '<table' <<<"$html" | wc -l)"
 	assert_has "$markdown" 'sacctmgr -nP show qos'
+	assert_has "$markdown" "-O \$'JobID:\\x1f,JobArrayID:"
 	assert_has "$html" '&lt;b&gt;x'
 	assert_lacks "$html$markdown" '<b>x'
 	assert_lacks "$html$markdown" $'\e'

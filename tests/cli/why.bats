@@ -63,6 +63,15 @@ full_cluster() {
 		'["scontrol update JobId=3 Gres=gpu:v100:1 Partition=spare",true]'
 }
 
+@test "fewer CPUs are asked for task by task, and fewer tasks get no command" {
+	full_cluster
+	sed -i 's|0/64/0/64|57/7/0/64|' "$STAND_INS/sinfo.json"
+	sed -i 's|"NumCPUs": 8, "tres-per-job": "gres/gpu:a100:2"|"NumCPUs": 8, "NumTasks": 2, "tres-per-job": "gres/gpu:v100:2"|
+		s|"NumCPUs": 8, "tres-per-node": "gres/gpu:a100:1"|"NumCPUs": 8, "NumTasks": 8, "tres-per-node": "gres/gpu:v100:1"|' "$STAND_INS/squeue.json"
+	assert_equal "$(query '[.tables.suggestions[] | [.change, .command]]' why 2 3)" \
+		'[["6 CPUs","sbatch --cpus-per-task=3 SCRIPT && scancel 2"],["7 CPUs",null]]'
+}
+
 @test "jobs that do not wait, and questions that make no sense" {
 	full_cluster
 	assert_has "$(muster why 1)" 'It is not waiting: its state is RUNNING.'

@@ -30,12 +30,13 @@ cancel() {
 	eventually 60 has_left "$1"
 }
 
-# follow_advice USER ID JQ_PATH PART: runs the command that why gives, and sees the job start.
+# follow_advice USER ID JQ_PATH PART [OPTIONS]: runs the command that why gives, and sees the job
+# start. OPTIONS are those of the job's script.
 follow_advice() {
 	local command said id=$2
 	command=$(CLUSTER_USER=$1 query "$3 | .command" why "$2")
 	assert_has "$command" "$4"
-	said=$(as_user "$1" bash -c "${command/SCRIPT/--parsable -t 5 -o /dev/null --wrap \'sleep 300\'}")
+	said=$(as_user "$1" bash -c "${command/SCRIPT/${5-} --parsable -t 5 -o /dev/null --wrap \'sleep 300\'}")
 	[[ $command != sbatch* ]] || id=$said
 	eventually 90 runs "$id"
 	cancel "$id"
@@ -111,7 +112,7 @@ follow_advice() {
 	follow_advice alice "$middle" '.tables.reasons[0]' Dependency=
 }
 
-@test "following a suggestion starts the job: QoS, GPU type, memory, time and a hold" {
+@test "following a suggestion starts the job: QoS, GPU type, memory, CPUs, time and a hold" {
 	follow_advice bob "$(id_of over-cap)" '.tables.suggestions[0]' QOS=normal
 
 	taker=$(submit alice --gres=gpu:a100:1)
@@ -124,6 +125,10 @@ follow_advice() {
 	id=$(submit alice --gres=gpu:v100:1 --mem=125G)
 	eventually 60 has_reason "$id" 'Priority|Resources'
 	follow_advice alice "$id" '.tables.suggestions[0]' MinMemoryNode=126976
+
+	id=$(submit alice --gres=gpu:v100:1 -n 2 -c 8)
+	eventually 60 has_reason "$id" 'Priority|Resources'
+	follow_advice alice "$id" '.tables.suggestions[] | select(.change | test("CPUs"))' --cpus-per-task '--gres=gpu:v100:1 -n 2'
 
 	id=$(submit alice -p short -w cpu01 -t 5:00:00)
 	eventually 60 has_reason "$id" PartitionTimeLimit

@@ -44,11 +44,11 @@ static const char *throttle(struct arena *arena, const struct job *job, int64_t 
 
 /* One part of a request, under its names for scontrol update and for sbatch. */
 struct setting {
-    const char *key, *option;
-    const char *value; /* NULL if the request has none */
+    const char *key, *option; /* KEY is NULL if it is never updated in place */
+    const char *value;        /* NULL if the request has none */
 };
 
-enum { GPUS, ACCOUNT, PARTITION, QOS, FEATURES, NODE_LIST, MEMORY, TIME, SETTING_COUNT };
+enum { GPUS, ACCOUNT, PARTITION, QOS, FEATURES, NODE_LIST, CPUS, MEMORY, TIME, SETTING_COUNT };
 
 struct settings {
     struct setting of[SETTING_COUNT];
@@ -85,6 +85,8 @@ static struct settings settings_of(struct arena *arena, const struct job *job)
         [QOS] = {"QOS", "--qos", job->qos},
         [FEATURES] = {"Features", "--constraint", job->constraints},
         [NODE_LIST] = {"ReqNodeList", "--nodelist", job->required_nodes},
+        [CPUS] = {NULL, "--cpus-per-task",
+                  job->processes > 0 ? whole(arena, job->cpus, job->processes) : NULL},
         [MEMORY] = {"MinMemoryNode", "--mem",
                     whole(arena, job->mem_bytes, MIB * MAX(job->nodes, 1))},
         [TIME] = {"TimeLimit", "--time", whole(arena, job->time_limit_s, MINUTE_S)},
@@ -109,10 +111,12 @@ static const char *differences(struct arena *arena, const struct settings *befor
     return buffer_finish(&words, arena);
 }
 
-/* CPUs hang together with tasks in ways that the queue does not show. */
+/* Whether it keeps its nodes and its tasks, whose number only its owner can judge. */
 static bool keeps_layout(const struct job *job, const struct job *wanted)
 {
-    return job->cpus == wanted->cpus && job->nodes == wanted->nodes;
+    return job->nodes == wanted->nodes &&
+           (job->cpus == wanted->cpus ||
+            (job->processes > 0 && wanted->cpus % job->processes == 0));
 }
 
 /* The old job is cancelled only once the new one is in. Part of an array cannot be sent again. */
@@ -141,8 +145,9 @@ static const char *change(struct arena *arena, const char *version, const struct
 {
     struct settings before = settings_of(arena, job), after = settings_of(arena, wanted);
 
-    if (!keeps_layout(job, wanted) || (!text_equal(before.of[GPUS].value, after.of[GPUS].value) &&
-                                       !(job->gpus_per && updates_gpus(version))))
+    if (job->cpus != wanted->cpus || job->nodes != wanted->nodes ||
+        (!text_equal(before.of[GPUS].value, after.of[GPUS].value) &&
+         !(job->gpus_per && updates_gpus(version))))
         return resubmit(arena, version, job, wanted);
     return update(arena, id_of(arena, job), differences(arena, &before, &after, false));
 }

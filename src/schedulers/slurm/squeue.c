@@ -101,11 +101,11 @@ static enum field read_request(struct arena *arena, char *const *fields, struct 
                                struct gres *request)
 {
     static const char *const units[] = {"job", "node", "task", "socket"};
-    int64_t tasks, nodes = known_or(job->nodes, 1);
+    int64_t nodes = known_or(job->nodes, 1);
 
-    if (slurm_count(fields[TASKS], &tasks) < 0)
+    if (slurm_count(fields[TASKS], &job->processes) < 0)
         return TASKS;
-    const int64_t times[] = {1, nodes, MAX(tasks, 1), nodes};
+    const int64_t times[] = {1, nodes, MAX(job->processes, 1), nodes};
 
     *request = (struct gres){0};
     job->gpus_per = units[0];
