@@ -153,6 +153,7 @@ static int add(struct run_sink *sink, const struct run *sent, struct error *err)
     if (intake->awaited && map_get(intake->awaited, run.source_id))
         *map_place(intake->arena, intake->awaited, run.source_id) = NULL;
     run_set_add(&intake->batch, &run);
+    intake->tally.dated_runs += known(run_first_time(&run));
     if (++intake->tally.runs % RUNS_PER_PROGRESS == 0 && intake->options.progress && intake->input)
         intake->options.progress(intake->tally.source, input_share_read(intake->input),
                                  intake->tally.runs);

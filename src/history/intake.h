@@ -19,7 +19,7 @@ struct intake_options {
 /* What came of one file, or of one scheduler. */
 struct tally {
     const char *source;
-    int64_t runs, rejected, runaways;
+    int64_t runs, dated_runs, rejected, runaways;
     struct merge_counts merged;
     text_list rejections; /* the first few, each with its line and cause */
     const char *runaway;  /* the first */

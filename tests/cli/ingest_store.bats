@@ -172,3 +172,12 @@ interrupt_at_every_point() {
 	assert_equal "$(paste -sd ' ' hours)" '-24-0 479-480'
 	assert_equal "$(rows 'SELECT cluster, count(*), count(gpus) FROM runs GROUP BY ALL')" east,9,0
 }
+
+@test "a sacct that refuses GRES fields and gives no dates still gives its hours" {
+	stand_in sacct <<-'SCRIPT'
+		[[ $* != *GRES* ]] || exit 1
+		printf '%s\n' 'JobID|State|Elapsed|AllocTRES' '115|COMPLETED|01:00:00|cpu=1,gres/gpu:t4=2' \
+			'116|COMPLETED|01:00:00|cpu=1,gres/gpu:a100=2,gres/gpu=2'
+	SCRIPT
+	assert_equal "$(totals --scheduler slurm)" '[2,2,4]'
+}
