@@ -128,6 +128,12 @@ SACCT_TOTALS='[4,15,7]'
 	assert_equal "$(query '.tables.sources[0] | [.added, .rejected]' ingest summed.csv)" '[1,1]'
 }
 
+@test "sizes and durations that a spreadsheet has rewritten read as before" {
+	printf '%s\n' 'JobID;NCPUS;Elapsed;TotalCPU;ReqMem;MaxRSS' '1;1;12:10:00 AM;05:00,000;1,5G;' \
+		'1.batch;1;12:10:00 AM;05:00,000;;0,75G' '2;1;1:00:00 PM;;;' >sheet.csv
+	assert_equal "$(rows 'SELECT elapsed_s, cpu_pct, mem_pct FROM runs ORDER BY id' --db sheet.csv)" '600,50,50 46800,,'
+}
+
 @test "an ambiguous date stops the file, and names the option that settles it" {
 	printf 'JobID;Start;NCPUS;ElapsedRaw\n1;01/02/2025 08:00;2;3600\n' >sheet.csv
 	assert_fails 1 "sheet.csv: line 2: '01/02/2025 08:00' may have the day or the month first; say which with --date-order" ingest sheet.csv

@@ -8,6 +8,7 @@
 #include "schedulers/slurm/values.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Slurm's marks for "not set" and "infinite" are the two largest values of 32 bits. */
@@ -79,17 +80,41 @@ int sacct_row_count(const struct sacct_row *row, enum sacct_field field, int64_t
     return 0;
 }
 
+const char *sacct_plain(const char *text, char plain[SACCT_PLAIN_BYTES])
+{
+    const char *comma = text ? strchr(text, ',') : NULL, *rest = text;
+    int64_t hours;
+
+    if (!text || (!comma && !text_ends(text, "M")) || strlen(text) >= SACCT_PLAIN_BYTES - 1)
+        return text;
+    if (comma && (strchr(text, ':') || strspn(comma + 1, "0123456789") != 3)) {
+        snprintf(plain, SACCT_PLAIN_BYTES, "%s", text);
+        plain[comma - text] = '.';
+        return plain;
+    }
+    if ((text_ends(text, " AM") || text_ends(text, " PM")) && digits_scan(&rest, &hours) == 0 &&
+        hours <= 12 && *rest == ':' && rest != strrchr(text, ':')) {
+        snprintf(plain, SACCT_PLAIN_BYTES, "%d%.*s",
+                 (int)hours % 12 + (text_ends(text, "PM") ? 12 : 0),
+                 (int)(strlen(rest) - strlen(" AM")), rest);
+        return plain;
+    }
+    return text;
+}
+
 static int read_duration(const struct sacct_row *row, enum sacct_field field, int64_t bare_unit_s,
                          int64_t *seconds, struct error *err)
 {
     const char *text = row->values[field];
+    char plain[SACCT_PLAIN_BYTES];
     double number;
 
     if (text && csv_whole_parse(text, seconds) == 0) {
         *seconds = known_product(*seconds, bare_unit_s);
         return 0;
     }
-    if (slurm_duration(text, bare_unit_s, seconds) == 0)
+    if (slurm_duration(text, bare_unit_s, seconds) == 0 ||
+        (strchr(text, ':') && slurm_duration(sacct_plain(text, plain), bare_unit_s, seconds) == 0))
         return 0;
     if (csv_number_parse(text, ',', &number) < 0 || number < 0 || number > (double)FIRST_MARK)
         return sacct_invalid(row, field, err);
@@ -260,12 +285,12 @@ static int read_req_mem(struct arena *arena, const struct sacct_row *row, int64_
 {
     const char *text = sacct_whole(row, SACCT_REQ_MEM);
     int64_t copies = 1;
-    char *size, *last;
+    char plain[SACCT_PLAIN_BYTES], *size, *last;
 
     *bytes = UNKNOWN;
     if (!text || text_ends(text, "?"))
         return 0;
-    size = arena_strdup(arena, text);
+    size = arena_strdup(arena, sacct_plain(text, plain));
     last = size + strlen(size) - 1;
     if (*last == 'n' || *last == 'c') {
         copies = *last == 'n' ? nodes : cpus;
@@ -356,6 +381,7 @@ int sacct_row_read(struct arena *arena, const struct reading *reading, const str
         return -1;
     if (never_started(row, run)) {
         run->req_cpus = known_or(run->req_cpus, held.cpus > 0 ? held.cpus : UNKNOWN);
+        run->req_gpus = known_or(run->req_gpus, held.gpus > 0 ? held.gpus : UNKNOWN);
         run_set_never_started(run);
         return 0;
     }

@@ -13,7 +13,12 @@ const char *sacct_row_step(const struct sacct_row *row);
 int sacct_row_read(struct arena *arena, const struct reading *reading, const struct sacct_row *row,
                    struct run *run, struct error *err);
 
+enum { SACCT_PLAIN_BYTES = 32 };
+
 /* These serve steps too. */
+/* A size or a duration as sacct wrote it, before a spreadsheet made "1,5G" or "1:30:00 PM" of it.
+ * Returns TEXT itself, or PLAIN. */
+const char *sacct_plain(const char *text, char plain[SACCT_PLAIN_BYTES]);
 const char *sacct_row_state(struct arena *arena, const struct sacct_row *row);
 void sacct_row_exit(const struct sacct_row *row, int64_t *code, int64_t *signal);
 int sacct_row_elapsed(const struct sacct_row *row, int64_t *elapsed_s, struct error *err);

@@ -46,16 +46,12 @@ static int64_t usage_total(const struct sacct_row *row, const char *key, int64_t
 static int read_seconds(const struct sacct_row *row, enum sacct_field field, double *seconds,
                         struct error *err)
 {
-    const char *text = sacct_whole(row, field);
-    char pointed[32];
+    char plain[SACCT_PLAIN_BYTES];
+    const char *text = sacct_plain(sacct_whole(row, field), plain);
 
     *seconds = NAN;
-    if (text && strchr(text, ',') && strlen(text) < sizeof(pointed)) { /* a decimal comma */
-        text = memcpy(pointed, text, strlen(text) + 1);
-        *strchr(pointed, ',') = '.';
-    }
     if (!text || clock_span_parse(text, seconds) == 0 || text_equal(text, "INVALID") ||
-        (real_parse(text, seconds) == 0 && *seconds >= 0))
+        (csv_number_parse(text, ';', seconds) == 0 && *seconds >= 0))
         return 0;
     return sacct_invalid(row, field, err);
 }
@@ -80,9 +76,10 @@ static int read_memory(const struct sacct_row *row, struct sacct_use *use, struc
     int64_t total = usage_amount(sacct_whole(row, SACCT_USAGE_TOTAL), "mem=");
     int64_t largest = usage_amount(sacct_whole(row, SACCT_USAGE_MAX), "mem=");
     struct run_step *step = &use->step;
+    char plain[SACCT_PLAIN_BYTES];
     double number;
 
-    if (text && !text_ends(text, "?") && bytes_parse(text, 1, &largest) < 0) {
+    if (text && !text_ends(text, "?") && bytes_parse(sacct_plain(text, plain), 1, &largest) < 0) {
         if (csv_number_parse(text, ',', &number) < 0 || number < 0 || number > 1e18)
             return sacct_invalid(row, SACCT_MAX_RSS, err);
         largest = (int64_t)number;
