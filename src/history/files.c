@@ -132,6 +132,13 @@ static int read_input(struct intake *intake, struct arena *arena, struct input *
     return read_text(intake, input, sample, err);
 }
 
+static int check_something_read(const struct intake *intake, struct error *err)
+{
+    if (intake->tally.runs || (intake->takes_empty_files && !intake->tally.rejected))
+        return 0;
+    return intake_nothing_read(intake, err);
+}
+
 int intake_file(struct intake *intake, const char *path, struct error *err)
 {
     struct arena *arena = arena_create();
@@ -140,8 +147,8 @@ int intake_file(struct intake *intake, const char *path, struct error *err)
 
     intake_begin(intake, text_equal(path, "-") ? "standard input" : path);
     rc = input_open(arena, path, &input, err);
-    if (rc == 0 && (read_input(intake, arena, input, err) < 0 ||
-                    (!intake->tally.runs && intake_nothing_read(intake, err) < 0)))
+    if (rc == 0 &&
+        (read_input(intake, arena, input, err) < 0 || check_something_read(intake, err) < 0))
         rc = error_prefix(err, "%s", intake->tally.source);
     intake->input = NULL;
     arena_destroy(arena);

@@ -33,6 +33,7 @@ struct intake {
     struct intake_options options;
     struct store_writer *writer; /* if NULL, a temporary store is made once a batch is full */
     bool keeps_rejects;
+    bool takes_empty_files; /* a header without rows is no error */
     struct shapes shapes;
     struct run_set batch;
     struct background_merge merge; /* of the batch before */

@@ -66,7 +66,10 @@ static int read_file(struct request *request, struct history *history, struct do
 {
     struct intake *intake;
 
-    if (open_intake(request, &intake, err) < 0 || history_load_file(history, intake, path, err) < 0)
+    if (open_intake(request, &intake, err) < 0)
+        return -1;
+    intake->takes_empty_files = true;
+    if (history_load_file(history, intake, path, err) < 0)
         return -1;
     add_notes(doc, history, intake);
     return 0;

@@ -179,5 +179,5 @@ interrupt_at_every_point() {
 		printf '%s\n' 'JobID|State|Elapsed|AllocTRES' '115|COMPLETED|01:00:00|cpu=1,gres/gpu:t4=2' \
 			'116|COMPLETED|01:00:00|cpu=1,gres/gpu:a100=2,gres/gpu=2'
 	SCRIPT
-	assert_equal "$(totals --scheduler slurm)" '[2,2,4]'
+	assert_equal "$(totals)" '[2,2,4]'
 }

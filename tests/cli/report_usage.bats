@@ -137,3 +137,10 @@ TOTALS='.tables.totals[0] | [.jobs, .users, .cpu_hours, .gpu_hours]'
 	assert_fails 2 '--min-elapsed' report groups --min_elapsed soon
 	assert_fails 2 '--top-pct' report memory --top-pct 101
 }
+
+@test "a header without rows is an empty report, and a request that is not recorded is unknown" {
+	echo 'JobID|State|Start|Elapsed' >few.psv
+	assert_equal "$(query '.tables.totals[0].jobs' report usage --db few.psv)" 0
+	echo '7|CANCELLED|None|00:00:00' >>few.psv
+	assert_equal "$(query '.tables.jobs[0] | [.id, .gpus, .cpus]' jobs --all --db few.psv)" '["7",null,null]'
+}

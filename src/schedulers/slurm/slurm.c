@@ -38,8 +38,8 @@ static enum presence detect(struct runner *runner)
         "/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf/slurm.conf"};
     const char *squeue = program_find(runner->arena, "squeue");
 
-    if (!squeue)
-        return SCHEDULER_ABSENT;
+    if (!squeue) /* the history needs only sacct */
+        return program_find(runner->arena, "sacct") ? SCHEDULER_INSTALLED : SCHEDULER_ABSENT;
     for (size_t i = 0; i < ARRAY_LEN(usual_places); i++) {
         if (file_exists(usual_places[i]))
             return SCHEDULER_CONFIGURED;
