@@ -120,7 +120,7 @@ static void tell_throttle(const struct teller *teller)
     job_list siblings = {0};
     int64_t tasks = UNKNOWN;
 
-    if (mark++ && digits_scan(&mark, &tasks) == 0)
+    if (mark && digits_scan(&(const char *){mark + 1}, &tasks) == 0)
         say(teller, "Its array may run %s at a time, and that many are running.",
             count_of(teller->arena, tasks, "task"));
     else
