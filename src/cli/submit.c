@@ -316,7 +316,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (resources_setting(request, &order.setting, err) < 0 || read_commands(&order, err) < 0 ||
         request_scheduler(request, &runner, &scheduler, err) < 0)
         return -1;
-    order.submitter = submitter_of(scheduler->name);
+    order.submitter = scheduler->submitter;
     if (describe_batch(&order, err) < 0 || prepare(&order, err) < 0)
         return -1;
     if (!order.dispatch.dry_run)

@@ -36,11 +36,9 @@ int live_open(struct intake *intake, const struct scheduler *scheduler, struct r
               struct live *live, struct error *err)
 {
     struct snapshot *nodes = ARENA_NEW(intake->arena, struct snapshot);
-    const struct feed *feed = feed_of(scheduler);
+    const struct feed *feed = scheduler->feed;
     struct error failure;
 
-    if (!feed)
-        return error_set(err, "%s keeps no history that muster can read", scheduler->title);
     *live = (struct live){intake, feed, {runner, {intake->options.reading.times}}};
     live->longest_window_s =
         MAX(config_integer(intake->config, "ingest.window", feed->longest_window_s), MINUTE_S);

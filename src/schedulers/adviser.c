@@ -1,16 +1,11 @@
 #include "schedulers/adviser.h"
 
-#include "base/text.h"
-
-static const struct adviser *const advisers[] = {&slurm_adviser, &spur_adviser, &condor_adviser};
+#include "schedulers/scheduler.h"
 
 const struct adviser *adviser_of(const struct snapshot *snapshot)
 {
     static const struct adviser silent;
+    const struct scheduler *scheduler = scheduler_named(snapshot->scheduler);
 
-    for (size_t i = 0; i < ARRAY_LEN(advisers); i++) {
-        if (text_equal(advisers[i]->scheduler, snapshot->scheduler))
-            return advisers[i];
-    }
-    return &silent;
+    return scheduler && scheduler->adviser ? scheduler->adviser : &silent;
 }

@@ -21,7 +21,6 @@ struct analysis {
 
 /* Any function may be NULL, and those that give a command line may give NULL for none. */
 struct adviser {
-    const char *scheduler; /* as a snapshot names it */
     const char *(*release)(struct arena *arena, const struct job *job);
     const char *(*cancel)(struct arena *arena, const struct job *job);
     const char *(*drop_dependency)(struct arena *arena, const struct job *job);

@@ -2,9 +2,6 @@
 
 #include "base/text.h"
 
-static const struct examiner *const examiners[] = {&slurm_examiner, &spur_examiner,
-                                                   &condor_examiner, &determined_examiner};
-
 void checkup_add(struct checkup *checkup, const char *check, enum verdict verdict,
                  const char *detail, const char *remedy)
 {
@@ -55,16 +52,10 @@ static void check_live_views(struct checkup *checkup, const struct examiner *own
 int checkup_scheduler(struct checkup *checkup, const struct scheduler *scheduler,
                       struct runner *runner, const struct snapshot *snapshot, struct error *err)
 {
-    for (size_t i = 0; i < ARRAY_LEN(examiners); i++) {
-        const struct examiner *own = examiners[i];
+    const struct examiner *own = scheduler->examiner;
 
-        if (own->scheduler != scheduler)
-            continue;
-        check_live_views(checkup, own, snapshot);
-        for (const struct finding *each = own->findings; each && each->check; each++)
-            *VECTOR_PUSH(checkup->arena, checkup->findings) = *each;
-        if (own->check_settings)
-            return own->check_settings(checkup, runner, snapshot, err);
-    }
-    return 0;
+    check_live_views(checkup, own, snapshot);
+    for (const struct finding *each = own->findings; each && each->check; each++)
+        *VECTOR_PUSH(checkup->arena, checkup->findings) = *each;
+    return own->check_settings ? own->check_settings(checkup, runner, snapshot, err) : 0;
 }

@@ -19,7 +19,6 @@ struct checkup {
 
 /* What one scheduler adds to a checkup. A remedy is NULL if there is none. */
 struct examiner {
-    const struct scheduler *scheduler;
     const char *to_see_all, *to_count_gpus; /* remedies for hidden jobs, and for unknown GPUs */
     const char *to_get_limits;              /* NULL if it has no QoS at all */
     const struct finding *findings;         /* true however it is set up; they end in {0} */

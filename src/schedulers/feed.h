@@ -38,6 +38,3 @@ struct feed {
                      struct error *err);
     bool selects_by_start; /* a span gives only the runs that start in it */
 };
-
-/* NULL if the scheduler keeps no history that we can read. */
-const struct feed *feed_of(const struct scheduler *scheduler);

@@ -16,6 +16,15 @@ enum presence scheduler_presence(const struct scheduler *scheduler, struct runne
     return scheduler->detect(runner);
 }
 
+const struct scheduler *scheduler_named(const char *name)
+{
+    const struct scheduler *const *each = schedulers;
+
+    while (*each && !text_equal((*each)->name, name) && !text_equal((*each)->title, name))
+        each++;
+    return *each;
+}
+
 static int find_named(struct arena *arena, const char *name, const struct scheduler **scheduler,
                       struct error *err)
 {

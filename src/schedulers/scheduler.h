@@ -21,10 +21,18 @@ struct scheduler {
                     struct error *err);
     /* Who the caller is there, or NULL. Only for a scheduler that has user names of its own. */
     const char *(*caller)(struct runner *runner);
+
+    const struct feed *feed;
+    const struct submitter *submitter;
+    const struct examiner *examiner;
+    const struct adviser *adviser; /* NULL if no command can change a waiting job */
 };
 
 /* Ends in NULL. */
 extern const struct scheduler *const schedulers[];
+
+/* By its name or its title. NULL if there is none. */
+const struct scheduler *scheduler_named(const char *name);
 
 /* As its own detect() says, but Spur's squeue is no sign of Slurm. */
 enum presence scheduler_presence(const struct scheduler *scheduler, struct runner *runner);

@@ -4,18 +4,6 @@
 
 #include <string.h>
 
-static const struct submitter *const submitters[] = {&slurm_submitter, &spur_submitter,
-                                                     &condor_submitter, &determined_submitter};
-
-const struct submitter *submitter_of(const char *scheduler)
-{
-    for (size_t i = 0; i < ARRAY_LEN(submitters); i++) {
-        if (text_equal(submitters[i]->scheduler, scheduler))
-            return submitters[i];
-    }
-    return NULL;
-}
-
 void submission_note(struct submission *submission, const char *format, ...)
 {
     struct arena *arena = submission->runner->arena;

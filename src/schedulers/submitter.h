@@ -87,8 +87,6 @@ struct submitter {
 extern const struct submitter slurm_submitter, spur_submitter, condor_submitter,
     determined_submitter;
 
-/* NULL if there is no scheduler of that name. */
-const struct submitter *submitter_of(const char *scheduler);
 void submission_note(struct submission *submission, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* For submitters. */

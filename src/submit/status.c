@@ -122,7 +122,9 @@ static bool read_logs(struct arena *arena, const struct batch_status *status)
 static int begin(struct arena *arena, struct batch *batch, struct batch_status *status,
                  struct error *err)
 {
-    *status = (struct batch_status){batch, submitter_of(batch->scheduler),
+    const struct scheduler *scheduler = scheduler_named(batch->scheduler);
+
+    *status = (struct batch_status){batch, scheduler ? scheduler->submitter : NULL,
                                     ARENA_ARRAY(arena, struct task_status, (size_t)batch->tasks),
                                     .host = status_host(arena)};
     if (!status->submitter)

@@ -177,7 +177,7 @@ int request_accounted_history(struct request *request, const text_list *job_numb
         return error_set(err, "the demo has no accounting to ask");
     if (request_scheduler(request, &runner, &scheduler, err) < 0)
         return -1;
-    if (!feed_of(scheduler) || !feed_of(scheduler)->read_jobs)
+    if (!scheduler->feed->read_jobs)
         return error_set(err, "%s cannot be asked for single past jobs", scheduler->title);
     if (create_history(request, (struct window){UNKNOWN, UNKNOWN}, &(struct filter){0}, history,
                        err) < 0 ||

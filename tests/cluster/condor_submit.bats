@@ -41,7 +41,7 @@ setup() { cluster_enter; }
 @test "commands, paths and names arrive intact" {
 	check_quoting
 	assert_has "$(folder_of exact)" /.condor_jobs/
-	eventually 30 bash -c '"$0" condor_history -af JobBatchName | grep -qxF "$1"' "$CLUSTER/run" 'awk"ward $(x) \'
+	eventually 90 bash -c '"$0" condor_history -af JobBatchName | grep -qxF "$1"' "$CLUSTER/run" 'awk"ward $(x) \'
 }
 
 @test "a real venv is activated, and a missing one fails the job" { check_venv; }

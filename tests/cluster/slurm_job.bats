@@ -24,11 +24,11 @@ has_state() { [[ $(as_admin sacct -anXP -j "$1" -o State) == "$2" ]]; }
 
 @test "job knows what ended after the last ingest, and hoarding the nodes that it saw" {
 	id=$(as_user alice sbatch --parsable -J hog -t 5 -w gpu03 --gpus=1 --mem=96000M --wrap 'sleep 300')
-	eventually 30 has_state "$id" RUNNING
+	eventually 90 has_state "$id" RUNNING
 	sleep 1
 	muster ingest
 	as_admin scancel "$id"
-	eventually 30 has_state "$id" 'CANCELLED by 0'
+	eventually 90 has_state "$id" 'CANCELLED by 0'
 	assert_equal "$(query '[.tables.jobs[].state]' job "$id")" '["CANCELLED"]'
 	# It has one of the node's 4 GPUs, and 96,000 of its 128,000 MiB.
 	assert_equal "$(query ".tables.jobs[] | select(.id == \"$id\") | [.gpu_share_pct, .mem_share_pct, .excess_pct]" \

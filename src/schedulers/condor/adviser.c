@@ -220,5 +220,4 @@ static int analyse(struct runner *runner, struct analysis *analyses, size_t coun
     return 0;
 }
 
-const struct adviser condor_adviser = {"HTCondor", release, cancel, .change = change,
-                                       .analyse = analyse};
+const struct adviser condor_adviser = {release, cancel, .change = change, .analyse = analyse};

@@ -2,8 +2,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "schedulers/adviser.h"
 #include "schedulers/checkup.h"
+#include "schedulers/condor/history.h"
 #include "schedulers/condor/queue.h"
+#include "schedulers/submitter.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -215,6 +218,10 @@ const struct scheduler condor_scheduler = {
     .title = "HTCondor",
     .detect = detect,
     .snapshot = read_snapshot,
+    .feed = &condor_feed,
+    .submitter = &condor_submitter,
+    .examiner = &condor_examiner,
+    .adviser = &condor_adviser,
 };
 
 static const struct finding standing_findings[] = {
@@ -228,7 +235,6 @@ static const struct finding standing_findings[] = {
 };
 
 const struct examiner condor_examiner = {
-    .scheduler = &condor_scheduler,
     .to_count_gpus = "give request_gpus as a number, not an expression",
     .findings = standing_findings,
 };

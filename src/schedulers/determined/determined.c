@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "schedulers/checkup.h"
+#include "schedulers/determined/allocations.h"
 #include "schedulers/determined/answers.h"
+#include "schedulers/submitter.h"
 
 static enum presence detect(struct runner *runner)
 {
@@ -144,6 +146,9 @@ const struct scheduler determined_scheduler = {
     .detect = detect,
     .snapshot = read_snapshot,
     .caller = caller_of,
+    .feed = &determined_feed,
+    .submitter = &determined_submitter,
+    .examiner = &determined_examiner,
 };
 
 static const struct finding standing_findings[] = {
@@ -154,7 +159,6 @@ static const struct finding standing_findings[] = {
 };
 
 const struct examiner determined_examiner = {
-    .scheduler = &determined_scheduler,
     .to_see_all = "ask for a role that may view the other workspaces",
     .to_count_gpus = "keep agents with and without GPUs in separate pools",
     .findings = standing_findings,

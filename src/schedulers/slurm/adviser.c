@@ -161,8 +161,7 @@ static const char *submit(struct arena *arena, const struct job *wanted)
                         differences(arena, &(struct settings){0}, &all, true));
 }
 
-const struct adviser slurm_adviser = {"Slurm",  release, cancel, drop_dependency,
-                                      throttle, change,  submit};
+const struct adviser slurm_adviser = {release, cancel, drop_dependency, throttle, change, submit};
 
 /* Spur takes Slurm's lines for these. */
-const struct adviser spur_adviser = {"Spur", release, cancel, .change = resubmit, submit};
+const struct adviser spur_adviser = {release, cancel, .change = resubmit, submit};

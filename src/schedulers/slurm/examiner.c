@@ -96,7 +96,6 @@ static int check_settings(struct checkup *checkup, struct runner *runner,
 }
 
 const struct examiner slurm_examiner = {
-    .scheduler = &slurm_scheduler,
     .to_see_all = "an administrator can take 'jobs' out of PrivateData in slurm.conf",
     .to_get_limits = TO_GET_ACCOUNTING,
     .check_settings = check_settings,

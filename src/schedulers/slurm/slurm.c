@@ -2,11 +2,15 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "schedulers/adviser.h"
+#include "schedulers/checkup.h"
 #include "schedulers/slurm/gpu_detail.h"
 #include "schedulers/slurm/policy_calls.h"
+#include "schedulers/slurm/sacct.h"
 #include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/sinfo.h"
 #include "schedulers/slurm/squeue.h"
+#include "schedulers/submitter.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -124,4 +128,8 @@ const struct scheduler slurm_scheduler = {
     .title = "Slurm",
     .detect = detect,
     .snapshot = read_snapshot,
+    .feed = &slurm_feed,
+    .submitter = &slurm_submitter,
+    .examiner = &slurm_examiner,
+    .adviser = &slurm_adviser,
 };

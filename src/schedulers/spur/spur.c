@@ -2,9 +2,12 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "schedulers/adviser.h"
 #include "schedulers/checkup.h"
+#include "schedulers/spur/accounting.h"
 #include "schedulers/spur/occupancy.h"
 #include "schedulers/spur/policy.h"
+#include "schedulers/submitter.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -165,6 +168,10 @@ const struct scheduler spur_scheduler = {
     .title = "Spur",
     .detect = detect,
     .snapshot = read_snapshot,
+    .feed = &spur_feed,
+    .submitter = &spur_submitter,
+    .examiner = &spur_examiner,
+    .adviser = &spur_adviser,
 };
 
 static const struct finding standing_findings[] = {
@@ -174,7 +181,6 @@ static const struct finding standing_findings[] = {
 };
 
 const struct examiner spur_examiner = {
-    .scheduler = &spur_scheduler,
     .to_see_all = "ask without a token: unset SPUR_AUTH_TOKEN and move ~/.spur/token aside, where "
                   "the controller allows it",
     .to_count_gpus = "update Spur to 0.6 or later; 0.10 also tells which jobs are exclusive",
