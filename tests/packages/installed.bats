@@ -74,7 +74,7 @@ check_program() {
 	tree_clone student
 	in_tree root apt-get install -qy make
 	run -2 in_tree student make -C muster demo
-	assert_has "$output" 'apt-get install build-essential cmake'
+	assert_has "$output" 'apt-get install build-essential binutils cmake'
 	cp "$(command -v micromamba)" "$TREE/usr/local/bin"
 	assert_has "$(in_tree student "${TRUSTING[@]}" make -C muster demo)" '176 GPUs'
 	in_tree student make -C muster install PREFIX=/home/student/.local
