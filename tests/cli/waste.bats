@@ -112,3 +112,7 @@ setup() {
 	assert_near "$(jq '.tables.totals[0].wasted_gpu_hours' answer.json)" \
 		"$(jq '.tables.jobs | group_by([.id, .start_time]) | map(map(.wasted_gpu_hours) | max) | add' answer.json)"
 }
+
+@test "evidence of one GPU is in the singular" {
+	assert_has "$(query '.tables.findings[].evidence' waste --demo --user newt)" 'held 1 GPU on each'
+}

@@ -70,11 +70,14 @@ static const struct column raw_columns[RAW_COUNT] = {
 static const char *evidence_text(struct arena *arena, const struct rule *rule, double measure,
                                  bool of_one_job)
 {
+    static const char *const singulars[] = {"{} GPU", "{} core", "{} hour"};
     double tenths = round(10 * measure) / 10;
-    const char *text =
-        text_replace(arena, rule->evidence, "{}",
-                     real_format(arena, measure, tenths < 100 && tenths != round(tenths)));
+    const char *text = rule->evidence;
 
+    for (size_t i = 0; tenths == 1 && i < ARRAY_LEN(singulars); i++)
+        text = text_replace(arena, text, arena_printf(arena, "%ss", singulars[i]), singulars[i]);
+    text = text_replace(arena, text, "{}",
+                        real_format(arena, measure, tenths < 100 && tenths != round(tenths)));
     return of_one_job && !rule->site_sql ? text_replace(arena, text, "their", "its") : text;
 }
 
