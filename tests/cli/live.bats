@@ -59,7 +59,8 @@ ONE_NODE='[{"NodeList": "g1", "Gres": "gpu:a100:4", "GresUsed": "gpu:a100:0"}]'
 	slurm_stand_ins '[{"JobID": 1, "NodeList": "g[1-2]", "tres-alloc": "cpu=2,gres/gpu=2"}, {"JobID": 2, "NodeList": "g2", "UserName": "otter", "tres-alloc": "cpu=1,gres/gpu=1"},
 		{"JobID": 3, "JobArrayID": "3_[1,4-10:3%2]", "State": "PENDING", "Partition": "gpu,short", "tres-alloc": "cpu=1,gres/gpu=2"}]' \
 		'[{"NodeList": "g1", "Gres": "gpu:a100:4", "GresUsed": "gpu:a100:1"}, {"NodeList": "g2", "Gres": "gpu:a100:4", "GresUsed": "gpu:a100:2"},
-		{"NodeList": "g2", "Partition": "short", "Gres": "gpu:a100:4", "GresUsed": "gpu:a100:2"}]'
+		{"NodeList": "g2", "Partition": "debug", "Gres": "gpu:a100:4", "GresUsed": "gpu:a100:2"}]'
+	assert_equal "$(query '[.tables.nodes[].partitions]' nodes)" '["gpu","debug,gpu"]'
 	assert_equal "$(query '[(.tables.holders[] | .account, .gpus, .nodes, .pending, .gpus_pending), .tables.totals[0].gpus]' who --by account)" '["vision",3,2,4,8,8]'
 	assert_equal "$(query '[.tables.jobs[].id]' jobs --partition short)" '["3_[1,4-10:3%2]"]'
 }

@@ -92,13 +92,17 @@ static enum field read_node(struct arena *arena, char *const *fields, struct nod
     return sinfo_set_gres(arena, node, fields[GRES], fields[GRES_USED]) < 0 ? GRES_USED : ALL_VALID;
 }
 
+/* Keeps the list sorted, as the order of sinfo's rows changes from call to call. */
 static void add_partition(struct arena *arena, struct node *node, char *partition)
 {
+    text_list all = text_split(arena, node->partitions, ',');
+
     partition[strcspn(partition, "*")] = '\0';
-    if (*partition)
-        node->partitions = node->partitions
-                               ? arena_printf(arena, "%s,%s", node->partitions, partition)
-                               : partition;
+    if (!*partition)
+        return;
+    *VECTOR_PUSH(arena, all) = partition;
+    text_list_sort(&all);
+    node->partitions = text_join(arena, &all, ",");
 }
 
 int sinfo_read(struct arena *arena, char *text, size_t length, struct snapshot *snapshot,
