@@ -35,7 +35,7 @@ examples() {
 	for page in "$ROOT"/*.md "$ROOT"/docs/*.md; do
 		while read -r link; do
 			[[ -e ${page%/*}/$link ]] || fail "$page links to $link"
-		done < <(grep -oE '\]\([^):#]+' "$page" | cut -c3-)
+		done < <(grep -oE '\]\([^)#]+' "$page" | cut -c3- | grep -v ://)
 	done
 }
 
