@@ -28,13 +28,17 @@ static double between(struct source *source, double low, double high)
     return low + (high - low) * uniform(source);
 }
 
-#define PICK(source, array) (array)[(size_t)(uniform(source) * (double)ARRAY_LEN(array))]
+static size_t index_below(struct source *source, size_t count)
+{
+    return (size_t)(uniform(source) * (double)count);
+}
+
+#define PICK(source, array) (array)[index_below(source, ARRAY_LEN(array))]
 
 static const struct person *draw_person(struct source *source, enum hardware hardware)
 {
     for (;;) {
-        const struct person *person =
-            &demo_people[(size_t)(uniform(source) * (double)demo_people_count)];
+        const struct person *person = &demo_people[index_below(source, demo_people_count)];
 
         if (person->hardware == hardware && uniform(source) * 9 < person->activity)
             return person;

@@ -6,6 +6,7 @@ setup() { isolate; }
 
 # Both print a line for each heading and each table row, as plain text.
 markdown_outline() {
+	# shellcheck disable=SC2016
 	sed -E '/^```/,/^```/d; /^(#|\|)/!d; /^\| --/d; s/\*\*//g; s/ *\| +| +\|$/|/g; s/\\(.)/\1/g; s/&lt;/</g; s/&gt;/>/g; s/&amp;/\&/g'
 }
 html_outline() {

@@ -73,7 +73,7 @@ cancel() {
 	assert_equal "$(query '.tables.totals[0].users' report usage)" 4
 }
 
-nothing_runs() { [[ ! $(as_admin sacct -anXP -o State | grep -E 'RUNNING|PENDING') ]]; }
+nothing_runs() { [[ ! $(as_admin sacct -anXP -o State) =~ RUNNING|PENDING ]]; }
 
 @test "after ingest, usage agrees with sums taken from sacct" {
 	muster ingest
