@@ -40,8 +40,9 @@ static const char *used_resources(struct arena *arena, const char *figures)
     VECTOR_EACH (item, items) {
         const char *amount = strchr(*item, '(');
 
-        if (!amount++)
+        if (!amount)
             continue;
+        amount++;
         buffer_separate(&used, ",");
         buffer_printf(&used, "%.*s=%.*s", (int)strcspn(*item, "="), *item,
                       (int)strcspn(amount, ")"), amount);
@@ -54,8 +55,8 @@ static int64_t used_count(const char *figure)
     const char *amount = figure ? strchr(figure, '(') : NULL;
     int64_t count = UNKNOWN;
 
-    if (amount++)
-        digits_scan(&amount, &count);
+    if (amount)
+        digits_scan(&(const char *){amount + 1}, &count);
     return count;
 }
 
