@@ -1,5 +1,12 @@
 # What `make install` puts into a prefix. The result can be moved, and needs nothing from here.
-install(TARGETS muster DESTINATION bin)
+
+# Linked apart: to make room for another library path in a program that it installs, CMake leaves an
+# empty entry in the built one, which would then load libraries from the working directory.
+add_executable(muster_installed src/cli/main.c)
+target_link_libraries(muster_installed PRIVATE muster_core)
+set_target_properties(muster_installed PROPERTIES
+    OUTPUT_NAME muster RUNTIME_OUTPUT_DIRECTORY installed BUILD_WITH_INSTALL_RPATH ON)
+install(TARGETS muster_installed DESTINATION bin)
 foreach(link IN LISTS MUSTER_LINKS)
     install(PROGRAMS "${PROJECT_BINARY_DIR}/${link}" DESTINATION bin)
 endforeach()

@@ -98,3 +98,8 @@ setup() { isolate; }
 	need_public_samples
 	assert_equal "$(query '.tables.totals[0] | [.jobs, .users, (.gpu_hours * 100 | round)]' report usage --all --db "$PUBLIC_SAMPLES/sacct/fox-2025-gpu.psv")" '[122,24,93334]'
 }
+
+@test "no library is loaded from the working directory" {
+	echo rubbish >libjansson.so.4
+	assert_has "$(muster --version)" 'muster '
+}
