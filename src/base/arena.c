@@ -1,15 +1,18 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
     BLOCK_BYTES = 64 * 1024,
     /* From this size an allocation has a block to itself, so that a vector can grow in place. */
     LARGE_BYTES = BLOCK_BYTES / 4,
+    HUGE_BYTES = 4 * 1024 * 1024,
 };
 
 struct block {
@@ -30,6 +33,14 @@ struct arena {
     struct deferred *deferred;
 };
 
+/* Faulting in small pages is a fifth of the time that a large queue takes. It is only advice. */
+static void advise_huge_pages(char *memory, size_t bytes)
+{
+    size_t into_page = (uintptr_t)memory % (size_t)getpagesize();
+
+    madvise(memory - into_page, bytes + into_page, MADV_HUGEPAGE);
+}
+
 void *memory_resize(void *memory, size_t bytes)
 {
     void *resized = realloc(memory, bytes ? bytes : 1);
@@ -38,6 +49,8 @@ void *memory_resize(void *memory, size_t bytes)
         fputs("muster: out of memory\n", stderr);
         _exit(1);
     }
+    if (bytes >= HUGE_BYTES)
+        advise_huge_pages(resized, bytes);
     return resized;
 }
 

@@ -8,11 +8,6 @@
 
 enum { LONGEST_GUESS = 64 };
 
-bool text_equal(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 const char *text_after(const char *text, const char *prefix)
 {
     size_t length = strlen(prefix);
@@ -65,16 +60,18 @@ char *text_trim(char *text)
 
 size_t text_cut(char *text, char separator, char **fields, size_t max)
 {
-    size_t count = 0;
+    size_t count = 1;
 
-    for (; text; count++) {
-        char *end = strchr(text, separator);
-
-        if (count < max)
-            fields[count] = text;
-        if (end && count + 1 < max)
-            *end = '\0';
-        text = end ? end + 1 : NULL;
+    if (!text)
+        return 0;
+    if (max)
+        fields[0] = text;
+    /* Fields are short, so a plain loop beats strchr. */
+    for (; *text; text++) {
+        if (*text == separator && count++ < max) {
+            *text = '\0';
+            fields[count - 1] = text + 1;
+        }
     }
     return count;
 }

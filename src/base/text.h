@@ -4,8 +4,14 @@
 #include "base/arena.h"
 
 #include <stdbool.h>
+#include <string.h>
 
-bool text_equal(const char *a, const char *b);
+/* Inline, as readers call it millions of times and mostly on text that differs at once. */
+static inline bool text_equal(const char *a, const char *b)
+{
+    return a && b ? *a == *b && strcmp(a, b) == 0 : a == b;
+}
+
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 /* What follows PREFIX, or NULL if TEXT does not start with it. */
