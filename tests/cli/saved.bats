@@ -113,3 +113,9 @@ job() {
 	rm "$STAND_INS/squeue"
 	assert_fails 1 'Unable to contact slurm controller' who --from broken
 }
+
+@test "a capture of format 1 opens" {
+	# The figures are those of the Spur sample's totals.tsv.
+	assert_equal "$(query '[.tables.holders[] | [.user, .gpus]]' who --from "$FIXTURES/capture-v1")" \
+		'[["otter",18],["marten",16],["lynx",8],["heron",6],["newt",2]]'
+}
