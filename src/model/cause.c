@@ -52,6 +52,7 @@ static const struct reason {
     {"None", CAUSE_UNSTATED, NULL},
     {"Queued", CAUSE_UNSTATED, NULL},
     {"no match found", CAUSE_HARDWARE, "no machine that suits it was free when it was last tried"},
+    {"PREEMPTION_", CAUSE_HARDWARE, "the machines that suit it run jobs that it may not displace"},
     {"insufficient priority", CAUSE_PRIORITY, NULL},
     {"group quota exceeded", CAUSE_LIMIT, "its group has used up its quota"},
     {"fair share exceeded", CAUSE_LIMIT, "its owner has used up their fair share"},

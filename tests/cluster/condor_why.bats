@@ -9,7 +9,7 @@ setup() { cluster_enter; }
 
 machines() { as_admin condor_status -constraint "SlotType =!= \"Dynamic\" && ($1)" -af Machine | wc -l; }
 runs() { [[ $(as_admin condor_q -allusers "$1" -af JobStatus) == 2 ]]; }
-was_tried() { [[ $(as_admin condor_q -allusers "$1" -af LastRejMatchReason) == 'no match'* ]]; }
+was_tried() { [[ $(as_admin condor_q -allusers "$1" -af LastRejMatchReason) != undefined ]]; }
 
 @test "status has all its sections, and says which ones the pool cannot fill" {
 	report=$(muster status)
@@ -32,8 +32,8 @@ was_tried() { [[ $(as_admin condor_q -allusers "$1" -af LastRejMatchReason) == '
 
 @test "a job that waits for a GPU which is only busy is not called impossible" {
 	id=$(as_user carol condor_submit -terse - <<<$'executable = /bin/true\nrequest_gpus = 1\nrequire_gpus = Capability > 8.0\nqueue')
-	# Until the job was tried, the collector's copy of the slots may still show the GPU as free.
-	assert_has 'hardware other' "$(query '.tables.reasons[0].cause' why "${id%% *}")"
+	assert_equal "$(query '.tables.reasons[0].cause' why "${id%% *}")" hardware
+	# And again once the negotiator has given its own reason.
 	eventually 90 was_tried "${id%% *}"
 	assert_equal "$(query '.tables.reasons[0].cause' why "${id%% *}")" hardware
 }
