@@ -30,7 +30,9 @@ in_tree() {
 		mount -t proc proc "$1/proc"
 		mount --rbind /dev "$1/dev"
 		mkdir -p "$1$2" && mount --bind "$2" "$1$2"
-		exec chroot --userspec="$3:$3" "$1" env -iC "$4" HOME="$4" LANG=C.UTF-8 \
+		# Not chroot, which the test clusters would leave on entering their namespaces.
+		cd "$1" && pivot_root . mnt && cd / && hash -r && umount -l /mnt
+		exec setpriv --reuid="$3" --regid="$3" --init-groups env -iC "$4" HOME="$4" LANG=C.UTF-8 \
 			PATH=/usr/local/bin:/usr/sbin:/usr/bin "${@:5}"' - "$TREE" "$TREES" "$1" "$home" "${@:2}"
 }
 
