@@ -7,8 +7,8 @@ setup_file() { cluster_start slurm; }
 teardown_file() { cluster_stop; }
 setup() { cluster_enter; }
 
-# The sample job too-slow runs out of time, and requeued starts, at a moment of its own.
-JOBS='[.tables.jobs[] | select(.name != "too-slow" and .name != "requeued") | [.id, .user, .account, .name, .state, .gpus, .gpu_type, .cpus, .nodes, .tasks]] | sort'
+# The sample job too-slow runs out of time at a moment of its own.
+JOBS='[.tables.jobs[] | select(.name != "too-slow") | [.id, .user, .account, .name, .state, .gpus, .gpu_type, .cpus, .nodes, .tasks]] | sort'
 NODES='[.tables.nodes[] | select(.gpus > 0) | [.name, .gpus, .gpus_held, .gpus_usable, .gpu_type, .cpus_held, .reason]]'
 
 @test "scontrol's text, on one line or several, and the JSON give the live jobs and nodes" {
