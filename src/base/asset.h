@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 struct asset {
-    const char *path; /* below src/, such as "views/report_usage.sql" */
+    const char *path; /* below src/, such as "commands/reports/usage.sql" */
     const char *data; /* NUL-terminated */
     const char *end;
 };

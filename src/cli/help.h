@@ -1,7 +1,7 @@
 /* Help, made from the commands' declarations. */
 #pragma once
 
-#include "views/command.h"
+#include "request/command.h"
 
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
 #include "base/utf8.h"
 #include "cli/help.h"
 #include "cli/options.h"
-#include "cli/output.h"
 #include "cli/registry.h"
+#include "request/output.h"
 
 #include <signal.h>
 #include <time.h>

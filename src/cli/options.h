@@ -1,7 +1,7 @@
 /* From the words of a command line to a command and its values. */
 #pragma once
 
-#include "views/command.h"
+#include "request/command.h"
 
 /* Finds the command that WORDS name, wherever the options stand, and takes its name out of them.
  * With only the first word of a family, such as "report", gives NULL and sets *FAMILY; with no

@@ -48,7 +48,7 @@
     X(determined)        \
     X(determined_submit) \
     X(store)             \
-    X(live)              \
+    X(accounting)        \
     X(shapes)            \
     X(database)          \
     X(gpu)               \
@@ -57,7 +57,7 @@
     X(submit)            \
     X(waste)             \
     X(outreach)          \
-    X(transport)         \
+    X(mailer)            \
     X(access)            \
     X(serve)
 

@@ -1,7 +1,7 @@
 /* Every command and every configuration key. */
 #pragma once
 
-#include "views/command.h"
+#include "request/command.h"
 
 /* Both end in NULL. */
 extern const struct command *const commands[];

@@ -1,7 +1,7 @@
 /* Shows every view in a browser and over HTTP. */
 #include "cli/registry.h"
-#include "views/history_source.h"
-#include "views/live_source.h"
+#include "request/history_source.h"
+#include "request/live_source.h"
 #include "web/server.h"
 
 static int run(struct request *request, struct error *err)

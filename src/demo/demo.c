@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "demo/cluster.h"
-#include "history/files.h"
+#include "import/files.h"
 #include "schedulers/slurm/slurm.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* A view's answer: sections of text, tables and charts, and notes. No renderer is assumed. */
 #pragma once
 
-#include "document/chart.h"
+#include "document/chart/chart.h"
 #include "document/table.h"
 
 enum block_kind {

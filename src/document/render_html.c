@@ -1,9 +1,9 @@
 /* A document as one HTML file that fetches nothing. */
 #include "base/asset.h"
 #include "base/utf8.h"
+#include "document/chart/svg_chart.h"
 #include "document/markup.h"
 #include "document/render.h"
-#include "document/svg_chart.h"
 
 enum { LONGEST_UNBROKEN_TEXT = 32, COLUMNS_OF_WIDE_TABLE = 10 };
 

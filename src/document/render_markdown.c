@@ -1,8 +1,8 @@
 /* A document as GitHub-flavoured Markdown that also reads well as plain text. */
 #include "base/utf8.h"
+#include "document/chart/terminal_chart.h"
 #include "document/markup.h"
 #include "document/render.h"
-#include "document/terminal_chart.h"
 
 #include <ctype.h>
 #include <string.h>

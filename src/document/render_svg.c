@@ -1,8 +1,8 @@
 /* A document's charts as one picture, with its title, facts and notes. */
 #include "base/utf8.h"
+#include "document/chart/svg_chart.h"
 #include "document/markup.h"
 #include "document/render.h"
-#include "document/svg_chart.h"
 #include "document/terminal_table.h"
 
 #include <stdlib.h>

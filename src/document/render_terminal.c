@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "document/cell_text.h"
-#include "document/terminal_chart.h"
+#include "document/chart/terminal_chart.h"
 #include "document/terminal_table.h"
 
 #include <sys/param.h>

@@ -1,4 +1,4 @@
-/* One run of one job: a row of the history. history/schema.c maps it to the store's columns. */
+/* One run of one job: a row of the history. store/schema.c maps it to the store's columns. */
 #pragma once
 
 #include "base/error.h"

@@ -27,7 +27,8 @@ struct submission {
 struct job_file {
     const char *text;        /* goes into NUM.job */
     const char *const *argv; /* the call that sends it; NULL if it is no program */
-    const char *gate;        /* goes into NUM.gate, for a helper job that lets the part start */
+    const char
+        *wait_script; /* goes into NUM.wait_script, for a helper job that lets the part start */
 };
 
 /* A task that the scheduler has, or had until lately. */

@@ -8,10 +8,10 @@
 #include <string.h>
 #include <wctype.h>
 
-void board_init(struct board *board, struct errands *errands, const struct filter *filter)
+void board_init(struct board *board, struct task_pool *tasks, const struct filter *filter)
 {
     *board = (struct board){
-        .errands = errands,
+        .tasks = tasks,
         .filter = *filter,
         .holders = {"user,gpus,gpus_pending,cpus,nodes,running,pending,gpu_types", "gpus", true},
         .queue = {"id,user,name,state,gpus,gpu_type,reason,cpus,nodes,elapsed_s,partition,qos,"
@@ -67,9 +67,9 @@ static void load(struct board *board, struct listing *listing, const char *table
     listing_load(listing, board_table(board, table), &sieve);
 }
 
-void board_show(struct board *board, struct errand *data)
+void board_show(struct board *board, struct task *data)
 {
-    errand_drop(&board->data);
+    task_drop(&board->data);
     board->data = data;
     load(board, &board->holders, "holders");
     load(board, &board->queue, "jobs");
@@ -137,7 +137,7 @@ static void open_selected(struct board *board)
 static void ask_why(struct board *board, const char *kind, const char *name)
 {
     if (name)
-        page_open_errand(&board->page, errand_why(board->errands, board->data, kind, name));
+        page_open_errand(&board->page, task_why(board->tasks, board->data, kind, name));
 }
 
 static void go_back(struct board *board)
@@ -227,5 +227,5 @@ void board_free(struct board *board)
     listing_free(&board->holders);
     listing_free(&board->queue);
     arena_destroy(board->map.arena);
-    errand_drop(&board->data);
+    task_drop(&board->data);
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/filter.h"
-#include "tui/errand.h"
 #include "tui/listing.h"
 #include "tui/screen.h"
+#include "tui/task.h"
 
 enum pane { PANE_HOLDERS, PANE_MAP, PANE_QUEUE, PANE_COUNT };
 enum { BOARD_LONGEST_TEXT = 255 };
@@ -19,8 +19,8 @@ struct gpu_map {
 
 /* A document that covers the panes until it is closed. */
 struct page {
-    struct arena *arena;   /* NULL while none is open */
-    struct errand *errand; /* that the document is from, or will be */
+    struct arena *arena; /* NULL while none is open */
+    struct task *task;   /* that the document is from, or will be */
     const struct document *doc;
     const char *job_id; /* of the waiting job that it is about, or NULL */
     text_list lines;
@@ -29,9 +29,9 @@ struct page {
 };
 
 struct board {
-    struct errands *errands;
+    struct task_pool *tasks;
     struct filter filter;
-    struct errand *data; /* the last good refresh, or NULL before the first */
+    struct task *data; /* the last good refresh, or NULL before the first */
 
     /* How the asking goes. */
     const char *failure; /* of the last call, or NULL */
@@ -50,9 +50,9 @@ struct board {
     char opened[BOARD_LONGEST_TEXT + 1];
 };
 
-void board_init(struct board *board, struct errands *errands, const struct filter *filter);
+void board_init(struct board *board, struct task_pool *tasks, const struct filter *filter);
 /* Takes over the caller's hold on a finished refresh. */
-void board_show(struct board *board, struct errand *data);
+void board_show(struct board *board, struct task *data);
 /* False if it is the key to leave with. */
 bool board_press(struct board *board, int key);
 void board_draw(struct board *board);
@@ -68,9 +68,9 @@ int gpu_map_lines(const struct gpu_map *map);
 void gpu_map_draw(struct gpu_map *map, struct band band, bool focused, const char *caller);
 void gpu_map_draw_legend(int line, int column);
 
-void page_open_job(struct page *page, struct errand *data, const struct table *jobs, size_t row);
-/* Takes over the caller's hold on an errand that may still be at work. */
-void page_open_errand(struct page *page, struct errand *errand);
-void page_open_help(struct page *page, struct errand *data);
+void page_open_job(struct page *page, struct task *data, const struct table *jobs, size_t row);
+/* Takes over the caller's hold on a task that may still be at work. */
+void page_open_errand(struct page *page, struct task *task);
+void page_open_help(struct page *page, struct task *data);
 void page_draw(struct page *page, struct band band);
 void page_close(struct page *page);

@@ -42,14 +42,14 @@ static void draw_title(const struct canvas *canvas)
     int column =
         screen_put(0, 0, STYLE_TITLE, snapshot->cluster ? snapshot->cluster : snapshot->scheduler);
 
-    if (board->errands->request->demo_capture)
+    if (board->tasks->request->demo_capture)
         column = screen_put(0, column + GAP, STYLE_WARNING, "demo");
     column =
         screen_put(0, column + GAP, STYLE_PLAIN, time_format_as(arena, snapshot->time, "%H:%M:%S"));
     column = screen_put(0, column + GAP, board->failure ? STYLE_BAD : STYLE_DIM, age);
     if (filters)
         column = screen_put(0, column + GAP, STYLE_BOLD, filters);
-    if (board->data->doc->notes.count > (board->errands->request->demo_capture != NULL))
+    if (board->data->doc->notes.count > (board->tasks->request->demo_capture != NULL))
         screen_put(0, column + GAP, STYLE_WARNING, "see the notes under ?");
 }
 

@@ -23,22 +23,22 @@ static const char *const keys[][2] = {
 };
 
 /* Takes over a hold on ERRAND. */
-static void open_page(struct page *page, struct errand *errand)
+static void open_page(struct page *page, struct task *task)
 {
     page_close(page);
-    *page = (struct page){arena_create(), errand};
+    *page = (struct page){arena_create(), task};
 }
 
-static struct document *open_own(struct page *page, struct errand *data)
+static struct document *open_own(struct page *page, struct task *data)
 {
     struct document *doc;
 
-    open_page(page, errand_hold(data));
+    open_page(page, task_hold(data));
     page->doc = doc = document_create(page->arena, "top", data->snapshot->time);
     return doc;
 }
 
-void page_open_job(struct page *page, struct errand *data, const struct table *jobs, size_t row)
+void page_open_job(struct page *page, struct task *data, const struct table *jobs, size_t row)
 {
     struct document *doc = open_own(page, data);
     const char *id = table_text(jobs, row, "id");
@@ -54,12 +54,12 @@ void page_open_job(struct page *page, struct errand *data, const struct table *j
         page->job_id = id;
 }
 
-void page_open_errand(struct page *page, struct errand *errand)
+void page_open_errand(struct page *page, struct task *task)
 {
-    open_page(page, errand);
+    open_page(page, task);
 }
 
-void page_open_help(struct page *page, struct errand *data)
+void page_open_help(struct page *page, struct task *data)
 {
     static const struct column columns[] = {{"key", COLUMN_TEXT, 0, NULL},
                                             {"does", COLUMN_TEXT, COLUMN_PROSE, NULL}};
@@ -110,11 +110,11 @@ void page_draw(struct page *page, struct band band)
 {
     size_t last_top;
 
-    if (!page->doc && page->errand->done)
-        page->doc = page->errand->doc;
+    if (!page->doc && page->task->done)
+        page->doc = page->task->doc;
     if (!page->doc) {
-        screen_put(band.top, 0, page->errand->done ? STYLE_BAD : STYLE_DIM,
-                   page->errand->done ? page->errand->err.text : "Working it out...");
+        screen_put(band.top, 0, page->task->done ? STYLE_BAD : STYLE_DIM,
+                   page->task->done ? page->task->err.text : "Working it out...");
         return;
     }
     if (page->width != screen_width())
@@ -131,7 +131,7 @@ void page_draw(struct page *page, struct band band)
 
 void page_close(struct page *page)
 {
-    errand_drop(&page->errand);
+    task_drop(&page->task);
     arena_destroy(page->arena);
     *page = (struct page){0};
 }

@@ -137,7 +137,7 @@ int screen_open(bool ascii, int *wake_fd, struct error *err)
     return 0;
 }
 
-/* The pipe stays open, for errands that are still at work. */
+/* The pipe stays open, for tasks that are still at work. */
 void screen_close(void)
 {
     if (!terminal.curses)

@@ -1,10 +1,10 @@
 /* The full-screen live view: its loop of keys, refreshes and pictures. */
 #include "base/clock.h"
+#include "request/filters.h"
+#include "request/history_source.h"
+#include "request/live_source.h"
 #include "tui/board.h"
 #include "tui/pace.h"
-#include "views/filters.h"
-#include "views/history_source.h"
-#include "views/live_source.h"
 
 #include <math.h>
 #include <signal.h>
@@ -16,10 +16,10 @@ enum { RULES_LIFE_S = 900, SIGNAL_STATUS = 128 };
 #define REDRAW_S 1.0
 
 struct session {
-    struct errands errands;
+    struct task_pool tasks;
     struct board board;
-    struct errand *refresh; /* under way, or NULL */
-    struct errand *rules;   /* the last refresh that read the site's rules */
+    struct task *refresh; /* under way, or NULL */
+    struct task *rules;   /* the last refresh that read the site's rules */
     struct pace pace;
     double last_key_s, last_call_s;
     struct error failure;
@@ -33,8 +33,8 @@ static void ask_if_due(struct session *session)
     session->board.next_call_s = session->last_call_s + pace_pause_s(&session->pace);
     if (!session->refresh && (!session->board.data || now_s >= session->board.next_call_s)) {
         if (session->rules && now_s - session->rules->ended_s > RULES_LIFE_S)
-            errand_drop(&session->rules);
-        session->refresh = errand_refresh(&session->errands, session->rules);
+            task_drop(&session->rules);
+        session->refresh = task_refresh(&session->tasks, session->rules);
     }
     session->board.asking = session->refresh != NULL;
 }
@@ -42,7 +42,7 @@ static void ask_if_due(struct session *session)
 /* Fails only if there has been no good answer yet. */
 static int take_answer(struct session *session, struct error *err)
 {
-    struct errand *refresh = session->refresh;
+    struct task *refresh = session->refresh;
 
     if (!refresh || !refresh->done)
         return 0;
@@ -53,11 +53,11 @@ static int take_answer(struct session *session, struct error *err)
     session->board.failure = refresh->doc ? NULL : session->failure.text;
     if (!refresh->doc) {
         session->failure = *err = refresh->err;
-        errand_drop(&refresh);
+        task_drop(&refresh);
         return session->board.data ? 0 : -1;
     }
     if (!session->rules)
-        session->rules = errand_hold(refresh);
+        session->rules = task_hold(refresh);
     board_show(&session->board, refresh);
     return 0;
 }
@@ -83,7 +83,7 @@ static int watch(struct session *session, struct error *err)
             return 0;
         ask_if_due(session);
         board_draw(&session->board);
-        errands_sweep(&session->errands);
+        tasks_sweep(&session->tasks);
         screen_wait(REDRAW_S);
     }
     return screen_stop_signal() == SIGINT ? 0 : SIGNAL_STATUS + screen_stop_signal();
@@ -92,7 +92,7 @@ static int watch(struct session *session, struct error *err)
 static int run(struct request *request, struct error *err)
 {
     struct session session = {
-        .errands = {request},
+        .tasks = {request},
         .pace = {(double)args_integer(&request->args, "interval")},
         .last_key_s = clock_elapsed_s(),
     };
@@ -103,14 +103,14 @@ static int run(struct request *request, struct error *err)
         return error_usage(err, "--interval cannot be under %d s: polling bogs a scheduler down",
                            PACE_SHORTEST_S);
     if (request_filter(request, NULL, &filter, err) < 0 ||
-        screen_open(args_switch(&request->args, "ascii"), &session.errands.wake_fd, err) < 0)
+        screen_open(args_switch(&request->args, "ascii"), &session.tasks.wake_fd, err) < 0)
         return -1;
-    board_init(&session.board, &session.errands, &filter);
+    board_init(&session.board, &session.tasks, &filter);
     status = watch(&session, err);
     screen_close();
     board_free(&session.board);
-    /* What a stuck errand reads must not be freed under it. */
-    if (!errands_stop(&session.errands))
+    /* What a stuck task reads must not be freed under it. */
+    if (!tasks_stop(&session.tasks))
         _exit(status);
     return status;
 }

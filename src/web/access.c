@@ -128,14 +128,14 @@ static bool is_our_host(const struct access *access, struct arena *arena, const 
     return inet_pton(bracketed ? AF_INET6 : AF_INET, name, &address) == 1;
 }
 
-int access_check_host(const struct access *access, struct exchange *exchange)
+int access_check_host(const struct access *access, struct http_call *call)
 {
-    const char *header = exchange_header(exchange, "Host");
+    const char *header = call_header(call, "Host");
 
     if (!header)
-        return reply_error(exchange, STATUS_BAD_REQUEST, "the request needs one Host header");
-    if (!is_our_host(access, exchange->arena, header))
-        return reply_error(exchange, STATUS_FORBIDDEN,
+        return reply_error(call, STATUS_BAD_REQUEST, "the request needs one Host header");
+    if (!is_our_host(access, call->arena, header))
+        return reply_error(call, STATUS_FORBIDDEN,
                            "this server does not go by that name; serve.hosts can add it");
     return 0;
 }
@@ -154,10 +154,10 @@ static bool is_secret(const char *given, const char *secret)
     return difference == 0;
 }
 
-static const char *bearer_token(const struct exchange *exchange)
+static const char *bearer_token(const struct http_call *call)
 {
     static const char scheme[] = "Bearer ";
-    const char *header = exchange_header(exchange, "Authorization");
+    const char *header = call_header(call, "Authorization");
 
     if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
         return NULL;
@@ -165,10 +165,10 @@ static const char *bearer_token(const struct exchange *exchange)
     return header + strspn(header, " ");
 }
 
-static bool comes_from_proxy(const struct access *access, const struct exchange *exchange)
+static bool comes_from_proxy(const struct access *access, const struct http_call *call)
 {
-    return (known(access->proxy_uid) && exchange->peer_uid == access->proxy_uid) ||
-           is_secret(exchange_header(exchange, SECRET_HEADER), access->proxy_secret);
+    return (known(access->proxy_uid) && call->peer_uid == access->proxy_uid) ||
+           is_secret(call_header(call, SECRET_HEADER), access->proxy_secret);
 }
 
 static bool is_listed(const json_t *users, const char *user)
@@ -205,29 +205,29 @@ static bool is_user_name(const char *name)
     return name && *name && !strpbrk(name, ", \t") && !text_equal(name, "(null)");
 }
 
-int access_identify(const struct access *access, struct exchange *exchange, struct viewer *viewer)
+int access_identify(const struct access *access, struct http_call *call, struct viewer *viewer)
 {
-    const char *user = exchange_header(exchange, access->user_header);
-    bool proxied = comes_from_proxy(access, exchange);
+    const char *user = call_header(call, access->user_header);
+    bool proxied = comes_from_proxy(access, call);
 
     if (proxied && is_user_name(user)) {
-        *viewer = viewer_named(access, exchange->arena, user);
+        *viewer = viewer_named(access, call->arena, user);
         return 0;
     }
-    if (is_secret(bearer_token(exchange), access->token)) {
+    if (is_secret(bearer_token(call), access->token)) {
         *viewer = (struct viewer){.user = access->owner, .role = "staff", .has_token = true};
         return 0;
     }
-    reply_header(exchange, "WWW-Authenticate", "Bearer realm=\"muster\"");
+    reply_header(call, "WWW-Authenticate", "Bearer realm=\"muster\"");
     if (proxied)
-        return reply_error(exchange, STATUS_UNAUTHORIZED, "the proxy must name one user in %s",
+        return reply_error(call, STATUS_UNAUTHORIZED, "the proxy must name one user in %s",
                            access->user_header);
     return reply_error(
-        exchange, STATUS_UNAUTHORIZED,
+        call, STATUS_UNAUTHORIZED,
         "send the token that 'muster serve' printed, as 'Authorization: Bearer TOKEN'");
 }
 
-int access_confine(const struct viewer *viewer, struct request *request, struct exchange *exchange)
+int access_confine(const struct viewer *viewer, struct request *request, struct http_call *call)
 {
     const char *name = request->command->name;
 
@@ -235,7 +235,7 @@ int access_confine(const struct viewer *viewer, struct request *request, struct 
     request->scope = viewer->scope;
     if (!viewer->scope || text_in_list(VIEWS_FOR_ALL, name) || text_starts(name, FAMILY_FOR_ALL))
         return 0;
-    return reply_error(exchange, STATUS_FORBIDDEN, "only staff may see '%s'", name);
+    return reply_error(call, STATUS_FORBIDDEN, "only staff may see '%s'", name);
 }
 
 const char *access_failure(const struct viewer *viewer, const struct error *err)

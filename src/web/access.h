@@ -2,9 +2,9 @@
  * either decided. */
 #pragma once
 
-#include "history/history.h"
-#include "views/command.h"
-#include "web/exchange.h"
+#include "query/history.h"
+#include "request/command.h"
+#include "web/http_call.h"
 
 struct access {
     const struct config *config;
@@ -30,10 +30,10 @@ int access_load(struct arena *arena, const struct config *config, const char *ow
                 struct access *access, struct error *err);
 
 /* When these three fail, they have replied. */
-int access_check_host(const struct access *access, struct exchange *exchange);
-int access_identify(const struct access *access, struct exchange *exchange, struct viewer *viewer);
+int access_check_host(const struct access *access, struct http_call *call);
+int access_identify(const struct access *access, struct http_call *call, struct viewer *viewer);
 /* Confines a request that is ready to be answered to what the viewer may see, or refuses it. */
-int access_confine(const struct viewer *viewer, struct request *request, struct exchange *exchange);
+int access_confine(const struct viewer *viewer, struct request *request, struct http_call *call);
 /* What VIEWER may read of a view's failure, whose text can quote anyone's row. */
 const char *access_failure(const struct viewer *viewer, const struct error *err);
 

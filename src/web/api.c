@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "document/render.h"
-#include "views/live_source.h"
+#include "request/live_source.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -19,11 +19,11 @@ const struct param api_params[] = {
 
 struct question {
     struct request request; /* first, so that its callback can find the rest */
-    struct visit *visit;
+    struct viewer_call *visit;
     const struct renderer *renderer;
-    struct sighting sighting;
+    struct cached_snapshot cached;
     bool is_live; /* it has no answer without a snapshot */
-    struct pass *pass;
+    struct query_slot *slot;
 };
 
 const struct param *api_path_param(const struct args *args)
@@ -35,9 +35,9 @@ const struct param *api_path_param(const struct args *args)
     return NULL;
 }
 
-int api_read_options(const struct target *target, struct args *args, struct error *err)
+int api_read_options(const struct url_parts *url, struct args *args, struct error *err)
 {
-    VECTOR_EACH (option, target->options) {
+    VECTOR_EACH (option, url->options) {
         const struct param *param = args_find(args, option->name);
         const char *value = option->value ? option->value : "";
 
@@ -51,33 +51,33 @@ int api_read_options(const struct target *target, struct args *args, struct erro
     return 0;
 }
 
-static void reply_no_such_view(const struct visit *visit)
+static void reply_no_such_view(const struct viewer_call *visit)
 {
-    struct arena *arena = visit->exchange->arena;
-    const char *typed = text_join(arena, &visit->target.segments, "/");
+    struct arena *arena = visit->call->arena;
+    const char *typed = text_join(arena, &visit->url.segments, "/");
     text_list paths = {0};
 
-    for (const struct command *const *command = visit->site->commands; *command; command++) {
+    for (const struct command *const *command = visit->server->commands; *command; command++) {
         text_list words = text_split(arena, (*command)->name, ' ');
 
         if (access_offers_command(*command))
             *VECTOR_PUSH(arena, paths) = text_join(arena, &words, "/");
     }
-    reply_error(visit->exchange, STATUS_NOT_FOUND, "there is no view '%s' in openapi.json%s", typed,
+    reply_error(visit->call, STATUS_NOT_FOUND, "there is no view '%s' in openapi.json%s", typed,
                 text_suggest(arena, typed, &paths));
 }
 
 /* Takes the command's one or two words off the path. */
-static const struct command *take_command(struct visit *visit)
+static const struct command *take_command(struct viewer_call *visit)
 {
     for (size_t count = 2; count > 0; count--) {
-        const text_list words = {visit->target.segments.items, count, count};
+        const text_list words = {visit->url.segments.items, count, count};
         const struct command *command;
 
-        if (visit->target.segments.count < count)
+        if (visit->url.segments.count < count)
             continue;
-        command = site_view(visit->site, text_join(visit->exchange->arena, &words, " "));
-        if (command && target_enter(&visit->target, &words))
+        command = server_view(visit->server, text_join(visit->call->arena, &words, " "));
+        if (command && url_parts_take_prefix(&visit->url, &words))
             return command;
     }
     return NULL;
@@ -85,16 +85,16 @@ static const struct command *take_command(struct visit *visit)
 
 static int read_arguments(struct question *question, struct error *err)
 {
-    const struct target *target = &question->visit->target;
-    const char *accepted = exchange_header(question->visit->exchange, "Accept"), *format;
+    const struct url_parts *url = &question->visit->url;
+    const char *accepted = call_header(question->visit->call, "Accept"), *format;
     struct args *args = &question->request.args;
 
     args_declare(args, api_params);
-    VECTOR_EACH (name, target->segments) {
+    VECTOR_EACH (name, url->segments) {
         if (args_add(args, api_path_param(args), *name, err) < 0)
             return -1;
     }
-    if (api_read_options(target, args, err) < 0)
+    if (api_read_options(url, args, err) < 0)
         return -1;
     if (args_integer(args, "page") == 0 || args_integer(args, "page-size") == 0)
         return error_usage(err, "--page and --page-size must be 1 or more");
@@ -155,8 +155,8 @@ static void turn_to_page(struct question *question, struct document *doc)
         }
     }
     if (tables.count)
-        reply_header(question->visit->exchange, "Muster-Rows",
-                     buffer_finish(&rows, question->visit->exchange->arena));
+        reply_header(question->visit->call, "Muster-Rows",
+                     buffer_finish(&rows, question->visit->call->arena));
 }
 
 static const char *download_header(struct arena *arena, const struct document *doc,
@@ -172,7 +172,7 @@ static const char *download_header(struct arena *arena, const struct document *d
 static int render(struct question *question, const struct document *doc, struct error *err)
 {
     const struct renderer *renderer = question->renderer;
-    struct exchange *exchange = question->visit->exchange;
+    struct http_call *call = question->visit->call;
     size_t length = 0;
     char *text = NULL;
     FILE *out = open_memstream(&text, &length);
@@ -183,72 +183,71 @@ static int render(struct question *question, const struct document *doc, struct 
     rc = renderer->render(doc, &(struct render_options){0}, out, err);
     if (fclose(out) != 0 && rc == 0)
         rc = error_system(err, "cannot hold the answer");
-    arena_defer(exchange->arena, free, text);
+    arena_defer(call->arena, free, text);
     if (rc < 0)
         return -1;
     if (renderer == &json_renderer) {
-        reply_text(exchange, renderer->media_type, text);
+        reply_text(call, renderer->media_type, text);
         return 0;
     }
-    reply_text(exchange, arena_printf(exchange->arena, "%s; charset=utf-8", renderer->media_type),
-               text);
-    reply_header(exchange, "Content-Disposition", download_header(exchange->arena, doc, renderer));
+    reply_text(call, arena_printf(call->arena, "%s; charset=utf-8", renderer->media_type), text);
+    reply_header(call, "Content-Disposition", download_header(call->arena, doc, renderer));
     return 0;
 }
 
 static int answer(struct question *question, struct error *err)
 {
-    const struct sighting *sighting = &question->sighting;
+    const struct cached_snapshot *cached = &question->cached;
     struct document *doc;
 
     if (request_answer(&question->request, &doc, err) < 0)
         return -1;
-    if (sighting->snapshot && sighting->trouble)
+    if (cached->snapshot && cached->trouble)
         document_note(doc, "The cluster's state is old, from %s: %s.",
-                      time_format(doc->arena, sighting->snapshot->time), sighting->trouble);
+                      time_format(doc->arena, cached->snapshot->time), cached->trouble);
     turn_to_page(question, doc);
     return render(question, doc, err);
 }
 
 static void reply_failure(const struct question *question, const struct error *err, bool is_late)
 {
-    struct exchange *exchange = question->visit->exchange;
+    struct http_call *call = question->visit->call;
 
     if (err->wrong_usage)
-        reply_error(exchange, STATUS_BAD_REQUEST, "%s", err->text);
+        reply_error(call, STATUS_BAD_REQUEST, "%s", err->text);
     else if (is_late)
-        reply_error(exchange, STATUS_TIMED_OUT,
+        reply_error(call, STATUS_TIMED_OUT,
                     "the query took more than %g s; narrow its window or its filters",
-                    question->visit->site->query_limit_s);
-    else if (question->is_live && !question->sighting.snapshot)
-        reply_error(exchange, STATUS_UNAVAILABLE, "%s", question->sighting.trouble);
+                    question->visit->server->query_limit_s);
+    else if (question->is_live && !question->cached.snapshot)
+        reply_error(call, STATUS_UNAVAILABLE, "%s", question->cached.trouble);
     else if (err->not_found)
-        reply_error(exchange, STATUS_NOT_FOUND, "%s", err->text);
+        reply_error(call, STATUS_NOT_FOUND, "%s", err->text);
     else
-        reply_error(exchange, STATUS_FAILED, "%s", access_failure(&question->visit->viewer, err));
+        reply_error(call, STATUS_FAILED, "%s", access_failure(&question->visit->viewer, err));
 }
 
 static void watch_database(struct request *request, struct database *database)
 {
-    gate_watch(((struct question *)request)->pass, database);
+    limiter_watch(((struct question *)request)->slot, database);
 }
 
 static void make_reply(void *context)
 {
     struct question *question = context;
-    const struct visit *visit = question->visit;
-    const struct site *site = visit->site;
-    double deadline_s = clock_elapsed_s() + site->query_limit_s;
+    const struct viewer_call *visit = question->visit;
+    const struct server_state *server = visit->server;
+    double deadline_s = clock_elapsed_s() + server->query_limit_s;
     struct error err = {0};
 
-    question->pass = gate_enter(question->is_live ? site->live_gate : site->history_gate,
-                                question->request.arena,
-                                visit->viewer.has_token ? NULL : visit->viewer.user, deadline_s);
+    question->slot = limiter_acquire(
+        question->is_live ? server->live_limiter : server->history_limiter, question->request.arena,
+        visit->viewer.has_token ? NULL : visit->viewer.user, deadline_s);
     question->request.watch_database = watch_database;
-    if (!question->pass) {
-        reply_header(visit->exchange, "Retry-After", "5");
-        reply_error(visit->exchange, STATUS_UNAVAILABLE, "the server is busy; try again shortly");
-    } else if (access_confine(&visit->viewer, &question->request, visit->exchange) == 0 &&
+    if (!question->slot) {
+        reply_header(visit->call, "Retry-After", "5");
+        reply_error(visit->call, STATUS_UNAVAILABLE, "the server is busy; try again shortly");
+    } else if (access_confine(&visit->viewer, &question->request, visit->call) == 0 &&
                answer(question, &err) < 0) {
         reply_failure(question, &err, clock_elapsed_s() >= deadline_s);
     }
@@ -257,13 +256,14 @@ static void make_reply(void *context)
 /* A user's name has no space, so no two viewers can have the same key. */
 static const char *cache_key(const struct question *question)
 {
-    const struct visit *visit = question->visit;
+    const struct viewer_call *visit = question->visit;
     struct arena *arena = question->request.arena;
 
     return arena_printf(arena, "%s %s %" PRIu64 " %d %s %s %s", visit->viewer.role,
-                        visit->viewer.user ? visit->viewer.user : "", question->sighting.serial,
-                        question->sighting.trouble != NULL, site_history_stamp(visit->site, arena),
-                        question->renderer->name, visit->exchange->target);
+                        visit->viewer.user ? visit->viewer.user : "", question->cached.serial,
+                        question->cached.trouble != NULL,
+                        server_history_stamp(visit->server, arena), question->renderer->name,
+                        visit->call->raw_url);
 }
 
 static void forget_option(struct args *args, const char *name)
@@ -281,30 +281,29 @@ static void ask(struct question *question)
 {
     /* A view that finds no snapshot in its request would ask the scheduler itself. */
     static const struct snapshot no_snapshot;
-    const struct sighting *sighting = &question->sighting;
-    struct exchange *exchange = question->visit->exchange;
+    const struct cached_snapshot *cached = &question->cached;
+    struct http_call *call = question->visit->call;
     struct request *request = &question->request;
 
     if (takes_snapshot(request->command))
-        question->sighting = site_sighting(question->visit->site, request->arena);
-    request->snapshot = sighting->snapshot ? sighting->snapshot : &no_snapshot;
+        question->cached = server_snapshot(question->visit->server, request->arena);
+    request->snapshot = cached->snapshot ? cached->snapshot : &no_snapshot;
     question->is_live = is_live(request);
     /* On a command line, naming a source picks the queue or the history. A server has both. */
-    if (question->visit->site->lookout)
+    if (question->visit->server->snapshots)
         forget_option(&request->args, question->is_live ? "db" : "from");
-    reply_cache_answer(question->visit->site->cache, cache_key(question), exchange, make_reply,
+    reply_cache_answer(question->visit->server->cache, cache_key(question), call, make_reply,
                        question);
-    if (exchange->reply.status == STATUS_NOT_FOUND && args_switch(&request->args, "if-any"))
-        exchange->reply = (struct reply){.status = STATUS_NO_CONTENT, .body = ""};
-    if (!sighting->snapshot)
+    if (call->reply.status == STATUS_NOT_FOUND && args_switch(&request->args, "if-any"))
+        call->reply = (struct reply){.status = STATUS_NO_CONTENT, .body = ""};
+    if (!cached->snapshot)
         return;
-    reply_header(exchange, "Muster-Snapshot-Age",
-                 arena_printf(exchange->arena, "%.1f", sighting->age_s));
-    if (sighting->trouble)
-        reply_header(exchange, "Muster-Snapshot-Old", "true");
+    reply_header(call, "Muster-Snapshot-Age", arena_printf(call->arena, "%.1f", cached->age_s));
+    if (cached->trouble)
+        reply_header(call, "Muster-Snapshot-Old", "true");
 }
 
-void api_answer(struct visit *visit)
+void api_answer(struct viewer_call *visit)
 {
     const struct command *command = take_command(visit);
     struct question question = {.visit = visit};
@@ -315,11 +314,11 @@ void api_answer(struct visit *visit)
         reply_no_such_view(visit);
         return;
     }
-    /* Not the exchange's arena: a slow client must not keep a database or a place at the gate. */
+    /* Not the call's arena: a slow client must not keep a database or a place at the limiter. */
     arena = arena_create();
-    site_request(visit->site, arena, command, &question.request);
-    if (visit->target.segments.count > (api_path_param(&question.request.args) ? 1 : 0))
-        reply_error(visit->exchange, STATUS_NOT_FOUND, "the path has more parts than '%s' takes",
+    server_request(visit->server, arena, command, &question.request);
+    if (visit->url.segments.count > (api_path_param(&question.request.args) ? 1 : 0))
+        reply_error(visit->call, STATUS_NOT_FOUND, "the path has more parts than '%s' takes",
                     command->name);
     else if (read_arguments(&question, &err) < 0)
         reply_failure(&question, &err, false);

@@ -25,8 +25,8 @@ static const struct gauge {
 };
 
 struct scrape {
-    struct visit *visit;
-    struct sighting sighting;
+    struct viewer_call *visit;
+    struct cached_snapshot cached;
 };
 
 static void add_heading(struct buffer *out, const char *name, const char *help)
@@ -61,18 +61,18 @@ static void add_samples(struct buffer *out, const struct gauge *gauge, const str
 /* When it fails, it has replied. */
 static int ask_who(const struct scrape *scrape, const char *by, table_list *tables)
 {
-    const struct visit *visit = scrape->visit;
+    const struct viewer_call *visit = scrape->visit;
     struct request request;
     struct error err = {0};
     struct document *doc;
 
-    site_request(visit->site, visit->exchange->arena, site_view(visit->site, "who"), &request);
-    request.snapshot = scrape->sighting.snapshot;
-    if (access_confine(&visit->viewer, &request, visit->exchange) < 0)
+    server_request(visit->server, visit->call->arena, server_view(visit->server, "who"), &request);
+    request.snapshot = scrape->cached.snapshot;
+    if (access_confine(&visit->viewer, &request, visit->call) < 0)
         return -1;
     if (args_add(&request.args, args_find(&request.args, "by"), by, &err) < 0 ||
         request_answer(&request, &doc, &err) < 0)
-        return reply_error(visit->exchange, STATUS_FAILED, "%s", err.text);
+        return reply_error(visit->call, STATUS_FAILED, "%s", err.text);
     *tables = document_tables(doc);
     return 0;
 }
@@ -83,7 +83,7 @@ static int add_gauges(struct buffer *out, const struct scrape *scrape)
     table_list tables = {0};
 
     add_heading(out, time_gauge, "When the scheduler was last read");
-    buffer_printf(out, "%s %" PRId64 "\n", time_gauge, scrape->sighting.snapshot->time);
+    buffer_printf(out, "%s %" PRId64 "\n", time_gauge, scrape->cached.snapshot->time);
     for (const struct gauge *gauge = gauges; gauge < gauges + ARRAY_LEN(gauges); gauge++) {
         if ((gauge == gauges || !text_equal(gauge->by, gauge[-1].by)) &&
             ask_who(scrape, gauge->by, &tables) < 0)
@@ -99,24 +99,24 @@ static int add_gauges(struct buffer *out, const struct scrape *scrape)
 static void make_reply(void *context)
 {
     const struct scrape *scrape = context;
-    struct exchange *exchange = scrape->visit->exchange;
+    struct http_call *call = scrape->visit->call;
     struct buffer out = {0};
 
     add_heading(&out, "muster_scheduler_up", "Whether the scheduler answered when last asked");
-    buffer_printf(&out, "muster_scheduler_up %d\n", !scrape->sighting.trouble);
-    if (scrape->sighting.snapshot && add_gauges(&out, scrape) < 0)
+    buffer_printf(&out, "muster_scheduler_up %d\n", !scrape->cached.trouble);
+    if (scrape->cached.snapshot && add_gauges(&out, scrape) < 0)
         buffer_free(&out);
     else
-        reply_text(exchange, "text/plain; version=0.0.4; charset=utf-8",
-                   buffer_finish(&out, exchange->arena));
+        reply_text(call, "text/plain; version=0.0.4; charset=utf-8",
+                   buffer_finish(&out, call->arena));
 }
 
-void metrics_answer(struct visit *visit)
+void metrics_answer(struct viewer_call *visit)
 {
-    struct arena *arena = visit->exchange->arena;
-    struct scrape scrape = {visit, site_sighting(visit->site, arena)};
+    struct arena *arena = visit->call->arena;
+    struct scrape scrape = {visit, server_snapshot(visit->server, arena)};
     const char *key = arena_printf(arena, "metrics %s %" PRIu64 " %d", visit->viewer.role,
-                                   scrape.sighting.serial, scrape.sighting.trouble != NULL);
+                                   scrape.cached.serial, scrape.cached.trouble != NULL);
 
-    reply_cache_answer(visit->site->cache, key, visit->exchange, make_reply, &scrape);
+    reply_cache_answer(visit->server->cache, key, visit->call, make_reply, &scrape);
 }

@@ -1,6 +1,6 @@
 /* GET /metrics: the figures of `who`, as Prometheus gauges. */
 #pragma once
 
-#include "web/site.h"
+#include "web/server_state.h"
 
-void metrics_answer(struct visit *visit);
+void metrics_answer(struct viewer_call *visit);

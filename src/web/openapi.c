@@ -92,9 +92,9 @@ static void add_operation(json_t *paths, const struct request *request, const st
                                   "#/components/responses/Error"));
 }
 
-void openapi_answer(struct visit *visit)
+void openapi_answer(struct viewer_call *visit)
 {
-    struct arena *arena = visit->exchange->arena;
+    struct arena *arena = visit->call->arena;
     const char *frame = asset_text("web/openapi.json");
     struct error err;
     json_t *root;
@@ -102,7 +102,7 @@ void openapi_answer(struct visit *visit)
     if (json_parse(arena, frame, strlen(frame), &root, &err) < 0)
         BUG("web/openapi.json: %s", err.text);
     json_object_set_new(json_object_get(root, "info"), "version", json_string(MUSTER_VERSION));
-    for (const struct command *const *command = visit->site->commands; *command; command++) {
+    for (const struct command *const *command = visit->server->commands; *command; command++) {
         struct request request;
 
         if (!access_offers_command(*command))
@@ -113,5 +113,5 @@ void openapi_answer(struct visit *visit)
         if (api_path_param(&request.args))
             add_operation(json_object_get(root, "paths"), &request, api_path_param(&request.args));
     }
-    reply_json(visit->exchange, json_incref(root));
+    reply_json(visit->call, json_incref(root));
 }

@@ -1,6 +1,6 @@
 /* The API's description, made from the views' declarations. */
 #pragma once
 
-#include "web/site.h"
+#include "web/server_state.h"
 
-void openapi_answer(struct visit *visit);
+void openapi_answer(struct viewer_call *visit);

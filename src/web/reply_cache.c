@@ -111,7 +111,7 @@ static void complete(struct reply_cache *cache, struct entry *entry, const struc
     monitor_leave(&cache->monitor);
 }
 
-void reply_cache_answer(struct reply_cache *cache, const char *key, struct exchange *exchange,
+void reply_cache_answer(struct reply_cache *cache, const char *key, struct http_call *call,
                         void (*make)(void *context), void *context)
 {
     struct entry *entry;
@@ -123,18 +123,18 @@ void reply_cache_answer(struct reply_cache *cache, const char *key, struct excha
     if (is_ours)
         entry = add(cache, key);
     atomic_fetch_add(&entry->holders, 1);
-    arena_defer(exchange->arena, let_go, entry);
+    arena_defer(call->arena, let_go, entry);
     while (!is_ours && !entry->ready)
         monitor_wait(&cache->monitor, INFINITY);
     monitor_leave(&cache->monitor);
 
     if (is_ours) {
         make(context);
-        complete(cache, entry, &exchange->reply);
+        complete(cache, entry, &call->reply);
     }
-    /* The body is shared; the list of headers is the exchange's own, since it may grow. */
-    exchange->reply = entry->reply;
-    exchange->reply.headers = (header_list){0};
+    /* The body is shared; the list of headers is the call's own, since it may grow. */
+    call->reply = entry->reply;
+    call->reply.headers = (header_list){0};
     VECTOR_EACH (header, entry->reply.headers)
-        reply_header(exchange, header->name, header->value);
+        reply_header(call, header->name, header->value);
 }

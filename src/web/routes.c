@@ -53,21 +53,21 @@ static const struct asset *find_file(struct arena *arena, const char *path)
                                                    : arena_printf(arena, DASHBOARD "%s", name));
 }
 
-static void reply_file(struct exchange *exchange, const struct asset *file)
+static void reply_file(struct http_call *call, const struct asset *file)
 {
     size_t length = (size_t)(file->end - file->data);
-    const char *tag = arena_printf(exchange->arena, "\"%zx-%lx\"", length,
+    const char *tag = arena_printf(call->arena, "\"%zx-%lx\"", length,
                                    crc32_z(0, (const unsigned char *)file->data, length));
 
-    reply_text(exchange, media_type_of(file->path), file->data);
-    reply_header(exchange, "ETag", tag);
-    if (text_equal(exchange_header(exchange, "If-None-Match"), tag))
-        exchange->reply.status = STATUS_NOT_MODIFIED;
+    reply_text(call, media_type_of(file->path), file->data);
+    reply_header(call, "ETag", tag);
+    if (text_equal(call_header(call, "If-None-Match"), tag))
+        call->reply.status = STATUS_NOT_MODIFIED;
 }
 
-static void session_answer(struct visit *visit)
+static void session_answer(struct viewer_call *visit)
 {
-    const struct site *site = visit->site;
+    const struct server_state *server = visit->server;
     const struct viewer *viewer = &visit->viewer;
     json_t *accounts = json_array();
 
@@ -75,16 +75,16 @@ static void session_answer(struct visit *visit)
         VECTOR_EACH (account, viewer->scope->accounts)
             json_array_append_new(accounts, json_string(*account));
     }
-    reply_json(visit->exchange,
+    reply_json(visit->call,
                json_pack("{s:s?,s:s,s:o,s:s?,s:b,s:b,s:f,s:s}", "user",
-                         utf8_repair(visit->exchange->arena, viewer->user), "role", viewer->role,
+                         utf8_repair(visit->call->arena, viewer->user), "role", viewer->role,
                          "accounts", accounts, "title",
-                         config_text(site->origin->config, "serve.title", NULL), "live",
-                         site->lookout != NULL, "demo", site->origin->demo_store != NULL,
-                         "refresh_s", site->refresh_s, "version", MUSTER_VERSION));
+                         config_text(server->origin->config, "serve.title", NULL), "live",
+                         server->snapshots != NULL, "demo", server->origin->demo_store != NULL,
+                         "refresh_s", server->refresh_s, "version", MUSTER_VERSION));
 }
 
-static void answer_viewer(struct visit *visit, const char *path)
+static void answer_viewer(struct viewer_call *visit, const char *path)
 {
     const text_list api = {(const char *[]){"api", "v1"}, 2, 2};
 
@@ -94,69 +94,68 @@ static void answer_viewer(struct visit *visit, const char *path)
         session_answer(visit);
     else if (text_equal(path, "api/v1/openapi.json"))
         openapi_answer(visit);
-    else if (target_enter(&visit->target, &api))
+    else if (url_parts_take_prefix(&visit->url, &api))
         api_answer(visit);
     else
-        reply_error(visit->exchange, STATUS_NOT_FOUND, "there is nothing at this path");
+        reply_error(visit->call, STATUS_NOT_FOUND, "there is nothing at this path");
 }
 
 /* When it fails, it has replied. */
-static int read_request(struct visit *visit)
+static int read_request(struct viewer_call *visit)
 {
-    struct exchange *exchange = visit->exchange;
+    struct http_call *call = visit->call;
     struct error err = {0};
 
-    if (!text_in_list("GET,HEAD", exchange->method)) {
-        reply_header(exchange, "Allow", "GET, HEAD");
-        return reply_error(exchange, STATUS_WRONG_METHOD, "this server only looks: use GET");
+    if (!text_in_list("GET,HEAD", call->method)) {
+        reply_header(call, "Allow", "GET, HEAD");
+        return reply_error(call, STATUS_WRONG_METHOD, "this server only looks: use GET");
     }
-    if (exchange->has_body)
-        return reply_error(exchange, STATUS_TOO_LARGE, "a request takes no body");
-    if (target_parse(exchange->arena, exchange->target, &visit->target, &err) < 0)
-        return reply_error(exchange,
-                           strlen(exchange->target) > TARGET_MOST_BYTES ? STATUS_URL_TOO_LONG
-                                                                        : STATUS_BAD_REQUEST,
-                           "%s", err.text);
-    return access_check_host(&visit->site->access, exchange);
+    if (call->has_body)
+        return reply_error(call, STATUS_TOO_LARGE, "a request takes no body");
+    if (url_parts_parse(call->arena, call->raw_url, &visit->url, &err) < 0)
+        return reply_error(
+            call, strlen(call->raw_url) > URL_MOST_BYTES ? STATUS_URL_TOO_LONG : STATUS_BAD_REQUEST,
+            "%s", err.text);
+    return access_check_host(&visit->server->access, call);
 }
 
-static void redirect(struct exchange *exchange, const char *location)
+static void redirect(struct http_call *call, const char *location)
 {
-    reply_text(exchange, "text/plain", "");
-    reply_header(exchange, "Location", location);
-    exchange->reply.status = STATUS_MOVED;
+    reply_text(call, "text/plain", "");
+    reply_header(call, "Location", location);
+    call->reply.status = STATUS_MOVED;
 }
 
 /* Gives whether the reply is one of the dashboard's files. */
-static bool route(struct visit *visit)
+static bool route(struct viewer_call *visit)
 {
-    const text_list *base = &visit->site->base_path;
-    struct exchange *exchange = visit->exchange;
-    bool is_inside = target_enter(&visit->target, base);
-    const char *path = text_join(exchange->arena, &visit->target.segments, "/");
-    const struct asset *file = find_file(exchange->arena, path);
+    const text_list *base = &visit->server->base_path;
+    struct http_call *call = visit->call;
+    bool is_inside = url_parts_take_prefix(&visit->url, base);
+    const char *path = text_join(call->arena, &visit->url.segments, "/");
+    const struct asset *file = find_file(call->arena, path);
 
     if (text_equal(path, "healthz")) {
-        reply_text(exchange, "text/plain", "ok\n");
-    } else if (!is_inside || (file && *path && visit->target.ends_in_slash)) {
-        reply_error(exchange, STATUS_NOT_FOUND, "there is nothing at this path");
-    } else if (!*path && !visit->target.ends_in_slash) {
-        redirect(exchange, arena_printf(exchange->arena, "%s/", base->items[base->count - 1]));
+        reply_text(call, "text/plain", "ok\n");
+    } else if (!is_inside || (file && *path && visit->url.ends_in_slash)) {
+        reply_error(call, STATUS_NOT_FOUND, "there is nothing at this path");
+    } else if (!*path && !visit->url.ends_in_slash) {
+        redirect(call, arena_printf(call->arena, "%s/", base->items[base->count - 1]));
     } else if (file) {
-        reply_file(exchange, file);
+        reply_file(call, file);
         return true;
-    } else if (access_identify(&visit->site->access, exchange, &visit->viewer) == 0) {
+    } else if (access_identify(&visit->server->access, call, &visit->viewer) == 0) {
         answer_viewer(visit, path);
     }
     return false;
 }
 
-void routes_handle(void *site, struct exchange *exchange)
+void routes_handle(void *server, struct http_call *call)
 {
-    struct visit visit = {.site = site, .exchange = exchange};
+    struct viewer_call visit = {.server = server, .call = call};
     bool may_be_kept = read_request(&visit) == 0 && route(&visit);
 
-    reply_header(exchange, "Cache-Control", may_be_kept ? "no-cache" : "no-store");
+    reply_header(call, "Cache-Control", may_be_kept ? "no-cache" : "no-store");
     for (size_t i = 0; i < ARRAY_LEN(guard_headers); i++)
-        reply_header(exchange, guard_headers[i].name, guard_headers[i].value);
+        reply_header(call, guard_headers[i].name, guard_headers[i].value);
 }

@@ -1,7 +1,7 @@
 /* From a request's path to its reply. */
 #pragma once
 
-#include "web/exchange.h"
+#include "web/http_call.h"
 
-/* SITE is a `const struct site *`. */
-void routes_handle(void *site, struct exchange *exchange);
+/* SITE is a `const struct server_state *`. */
+void routes_handle(void *server, struct http_call *call);

@@ -3,11 +3,11 @@
 #include "base/http.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "views/history_source.h"
-#include "views/live_source.h"
+#include "request/history_source.h"
+#include "request/live_source.h"
+#include "web/http_daemon.h"
 #include "web/routes.h"
-#include "web/site.h"
-#include "web/transport.h"
+#include "web/server_state.h"
 
 #include <limits.h>
 #include <malloc.h>
@@ -58,7 +58,8 @@ static int64_t limit(const struct request *request, const char *key, int64_t fal
     return MAX(config_integer(request->config, key, fallback), 1);
 }
 
-static int read_settings(struct site *site, const struct request *request, struct error *err)
+static int read_settings(struct server_state *server, const struct request *request,
+                         struct error *err)
 {
     const char *base_path = setting(request, "base-path", "serve.base_path");
     int64_t refresh_s = known_or(args_integer(&request->args, "refresh"),
@@ -69,24 +70,24 @@ static int read_settings(struct site *site, const struct request *request, struc
                            base_path);
     if (refresh_s < 1)
         return error_usage(err, "--refresh must be 1 second or more");
-    site->base_path = text_split(request->arena, base_path, '/');
-    site->refresh_s = (double)refresh_s;
-    site->query_limit_s = (double)limit(request, "serve.query_limit", DEFAULT_QUERY_LIMIT_S);
-    return access_load(request->arena, request->config, request->caller, &site->access, err);
+    server->base_path = text_split(request->arena, base_path, '/');
+    server->refresh_s = (double)refresh_s;
+    server->query_limit_s = (double)limit(request, "serve.query_limit", DEFAULT_QUERY_LIMIT_S);
+    return access_load(request->arena, request->config, request->caller, &server->access, err);
 }
 
 static int read_cluster(void *context, struct arena *arena, const struct snapshot **snapshot,
                         struct error *err)
 {
-    const struct site *site = context;
+    const struct server_state *server = context;
     struct request request;
 
-    site_request(site, arena, site->origin->command, &request);
+    server_request(server, arena, server->origin->command, &request);
     return request_snapshot(&request, NULL, SNAPSHOT_ALL, 0, snapshot, err);
 }
 
 /* A scheduler that is down may come back, but one that is not here means history alone. */
-static int find_sources(struct site *site, struct request *request, struct error *err)
+static int find_sources(struct server_state *server, struct request *request, struct error *err)
 {
     const struct scheduler *scheduler;
     struct error absence = {0};
@@ -102,13 +103,13 @@ static int find_sources(struct site *site, struct request *request, struct error
             *err = absence;
             return -1;
         }
-        site->no_scheduler = "this server has no scheduler at hand, and shows the history alone";
+        server->no_scheduler = "this server has no scheduler at hand, and shows the history alone";
     }
-    if (!site->no_scheduler && !args_given(&request->args, "db"))
+    if (!server->no_scheduler && !args_given(&request->args, "db"))
         return 0;
     /* Better to fail now than on every page. */
     trial = arena_create();
-    site_request(site, trial, request->command, &probe);
+    server_request(server, trial, request->command, &probe);
     rc = request_history_of(&probe, NULL, (struct window){UNKNOWN, UNKNOWN}, &(struct filter){0},
                             &history, err);
     arena_destroy(trial);
@@ -124,9 +125,10 @@ static const char *shown_host(struct arena *arena, const struct listener *listen
                                        : listener->host;
 }
 
-static void announce(const struct site *site, const struct listener *listener, struct arena *arena)
+static void announce(const struct server_state *server, const struct listener *listener,
+                     struct arena *arena)
 {
-    const char *base = text_join(arena, &site->base_path, "/"), *user = process_user(arena);
+    const char *base = text_join(arena, &server->base_path, "/"), *user = process_user(arena);
     const char *host = shown_host(arena, listener);
     int port = listener->path ? TUNNEL_PORT : listener->port;
     const char *far_end = arena_printf(arena, "%s:%d", host, port);
@@ -139,15 +141,15 @@ static void announce(const struct site *site, const struct listener *listener, s
     }
     printf("Dashboard:  http://%s:%d/%s%s", host, port, base, *base ? "/" : "");
     /* A token that someone chose must not end up in a service's log. */
-    if (site->access.token_is_random)
-        printf("#token=%s\n", site->access.token);
+    if (server->access.token_is_random)
+        printf("#token=%s\n", server->access.token);
     else
         puts("  (it asks for the token in MUSTER_TOKEN)");
     printf("From your own computer, first run:  ssh -N -L %d:%s %s%s%s\n", port, far_end,
            user ? user : "", user ? "@" : "", machine);
     fflush(stdout);
-    if (site->no_scheduler)
-        fprintf(stderr, "note: %s\n", site->no_scheduler);
+    if (server->no_scheduler)
+        fprintf(stderr, "note: %s\n", server->no_scheduler);
     if (!listener->path && !listener->is_loopback)
         fprintf(stderr, "warning: other machines can connect, and plain HTTP shows the token to "
                         "the network; prefer ssh or a proxy with TLS\n");
@@ -168,62 +170,63 @@ static sigset_t block_stop_signals(void)
     return signals;
 }
 
-static size_t patrol(const struct site *site)
+static size_t patrol(const struct server_state *server)
 {
-    return gate_patrol(site->live_gate) + gate_patrol(site->history_gate);
+    return limiter_interrupt_late(server->live_limiter) +
+           limiter_interrupt_late(server->history_limiter);
 }
 
-static void serve_until_signal(const struct site *site, const sigset_t *signals)
+static void serve_until_signal(const struct server_state *server, const sigset_t *signals)
 {
     const struct timespec pause = {.tv_nsec = PATROL_NS};
 
     for (unsigned round = 1; sigtimedwait(signals, NULL, &pause) < 0; round++) {
         /* Each thread's heap would otherwise keep the most that a query ever took. */
-        if (!patrol(site) && round % PATROLS_PER_TRIM == 0)
+        if (!patrol(server) && round % PATROLS_PER_TRIM == 0)
             malloc_trim(0);
     }
-    gate_close(site->live_gate);
-    gate_close(site->history_gate);
+    limiter_close(server->live_limiter);
+    limiter_close(server->history_limiter);
     process_give_up();
     http_give_up();
-    while (patrol(site))
+    while (patrol(server))
         nanosleep(&pause, NULL);
 }
 
 int server_run(struct request *request, const struct command *const *commands, struct error *err)
 {
     struct arena *arena = request->arena;
-    struct site *site = ARENA_NEW(arena, struct site);
-    struct transport transport = {
+    struct server_state *server = ARENA_NEW(arena, struct server_state);
+    struct http_daemon http = {
         .handle = routes_handle,
-        .context = site,
+        .context = server,
         .most_connections = (unsigned)MIN(limit(request, "serve.connections", DEFAULT_CONNECTIONS),
                                           MOST_CONNECTIONS),
     };
     struct listener *listener;
     sigset_t signals;
 
-    site->origin = request;
-    site->commands = commands;
-    if (read_settings(site, request, err) < 0 || find_sources(site, request, err) < 0)
+    server->origin = request;
+    server->commands = commands;
+    if (read_settings(server, request, err) < 0 || find_sources(server, request, err) < 0)
         return -1;
     signals = block_stop_signals();
     if (listener_open(arena, setting(request, "listen", "serve.listen"),
-                      known(site->access.proxy_uid) || site->access.proxy_secret, &listener,
+                      known(server->access.proxy_uid) || server->access.proxy_secret, &listener,
                       err) < 0)
         return -1;
     if (listener->host)
-        *VECTOR_PUSH(arena, site->access.hosts) = listener->host;
-    site->cache = reply_cache_create(arena, REPLY_LIFETIME_S);
-    site->live_gate = gate_create(arena, LIVE_VIEWS_AT_ONCE);
-    site->history_gate =
-        gate_create(arena, (size_t)limit(request, "serve.queries", DEFAULT_QUERIES));
-    if (!site->no_scheduler)
-        site->lookout = lookout_start(arena, site->refresh_s, read_cluster, site);
-    if (transport_start(&transport, listener, err) < 0)
+        *VECTOR_PUSH(arena, server->access.hosts) = listener->host;
+    server->cache = reply_cache_create(arena, REPLY_LIFETIME_S);
+    server->live_limiter = limiter_create(arena, LIVE_VIEWS_AT_ONCE);
+    server->history_limiter =
+        limiter_create(arena, (size_t)limit(request, "serve.queries", DEFAULT_QUERIES));
+    if (!server->no_scheduler)
+        server->snapshots = snapshot_cache_start(arena, server->refresh_s, read_cluster, server);
+    if (http_daemon_start(&http, listener, err) < 0)
         return -1;
-    announce(site, listener, arena);
-    serve_until_signal(site, &signals);
-    transport_stop(&transport);
+    announce(server, listener, arena);
+    serve_until_signal(server, &signals);
+    http_daemon_stop(&http);
     return 0;
 }

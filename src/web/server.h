@@ -1,7 +1,7 @@
 /* The dashboard and the HTTP API, from start-up to shutdown. */
 #pragma once
 
-#include "views/command.h"
+#include "request/command.h"
 
 extern const struct config_key serve_config_keys[];
 

@@ -78,7 +78,7 @@ assert_error() {
 	for command in serve ingest submit outreach sql export capture batch/cancel; do
 		assert_error 404 'no view' "/api/v1/$command"
 	done
-	for file in /static/../openapi.json /static/vendor/../../history/views.sql /static/%2e%2e/access.c; do
+	for file in /static/../openapi.json /static/vendor/../../query/views.sql /static/%2e%2e/access.c; do
 		assert_error 404 'nothing at this path' "$file"
 	done
 

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "model/run.h"
-#include "views/command.h"
+#include "request/command.h"
 
 /* TEXT is a copy that may be cut up, with a NUL after LENGTH. The arena lasts for this input. */
 void fuzz_one(struct arena *arena, char *text, size_t length);

@@ -2,9 +2,9 @@
 #include "fuzz.h"
 
 #include "base/map.h"
-#include "model/features.h"
 #include "model/hostlist.h"
 #include "model/job.h"
+#include "placement/features.h"
 
 void fuzz_one(struct arena *arena, char *text, size_t length)
 {

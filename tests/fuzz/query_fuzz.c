@@ -3,15 +3,15 @@
 
 #include "cli/registry.h"
 #include "web/api.h"
-#include "web/target.h"
+#include "web/url_parts.h"
 
 void fuzz_one(struct arena *arena, char *text, size_t length)
 {
-    struct target target;
+    struct url_parts url;
     struct error err;
 
     (void)length;
-    if (target_parse(arena, text, &target, &err) < 0)
+    if (url_parts_parse(arena, text, &url, &err) < 0)
         return;
     for (const struct command *const *command = commands; *command; command++) {
         struct request request;
@@ -19,7 +19,7 @@ void fuzz_one(struct arena *arena, char *text, size_t length)
         if (!(*command)->is_view)
             continue;
         request_init(&request, arena, *command);
-        api_read_options(&target, &request.args, &err);
+        api_read_options(&url, &request.args, &err);
         VECTOR_EACH (arg, request.args.given) {
             if (param_is_local(arg->param))
                 BUG("--%s was set over HTTP", arg->param->name);

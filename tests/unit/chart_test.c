@@ -1,6 +1,6 @@
 #include "document.h"
 
-#include "document/chart_layout.h"
+#include "document/chart/layout.h"
 
 #define ASCII(columns) ((struct render_options){.width = (columns), .ascii = true})
 

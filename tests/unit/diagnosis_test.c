@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "model/alternatives.h"
-#include "model/dependency.h"
+#include "placement/alternatives.h"
+#include "placement/dependency.h"
 #include "scene.h"
 #include "schedulers/slurm/sacctmgr.h"
 

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "model/features.h"
-#include "model/outlook.h"
+#include "placement/features.h"
+#include "placement/outlook.h"
 #include "scene.h"
 
 TEST(constraints_are_read_from_left_to_right)

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "history/files.h"
-#include "views/command.h"
+#include "import/files.h"
+#include "request/command.h"
 
 #include <string.h>
 

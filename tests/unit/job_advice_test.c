@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/buffer.h"
-#include "views/job_advice.h"
-#include "views/job_name.h"
+#include "commands/job/job_advice.h"
+#include "commands/job/job_name.h"
 
 TEST(names_give_their_id)
 {

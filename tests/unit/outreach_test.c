@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/json.h"
-#include "outreach/address.h"
-#include "outreach/template.h"
+#include "commands/outreach/address.h"
+#include "commands/outreach/template.h"
 #include "schedulers/job_option.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "history/history.h"
-#include "views/command.h"
+#include "query/history.h"
+#include "request/command.h"
 
 extern const struct command plot_command;
 

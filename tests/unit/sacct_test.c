@@ -1,7 +1,8 @@
 #include "../support/unit.h"
 #include "base/text.h"
-#include "history/record.h"
+#include "engine/record.h"
 #include "schedulers/slurm/sacct.h"
+#include "store/schema.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "unit.h"
 
 #include "base/text.h"
+#include "commands/submit/check_command.h"
 #include "schedulers/condor/submit.h"
 #include "schedulers/slurm/submit_sbatch.h"
-#include "submit/check_command.h"
 
 #include <string.h>
 

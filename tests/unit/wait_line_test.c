@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "views/waste/wait_line.h"
+#include "assess/waste/wait_line.h"
 
 #include <string.h>
 

@@ -2,12 +2,14 @@
  * case is a user of its own in one history, so the rules run once. */
 #include "unit.h"
 
+#include "assess/waste/findings.h"
 #include "base/asset.h"
 #include "base/text.h"
-#include "history/loader.h"
-#include "history/shapes.h"
+#include "engine/loader.h"
 #include "model/run.h"
-#include "views/waste/findings.h"
+#include "request/waste_rules.h"
+#include "store/schema.h"
+#include "store/shapes.h"
 
 #include <math.h>
 #include <string.h>
@@ -296,11 +298,11 @@ static void find_waste(struct waste *waste, const struct scope *scope)
     }
     succeed(table_load(history->database, "incoming", &run_type, runs.items, runs.count, &err),
             &err);
-    succeed(database_run(history->database, asset_text("history/source_table.sql"), NULL, &err),
+    succeed(database_run(history->database, asset_text("query/source_table.sql"), NULL, &err),
             &err);
     succeed(history_prepare(history, config, &err), &err);
     succeed(history_select(history, &err), &err);
-    succeed(waste_policy_read(&request, false, policy, &err), &err);
+    succeed(request_waste_policy(&request, false, policy, &err), &err);
     succeed(waste_find(arena, waste, &err), &err);
 }
 

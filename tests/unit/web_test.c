@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "web/gate.h"
+#include "web/query_limiter.h"
 #include "web/reply_cache.h"
-#include "web/target.h"
+#include "web/url_parts.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -15,15 +15,15 @@ static const char *parsed(const char *text)
 {
     struct error err = {0};
     text_list options = {0};
-    struct target target;
+    struct url_parts url;
 
-    if (target_parse(arena, text, &target, &err) < 0)
+    if (url_parts_parse(arena, text, &url, &err) < 0)
         return arena_strdup(arena, err.wrong_usage ? "refused" : err.text);
-    VECTOR_EACH (option, target.options)
+    VECTOR_EACH (option, url.options)
         *VECTOR_PUSH(arena, options) =
             option->value ? arena_printf(arena, "%s=%s", option->name, option->value)
                           : option->name;
-    return arena_printf(arena, "%s ? %s", text_join(arena, &target.segments, "|"),
+    return arena_printf(arena, "%s ? %s", text_join(arena, &url.segments, "|"),
                         text_join(arena, &options, "&"));
 }
 
@@ -48,7 +48,7 @@ TEST(targets_are_taken_apart_before_they_are_decoded)
 
     for (size_t i = 0; i < ARRAY_LEN(cases); i++)
         assert_string_equal(parsed(cases[i][0]), cases[i][1]);
-    for (int count = 1; count < TARGET_MOST_OPTIONS; count++)
+    for (int count = 1; count < URL_MOST_OPTIONS; count++)
         many = arena_printf(arena, "%s&a", many);
     assert_string_not_equal(parsed(many), "refused");
     assert_string_equal(parsed(arena_printf(arena, "%s&a", many)), "refused");
@@ -56,27 +56,27 @@ TEST(targets_are_taken_apart_before_they_are_decoded)
 
 TEST(one_user_gets_half_of_the_gate)
 {
-    struct gate *gate = gate_create(arena, 4);
+    struct query_limiter *limiter = limiter_create(arena, 4);
     struct arena *first = arena_create();
 
-    assert_non_null(gate_enter(gate, first, "ann", 0));
-    assert_non_null(gate_enter(gate, arena, "ann", 0));
-    assert_null(gate_enter(gate, arena, "ann", 0));
-    assert_non_null(gate_enter(gate, arena, "bob", 0));
-    assert_non_null(gate_enter(gate, arena, NULL, 0));
-    assert_null(gate_enter(gate, arena, "cyd", clock_elapsed_s() + 0.01));
+    assert_non_null(limiter_acquire(limiter, first, "ann", 0));
+    assert_non_null(limiter_acquire(limiter, arena, "ann", 0));
+    assert_null(limiter_acquire(limiter, arena, "ann", 0));
+    assert_non_null(limiter_acquire(limiter, arena, "bob", 0));
+    assert_non_null(limiter_acquire(limiter, arena, NULL, 0));
+    assert_null(limiter_acquire(limiter, arena, "cyd", clock_elapsed_s() + 0.01));
     arena_destroy(first);
-    assert_int_equal(gate_patrol(gate), 3);
-    gate_close(gate);
-    assert_null(gate_enter(gate, arena, "cyd", INFINITY));
+    assert_int_equal(limiter_interrupt_late(limiter), 3);
+    limiter_close(limiter);
+    assert_null(limiter_acquire(limiter, arena, "cyd", INFINITY));
 }
 
 struct asker {
     struct reply_cache *cache;
     const char *key;
-    enum status status;
+    enum http_status status;
     atomic_int *replies_made;
-    struct exchange exchange;
+    struct http_call call;
     bool got_its_reply;
 };
 
@@ -85,18 +85,18 @@ static void make_reply(void *context)
     struct asker *asker = context;
 
     atomic_fetch_add(asker->replies_made, 1);
-    reply_text(&asker->exchange, "text/plain", asker->key);
-    asker->exchange.reply.status = asker->status;
+    reply_text(&asker->call, "text/plain", asker->key);
+    asker->call.reply.status = asker->status;
 }
 
 static void *ask(void *context)
 {
     struct asker *asker = context;
 
-    asker->exchange = (struct exchange){.arena = arena_create()};
-    reply_cache_answer(asker->cache, asker->key, &asker->exchange, make_reply, asker);
-    asker->got_its_reply = text_equal(asker->exchange.reply.body, asker->key);
-    arena_destroy(asker->exchange.arena);
+    asker->call = (struct http_call){.arena = arena_create()};
+    reply_cache_answer(asker->cache, asker->key, &asker->call, make_reply, asker);
+    asker->got_its_reply = text_equal(asker->call.reply.body, asker->key);
+    arena_destroy(asker->call.arena);
     return NULL;
 }
 

@@ -135,13 +135,13 @@ static int cancel(struct runner *runner, const char *cluster, const text_list *i
     return 0;
 }
 
-/* Without its gate the part would wait for ever, so then it is taken back. */
-static int send_gate(struct submission *submission, struct batch_part *part, struct error *err)
+/* Without the job that releases it, the part would wait for ever, so then it is taken back. */
+static int send_wait_job(struct submission *submission, struct batch_part *part, struct error *err)
 {
     struct call call = {
         "gate",
         {.argv = WORDS("condor_submit", "-terse", "-"),
-         .input = condor_gate_job(submission->runner->arena, submission->batch, part)},
+         .input = condor_wait_job(submission->runner->arena, submission->batch, part)},
         false,
     };
     struct error ignored;
@@ -175,7 +175,7 @@ static int send(struct submission *submission, struct batch_part *part, const st
     }
     part->outcome = PART_QUEUED;
     submission_relay(submission, &call.process);
-    return file->gate ? send_gate(submission, part, err) : 0;
+    return file->wait_script ? send_wait_job(submission, part, err) : 0;
 }
 
 enum { BATCH, CLUSTER, WAITS, PROCESS, STATUS, HOLD_CODE, HOST, HOLD_REASON, FIELD_COUNT };

@@ -19,8 +19,8 @@ int condor_check_raw_line(const char *line, struct error *err);
 struct job_file condor_describe(const struct submission *submission, const struct batch_part *part,
                                 const char *previous);
 struct job_file condor_shell(const struct submission *submission);
-/* The submit file of the job that runs a part's gate. */
-const char *condor_gate_job(struct arena *arena, const struct batch *batch,
+/* The submit file of the job that runs a part's wait script. */
+const char *condor_wait_job(struct arena *arena, const struct batch *batch,
                             const struct batch_part *part);
 
 /* Reads the events of the job status->id, or of any job if that is NULL. */

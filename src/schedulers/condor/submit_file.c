@@ -108,7 +108,7 @@ static void add_joined(struct buffer *file, const char *command, const char *con
     buffer_add_char(file, '\n');
 }
 
-static bool has_gate(const struct submission *submission)
+static bool waits_for_jobs(const struct submission *submission)
 {
     return submission->after_success.count || submission->after_any.count;
 }
@@ -119,7 +119,7 @@ static void add_conditions(const struct submission *submission, struct buffer *f
     const struct job_request *job = &submission->batch->job;
     const struct condor_plan *plan = submission->plan;
     const char *const requirements[] = {
-        has_gate(submission) ? "!MY.MusterWaits" : NULL,
+        waits_for_jobs(submission) ? "!MY.MusterWaits" : NULL,
         plan->gpu_requirement ? escape(arena, plan->gpu_requirement, "") : NULL,
         job->requirements,
     };
@@ -134,7 +134,7 @@ static void add_conditions(const struct submission *submission, struct buffer *f
         raw_value(job, "periodic_remove"),
     };
 
-    if (has_gate(submission))
+    if (waits_for_jobs(submission))
         buffer_add_text(file, "MY.MusterWaits = true\n");
     if (plan->every_gpu)
         buffer_printf(file, "MY.MusterGPU = %s\n", escape(arena, plan->every_gpu, ""));
@@ -194,7 +194,7 @@ static void add_queue(const struct submission *submission, const struct batch_pa
     buffer_add_text(file, ")\n");
 }
 
-static const char *gate_script(const struct submission *submission)
+static const char *wait_script_of(const struct submission *submission)
 {
     struct arena *arena = submission->runner->arena;
     const struct batch *after = submission->after_success.count ? submission->after_batch : NULL;
@@ -204,7 +204,7 @@ static const char *gate_script(const struct submission *submission)
                         text_join(arena, &submission->after_any, " "),
                         shell_quote(arena, after ? after->folder : ""),
                         after ? (long long)after->tasks : 0,
-                        asset_text("schedulers/condor/submit_gate.sh"));
+                        asset_text("schedulers/condor/submit_wait.sh"));
 }
 
 static const char *const *submit_call(struct arena *arena, const char *option, const char *path)
@@ -238,11 +238,11 @@ struct job_file condor_describe(const struct submission *submission, const struc
     return (struct job_file){
         buffer_finish(&file, arena),
         submit_call(arena, "-terse", batch_part_path(arena, batch, part)),
-        has_gate(submission) ? gate_script(submission) : NULL,
+        waits_for_jobs(submission) ? wait_script_of(submission) : NULL,
     };
 }
 
-const char *condor_gate_job(struct arena *arena, const struct batch *batch,
+const char *condor_wait_job(struct arena *arena, const struct batch *batch,
                             const struct batch_part *part)
 {
     const char *script = batch_task_path(arena, batch, part->tasks.items[0], "gate");

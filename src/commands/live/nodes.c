@@ -1,0 +1,96 @@
+/* The nodes, and which of their free GPUs a job could get. */
+#include "commands/live/filter_hints.h"
+#include "commands/live/gpu_summary.h"
+#include "request/filters.h"
+#include "request/live_source.h"
+
+enum { MOST_REASONS = 20 };
+
+static const struct column columns[] = {
+    {"name", COLUMN_TEXT, 0, "the node's name"},
+    {"state", COLUMN_TEXT, 0, "its state, in Slurm's words"},
+    {"gpus", COLUMN_COUNT, 0, "all its GPUs"},
+    {"gpus_held", COLUMN_COUNT, 0, "GPUs allocated to jobs"},
+    {"gpus_usable", COLUMN_COUNT, 0, "GPUs that a job could get now"},
+    {"gpu_type", COLUMN_TEXT, COLUMN_OPTIONAL, "their type; with counts if there are several"},
+    {"cpus", COLUMN_COUNT, 0, "all its CPUs"},
+    {"cpus_held", COLUMN_COUNT, 0, "CPUs allocated to jobs"},
+    {"reason", COLUMN_TEXT, COLUMN_OPTIONAL | COLUMN_PROSE | COLUMN_MINOR,
+     "why free GPUs, or the node, cannot be had"},
+    {"mem_bytes", COLUMN_BYTES, COLUMN_OPTIONAL | COLUMN_MINOR, "all its memory"},
+    {"mem_held_bytes", COLUMN_BYTES, COLUMN_OPTIONAL | COLUMN_MINOR, "memory allocated to jobs"},
+    {"partitions", COLUMN_TEXT, COLUMN_OPTIONAL | COLUMN_MINOR,
+     "the partitions or pools that it is in"},
+    {"mig_slices", COLUMN_COUNT, COLUMN_OPTIONAL | COLUMN_MINOR,
+     "how many of its GPUs are MIG slices"},
+    {"shards", COLUMN_COUNT, COLUMN_OPTIONAL | COLUMN_MINOR,
+     "shares that its GPUs can be split into"},
+    {"shards_held", COLUMN_COUNT, COLUMN_OPTIONAL | COLUMN_MINOR, "shares allocated to jobs"},
+    {"gpus_stranded", COLUMN_COUNT, COLUMN_DETAIL, "free GPUs that no job could get now"},
+    {"gpus_unavailable", COLUMN_COUNT, COLUMN_DETAIL, "GPUs not held, while it is down or drained"},
+    {"features", COLUMN_TEXT, COLUMN_DETAIL, "its features"},
+};
+
+static void add_row(struct table *table, const struct node *node)
+{
+    int64_t unheld = node_gpus_unheld(node);
+    int64_t lost = known_sum(unheld, known_product(node->gpus_usable, -1));
+    bool explained = lost > 0 || node->out_of_service || node->reserved;
+
+    table_put_text(table, node->name);
+    table_put_text(table, node->state);
+    table_put_integer(table, node->gpus);
+    table_put_integer(table, node->gpus_held);
+    table_put_integer(table, node->gpus_usable);
+    table_put_text(table, gpu_set_label(table->arena, &node->gpu_types));
+    table_put_integer(table, node->cpus);
+    table_put_integer(table, node->cpus_held);
+    table_put_text(table, explained ? node_obstacle_text(table->arena, node, node->name) : NULL);
+    table_put_integer(table, node->mem_bytes);
+    table_put_integer(table, node->mem_held_bytes);
+    table_put_text(table, node->partitions);
+    table_put_integer(table, gpu_set_mig_slices(&node->gpu_types));
+    table_put_integer(table, node->shards);
+    table_put_integer(table, node->shards_held);
+    table_put_integer(table, node->out_of_service ? 0 : lost);
+    table_put_integer(table, node->out_of_service ? lost : 0);
+    table_put_text(table, node->features);
+}
+
+static int build(struct request *request, struct document *doc, struct error *err)
+{
+    const struct snapshot *snapshot;
+    struct filter filter;
+    struct table *table;
+    node_list nodes;
+
+    doc->title = "Nodes";
+    if (request_node_filter(request, doc, &filter, err) < 0 ||
+        request_snapshot(request, doc, SNAPSHOT_LIVE, SNAPSHOT_NODES, &snapshot, err) < 0)
+        return -1;
+    nodes = filter_nodes(request->arena, &filter, snapshot);
+    filter_hints_add_for_nodes(doc, &filter, snapshot);
+    table = DOCUMENT_TABLE(doc, "nodes", columns);
+    table->when_empty = "No node passes the filters.";
+    VECTOR_EACH (node, nodes)
+        add_row(table, *node);
+    gpu_summary_add(doc, &nodes, &filter, MOST_REASONS);
+    return 0;
+}
+
+const struct command nodes_command = {
+    .name = "nodes",
+    .topic = TOPIC_NOW,
+    .summary = "the nodes, and which GPUs a job could get",
+    .description =
+        "Free is not usable: a free GPU is stranded if its node has no cores or memory left, "
+        "runs an exclusive job or is reserved, and unavailable if the node is down or drained. "
+        "Each such node comes with the job or the reason.\n"
+        "A filter on user, account or QoS keeps the nodes where such jobs run.",
+    .groups = PARAM_GROUPS(&filter_params, &live_params),
+    .examples = EXAMPLES({"nodes --gpu-type a100", "where the A100s are"},
+                         {"nodes --sort -gpus_usable --limit 5", "where there is room"},
+                         {"nodes --state drain,down", "what is out of service"}),
+    .is_view = true,
+    .build = build,
+};

@@ -1,0 +1,274 @@
+#include "commands/outreach/digest.h"
+
+#include "assess/waste/tables.h"
+#include "base/clock.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+#include <string.h>
+
+enum { LATEST_JOBS = 5, LONGEST_JOB_NAME = 24 };
+
+int writer_open(const struct plan *plan, const struct mail_templates *templates,
+                struct writer *writer, struct error *err)
+{
+    *writer = (struct writer){.plan = plan, .templates = templates};
+    if (waste_jobs(plan->arena, plan->waste, LATEST_JOBS, &writer->latest_jobs, err) < 0)
+        return -1;
+    for (size_t row = table_rows(writer->latest_jobs); row--;) {
+        void **place = map_place(plan->arena, &writer->first_job,
+                                 table_text(writer->latest_jobs, row, "user"));
+
+        *place = *place ? *place : ARENA_NEW(plan->arena, size_t);
+        *(size_t *)*place = row;
+    }
+    return 0;
+}
+
+/* Every value is one harmless line. A missing one is set too, so that it hides an outer one. */
+static void set(struct arena *arena, json_t *values, const char *name, const char *text)
+{
+    json_object_set_new(values, name, json_string(text ? utf8_clean(arena, text) : ""));
+}
+
+static json_t *add_item(json_t *values, const char *list)
+{
+    json_t *item = json_object();
+
+    if (!json_object_get(values, list))
+        json_object_set_new(values, list, json_array());
+    json_array_append_new(json_object_get(values, list), item);
+    return item;
+}
+
+static const char *kinds_text(struct arena *arena, int64_t jobs, int64_t batch, int64_t interactive)
+{
+    int64_t others = jobs - batch - interactive;
+
+    if (others == jobs)
+        return NULL;
+    return arena_printf(
+        arena, "%s batch, %s interactive%s", count_format(arena, batch),
+        count_format(arena, interactive),
+        others > 0 ? arena_printf(arena, ", %s not recorded", count_format(arena, others)) : "");
+}
+
+static void set_sums(struct arena *arena, json_t *values, const struct table *table, size_t row)
+{
+    static const char *const hours[] = {"gpu_hours", "cpu_hours", "wasted_gpu_hours",
+                                        "wasted_cpu_hours", "contended_gpu_hours"};
+    int64_t jobs = table_integer(table, row, "jobs"),
+            batch = table_integer(table, row, "batch_jobs");
+    int64_t interactive = table_integer(table, row, "interactive_jobs");
+
+    set(arena, values, "jobs", count_of(arena, jobs, "job"));
+    set(arena, values, "batch_jobs", count_format(arena, batch));
+    set(arena, values, "interactive_jobs", count_format(arena, interactive));
+    set(arena, values, "kinds", kinds_text(arena, jobs, batch, interactive));
+    for (size_t i = 0; i < ARRAY_LEN(hours); i++) {
+        double figure = table_real(table, row, hours[i]);
+
+        set(arena, values, hours[i],
+            figure >= 0.05 ? real_format(arena, figure, figure < 100) : NULL);
+    }
+}
+
+static void set_harm(struct arena *arena, json_t *values, const struct table *table, size_t row)
+{
+    int64_t people = table_integer(table, row, "people_waiting");
+
+    set(arena, values, "people_waiting",
+        people > 0 ? arena_printf(arena, "%s other %s", count_format(arena, people),
+                                  people == 1 ? "person" : "people")
+                   : NULL);
+}
+
+static void add_finding(const struct plan *plan, json_t *values, size_t row)
+{
+    const struct table *findings = plan->waste->findings;
+    const struct rule *rule =
+        waste_policy_rule(plan->waste->policy, table_text(findings, row, "rule"));
+    bool is_mean = strstr(rule->evidence, "{}") && table_integer(findings, row, "jobs") > 1;
+    json_t *item = add_item(values, "findings");
+
+    set_sums(plan->arena, item, findings, row);
+    set_harm(plan->arena, item, findings, row);
+    set(plan->arena, item, "rule", rule->name);
+    set(plan->arena, item, "title", rule->title);
+    set(plan->arena, item, "advice", rule->advice);
+    set(plan->arena, item, "evidence",
+        arena_printf(plan->arena, "%s%s", table_text(findings, row, "evidence"),
+                     is_mean ? " on average" : ""));
+    set(plan->arena, item, "option", table_text(findings, row, "option"));
+}
+
+static void add_job(struct arena *arena, json_t *values, const struct table *jobs, size_t row)
+{
+    const char *name = utf8_clean(arena, table_text(jobs, row, "name"));
+    const char *type = table_text(jobs, row, "gpu_type"), *id = table_text(jobs, row, "id");
+    const char *start = time_format(arena, table_integer(jobs, row, "start_time"));
+    const char *elapsed = duration_format(arena, table_integer(jobs, row, "elapsed_s"));
+    int64_t gpus = table_integer(jobs, row, "gpus");
+    json_t *item = add_item(values, "latest");
+
+    name = name ? utf8_shorten(arena, name, LONGEST_JOB_NAME, false) : "";
+    set(arena, item, "id", id);
+    set(arena, item, "name", name);
+    set(arena, item, "start", start);
+    set(arena, item, "elapsed", elapsed);
+    set(arena, item, "gpus",
+        gpus <= 0 ? NULL
+        : type    ? arena_printf(arena, "%s x %s", count_format(arena, gpus), type)
+                  : count_of(arena, gpus, "GPU"));
+    set(arena, item, "kind", table_text(jobs, row, "kind"));
+    set(arena, item, "evidence", table_text(jobs, row, "evidence"));
+    set(arena, item, "option", table_text(jobs, row, "option"));
+    set(arena, item, "line",
+        text_trim(arena_printf(arena, "%-11s %s  %-8s %-12s %s", id, start, elapsed,
+                               json_text_at(item, "gpus"), name)));
+}
+
+/* A job that several rules flag is told of once, by the most specific. */
+static void add_latest(const struct writer *writer, json_t *values, const char *user)
+{
+    const struct table *jobs = writer->latest_jobs;
+    const size_t *first = map_get(&writer->first_job, user);
+
+    for (size_t row = *first;
+         row < table_rows(jobs) && text_equal(table_text(jobs, row, "user"), user); row++) {
+        if (row == *first ||
+            !text_equal(table_text(jobs, row, "id"), table_text(jobs, row - 1, "id")) ||
+            table_integer(jobs, row, "start_time") != table_integer(jobs, row - 1, "start_time"))
+            add_job(writer->plan->arena, values, jobs, row);
+    }
+}
+
+static void describe_user(const struct writer *writer, json_t *values, const struct letter *letter)
+{
+    const struct plan *plan = writer->plan;
+    int64_t since = plan->waste->history->window.since;
+
+    set_sums(plan->arena, values, plan->waste->people, letter->person);
+    set_harm(plan->arena, values, plan->waste->people, letter->person);
+    set(plan->arena, values, "command",
+        arena_printf(plan->arena, "muster waste --me %s%s --table jobs",
+                     known(since) ? time_format_as(plan->arena, since, "--since %Y-%m-%d")
+                                  : "--all",
+                     plan->settings->rule_options));
+    VECTOR_EACH (row, letter->rows)
+        add_finding(plan, values, *row);
+    add_latest(writer, values, letter->user);
+}
+
+/* Without those that a more specific rule among them explains. */
+static const char *rule_titles(const struct plan *plan, int64_t rules)
+{
+    const char *explained = "";
+    text_list titles = {0};
+
+    VECTOR_EACH (rule, plan->waste->policy->rules) {
+        if (!(rules & ((int64_t)1 << (rule - plan->waste->policy->rules.items))))
+            continue;
+        if (!text_in_list(explained, rule->name))
+            *VECTOR_PUSH(plan->arena, titles) = rule->title;
+        if (rule->explains)
+            explained = arena_printf(plan->arena, "%s,%s", rule->explains, explained);
+    }
+    return text_join(plan->arena, &titles, "; ");
+}
+
+static void describe_group(const struct plan *plan, json_t *values, const struct letter *letter)
+{
+    text_list accounts = {0};
+    struct map seen = {0};
+
+    VECTOR_EACH (row, letter->rows) {
+        const char *account = table_text(plan->accounts, *row, "account");
+        json_t *item = add_item(values, "people");
+
+        if (map_add(plan->arena, &seen, account))
+            *VECTOR_PUSH(plan->arena, accounts) = account;
+        set_sums(plan->arena, item, plan->accounts, *row);
+        set(plan->arena, item, "user", table_text(plan->accounts, *row, "user"));
+        set(plan->arena, item, "account", account);
+        set(plan->arena, item, "titles",
+            rule_titles(plan, table_integer(plan->accounts, *row, "rules")));
+    }
+    set(plan->arena, values, "accounts", text_join(plan->arena, &accounts, ", "));
+}
+
+static void describe_run(const struct plan *plan, json_t *values)
+{
+    set(plan->arena, values, "outcome", plan_describe(plan));
+    VECTOR_EACH (letter, plan->letters) {
+        json_t *item = letter->role == ROLE_STAFF ? NULL : add_item(values, "people");
+
+        if (!item)
+            continue;
+        if (letter->role == ROLE_USER)
+            set_sums(plan->arena, item, plan->waste->people, letter->person);
+        set(plan->arena, item, "user", letter->user);
+        set(plan->arena, item, "rules", letter->role == ROLE_PI ? "summary as PI" : letter->rules);
+        set(plan->arena, item, "status", status_names[letter->status]);
+        set(plan->arena, item, "detail", letter->detail);
+    }
+}
+
+static const char *period_text(struct arena *arena, const struct window *window)
+{
+    const char *last = time_format_as(arena, known_sum(window->until, -1), "%-d %B %Y");
+
+    if (known(window->since))
+        return arena_printf(arena, "from %s to %s",
+                            time_format_as(arena, window->since, "%-d %B %Y"), last);
+    return known(window->until) ? arena_printf(arena, "up to %s", last) : "in our records";
+}
+
+static json_t *common_values(const struct plan *plan, const struct letter *letter)
+{
+    const struct contact *contact = &letter->contact;
+    json_t *values = json_keep(plan->arena, json_object());
+
+    set(plan->arena, values, "user", letter->user);
+    set(plan->arena, values, "name",
+        contact->first_name  ? contact->first_name
+        : contact->full_name ? contact->full_name
+                             : letter->user);
+    set(plan->arena, values, "cluster", plan->settings->cluster);
+    set(plan->arena, values, "period", period_text(plan->arena, &plan->waste->history->window));
+    set(plan->arena, values, "help_url", plan->settings->help_url);
+    json_object_set_new(
+        values, "signature",
+        json_string(text_trim(arena_strdup(plan->arena, plan->settings->signature))));
+    return values;
+}
+
+struct message writer_write(const struct writer *writer, const struct letter *letter)
+{
+    const struct plan *plan = writer->plan;
+    const struct outreach_settings *settings = plan->settings;
+    json_t *values = common_values(plan, letter);
+    enum form form = text_equal(settings->style, "short") ? FORM_SHORT : FORM_FULL;
+    struct message message = {
+        .from = settings->sender,
+        .from_name = settings->sender_name,
+        .to = letter->contact.address,
+        .to_name = letter->contact.full_name,
+        .reply_to = settings->reply_to,
+        .id = message_new_id(plan->arena, settings->sender, plan->now),
+        .time = plan->now,
+    };
+
+    if (letter->role == ROLE_USER) {
+        describe_user(writer, values, letter);
+    } else if (letter->role == ROLE_PI) {
+        form = FORM_PI;
+        describe_group(plan, values, letter);
+    } else {
+        form = FORM_STAFF;
+        describe_run(plan, values);
+    }
+    mail_templates_fill(plan->arena, writer->templates, form, values, &message);
+    return message;
+}

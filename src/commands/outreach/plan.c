@@ -1,0 +1,249 @@
+#include "commands/outreach/plan.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+/* A finding is left out of a mail when more specific ones explain this much of its hours. */
+#define EXPLAINED_SHARE 0.8
+/* A weekly job that starts a moment early, or an hour early in spring, does not lose a week. */
+#define COOL_DOWN_SLACK_S (2 * HOUR_S)
+
+const char *const status_names[STATUS_COUNT] = {
+    "due",     "over the cap", "no address", "snoozed", "cooling down", "nothing new",
+    "unknown", "sent",         "rehearsed",  "refused", "failed",
+};
+
+static const struct column overlap_columns[] = {
+    {"user", COLUMN_TEXT, 0, NULL},
+    {"rules", COLUMN_COUNT, 0, NULL},
+    {"seconds", COLUMN_NUMBER, 0, NULL},
+};
+
+static const struct column account_columns[] = {
+    {"user", COLUMN_TEXT, 0, NULL},
+    {"account", COLUMN_TEXT, 0, NULL},
+    {"rules", COLUMN_COUNT, 0, NULL},
+    {"jobs", COLUMN_COUNT, 0, NULL},
+    {"batch_jobs", COLUMN_COUNT, 0, NULL},
+    {"interactive_jobs", COLUMN_COUNT, 0, NULL},
+    {"gpu_hours", COLUMN_NUMBER, 0, NULL},
+    {"cpu_hours", COLUMN_NUMBER, 0, NULL},
+    {"wasted_gpu_hours", COLUMN_NUMBER, 0, NULL},
+    {"wasted_cpu_hours", COLUMN_NUMBER, 0, NULL},
+    {"contended_gpu_hours", COLUMN_NUMBER, 0, NULL},
+    {"last_start", COLUMN_TIME, 0, NULL},
+};
+
+/* The time of one person's flagged jobs, by rule. */
+struct overlap {
+    size_t letter;
+    double flagged_s[MOST_RULES], explained_s[MOST_RULES];
+};
+
+static const char *date_text(const struct plan *plan, int64_t time)
+{
+    return time_format_as(plan->arena, time, "%Y-%m-%d");
+}
+
+static void set_status(const struct plan *plan, struct letter *letter, enum letter_status status,
+                       const char *words, int64_t time)
+{
+    letter->status = status;
+    letter->detail = arena_printf(plan->arena, "%s %s", words, date_text(plan, time));
+}
+
+static void decide(const struct plan *plan, struct letter *letter)
+{
+    const struct entry *snooze = ledger_snooze(plan->ledger, letter->user, plan->now);
+    const struct entry *last = ledger_last_mail(plan->ledger, letter->role, letter->user);
+    int64_t cool_down_s = plan->settings->cool_down_s;
+    int64_t slack_s = cool_down_s >= DAY_S ? COOL_DOWN_SLACK_S : 0;
+    bool is_cooling = last && cool_down_s && plan->now - last->time < cool_down_s - slack_s;
+    bool is_old = last && cool_down_s && letter->last_start < last->time;
+
+    letter->last_mail = last ? last->time : UNKNOWN;
+    if (snooze) {
+        set_status(plan, letter, STATUS_SNOOZED, "until", snooze->snooze_until);
+    } else if ((is_cooling || is_old) && last->fate == FATE_UNKNOWN) {
+        set_status(plan, letter, STATUS_UNKNOWN, "may have got the mail of", last->time);
+    } else if (is_cooling) {
+        set_status(plan, letter, STATUS_COOLING_DOWN, "until",
+                   known_or(known_sum(last->time, cool_down_s), INT64_MAX));
+    } else if (is_old) {
+        set_status(plan, letter, STATUS_NOTHING_NEW, "since the mail of", last->time);
+    } else if (plan->book && !letter->contact.address) {
+        letter->status = STATUS_NO_ADDRESS;
+        letter->detail = letter->contact.fault;
+    }
+}
+
+static struct letter *add_letter(struct plan *plan, enum role role, const char *user)
+{
+    struct letter *letter = VECTOR_PUSH(plan->arena, plan->letters);
+
+    *letter =
+        (struct letter){.role = role, .user = user, .last_mail = UNKNOWN, .last_start = UNKNOWN};
+    if (plan->book)
+        letter->contact = address_book_find(plan->arena, plan->book, user);
+    return letter;
+}
+
+static int measure_overlaps(struct plan *plan, const struct map *by_user, struct error *err)
+{
+    const struct waste_policy *policy = plan->waste->policy;
+    struct table *table =
+        table_create(plan->arena, "overlaps", overlap_columns, ARRAY_LEN(overlap_columns));
+    int64_t explainers[MOST_RULES] = {0};
+
+    for (size_t i = 0; i < policy->rules.count; i++) {
+        for (size_t by = 0; by < policy->rules.count; by++) {
+            if (text_in_list(policy->rules.items[by].explains, policy->rules.items[i].name))
+                explainers[i] |= (int64_t)1 << by;
+        }
+    }
+    if (history_fill(plan->waste->history, "commands/outreach/overlaps.sql", NULL, table, err) < 0)
+        return -1;
+    for (size_t row = 0; row < table_rows(table); row++) {
+        struct overlap *overlap = map_get(by_user, table_text(table, row, "user"));
+        int64_t rules = table_integer(table, row, "rules");
+        double seconds = table_real(table, row, "seconds");
+
+        for (size_t i = 0; i < policy->rules.count; i++) {
+            if (rules & ((int64_t)1 << i)) {
+                overlap->flagged_s[i] += seconds;
+                overlap->explained_s[i] += rules & explainers[i] ? seconds : 0;
+            }
+        }
+    }
+    return 0;
+}
+
+static void add_findings(struct plan *plan, const struct map *by_user)
+{
+    const struct table *findings = plan->waste->findings;
+
+    for (size_t row = 0; row < table_rows(findings); row++) {
+        const struct overlap *overlap = map_get(by_user, table_text(findings, row, "user"));
+        const char *name = table_text(findings, row, "rule");
+        ptrdiff_t rule =
+            waste_policy_rule(plan->waste->policy, name) - plan->waste->policy->rules.items;
+        struct letter *letter = &plan->letters.items[overlap->letter];
+
+        if (overlap->explained_s[rule] >= EXPLAINED_SHARE * overlap->flagged_s[rule])
+            continue;
+        *VECTOR_PUSH(plan->arena, letter->rows) = row;
+        letter->rules =
+            letter->rules ? arena_printf(plan->arena, "%s,%s", letter->rules, name) : name;
+    }
+}
+
+int plan_users(struct plan *plan, struct error *err)
+{
+    const struct table *people = plan->waste->people;
+    struct map by_user = {0};
+
+    for (size_t row = 0; row < table_rows(people); row++) {
+        struct letter *letter = add_letter(plan, ROLE_USER, table_text(people, row, "user"));
+        struct overlap *overlap = ARENA_NEW(plan->arena, struct overlap);
+
+        letter->person = row;
+        letter->last_start = table_integer(people, row, "last_start");
+        decide(plan, letter);
+        overlap->letter = plan->letters.count - 1;
+        *map_place(plan->arena, &by_user, letter->user) = overlap;
+    }
+    if (measure_overlaps(plan, &by_user, err) < 0)
+        return -1;
+    add_findings(plan, &by_user);
+    return 0;
+}
+
+static void tell_leader(struct plan *plan, size_t first_letter, const char *leader, size_t row)
+{
+    struct letter *letter = plan->letters.items + first_letter;
+
+    while (letter < plan->letters.items + plan->letters.count && !text_equal(letter->user, leader))
+        letter++;
+    if (letter == plan->letters.items + plan->letters.count)
+        letter = add_letter(plan, ROLE_PI, leader);
+    if (!letter->contact.address && address_is_valid(leader))
+        letter->contact = (struct contact){.address = leader};
+    if (!letter->rows.count || letter->rows.items[letter->rows.count - 1] != row)
+        *VECTOR_PUSH(plan->arena, letter->rows) = row;
+    letter->last_start = MAX(letter->last_start, table_integer(plan->accounts, row, "last_start"));
+}
+
+int plan_pis(struct plan *plan, const json_t *pis, text_list *unled, struct error *err)
+{
+    size_t first_letter = plan->letters.count;
+    struct map seen = {0};
+
+    plan->accounts =
+        table_create(plan->arena, "accounts", account_columns, ARRAY_LEN(account_columns));
+    if (history_fill(plan->waste->history, "commands/outreach/accounts.sql", NULL, plan->accounts,
+                     err) < 0)
+        return -1;
+    for (size_t row = 0; row < table_rows(plan->accounts); row++) {
+        const char *account = table_text(plan->accounts, row, "account");
+        const json_t *leaders = json_object_get(pis, account);
+
+        if (ledger_snooze(plan->ledger, table_text(plan->accounts, row, "user"), plan->now))
+            continue;
+        if (!json_array_size(leaders) && map_add(plan->arena, &seen, account))
+            *VECTOR_PUSH(plan->arena, *unled) = account;
+        for (size_t i = 0; i < json_array_size(leaders); i++)
+            tell_leader(plan, first_letter, json_string_value(json_array_get(leaders, i)), row);
+    }
+    for (size_t i = first_letter; i < plan->letters.count; i++)
+        decide(plan, &plan->letters.items[i]);
+    return 0;
+}
+
+void plan_finish(struct plan *plan)
+{
+    int64_t due = 0;
+
+    VECTOR_EACH (letter, plan->letters) {
+        if (letter->status == STATUS_DUE && ++due > plan->settings->max_mails)
+            letter->status = STATUS_OVER_CAP;
+    }
+    if (plan->settings->staff_summary && plan_count(plan, STATUS_DUE))
+        add_letter(plan, ROLE_STAFF, "staff")->contact =
+            (struct contact){.address = plan->settings->staff_address};
+}
+
+size_t plan_count(const struct plan *plan, enum letter_status status)
+{
+    size_t count = 0;
+
+    VECTOR_EACH (letter, plan->letters)
+        count += letter->role != ROLE_STAFF && letter->status == status;
+    return count;
+}
+
+const char *plan_describe(const struct plan *plan)
+{
+    static const enum letter_status order[STATUS_COUNT] = {
+        STATUS_SENT,    STATUS_REHEARSED,    STATUS_REFUSED,     STATUS_FAILED,
+        STATUS_UNKNOWN, STATUS_DUE,          STATUS_OVER_CAP,    STATUS_NO_ADDRESS,
+        STATUS_SNOOZED, STATUS_COOLING_DOWN, STATUS_NOTHING_NEW,
+    };
+    text_list parts = {0};
+
+    for (size_t i = 0; i < ARRAY_LEN(order); i++) {
+        size_t count = plan_count(plan, order[i]);
+        const char *joint = order[i] == STATUS_NO_ADDRESS || order[i] == STATUS_NOTHING_NEW
+                                ? "with "
+                            : order[i] == STATUS_UNKNOWN ? "with fate "
+                                                         : "";
+
+        if (count)
+            *VECTOR_PUSH(plan->arena, parts) =
+                arena_printf(plan->arena, "%s %s%s", count_format(plan->arena, (int64_t)count),
+                             joint, status_names[order[i]]);
+    }
+    return text_join(plan->arena, &parts, ", ");
+}

@@ -1,0 +1,85 @@
+#include "commands/reports/cutoff.h"
+
+#include "base/asset.h"
+
+#include <math.h>
+
+const struct param_group cutoff_params = {
+    "Jobs that count",
+    (const struct param[]){
+        {"min-elapsed", PARAM_DURATION, "TIME", .fallback = "600",
+         .help = "only jobs that ran longer than this; a bare number is seconds"},
+        {"all-states", PARAM_SWITCH, .help = "failed and cancelled jobs too; --state implies it"},
+        {0},
+    },
+};
+
+static const struct column left_out_columns[] = {
+    {"jobs", COLUMN_COUNT, 0, "jobs that were left out as short, failed or cancelled"},
+    {"cpu_hours", COLUMN_NUMBER, 0, "their CPU hours"},
+    {"gpu_hours", COLUMN_NUMBER, 0, "their GPU hours"},
+};
+
+static const struct column judged_columns[] = {
+    {"passes_cutoff", COLUMN_BOOLEAN, 0, NULL},
+    {"jobs", COLUMN_COUNT, 0, NULL},
+    {"cpu_hours", COLUMN_NUMBER, 0, NULL},
+    {"gpu_hours", COLUMN_NUMBER, 0, NULL},
+};
+
+int cutoff_open(struct request *request, struct document *doc, int64_t default_days,
+                struct cutoff_report *report, struct error *err)
+{
+    const struct args *args = &request->args;
+
+    *report = (struct cutoff_report){
+        .arena = request->arena,
+        .doc = doc,
+        .min_elapsed_s = args_integer(args, "min-elapsed"),
+        .all_states = args_switch(args, "all-states") || args_given(args, "state"),
+        .left_out = REPORT_TABLE(request->arena, "left_out", left_out_columns),
+    };
+    if (report_open_by_start(request, doc, default_days, &report->history, err) < 0)
+        return -1;
+    definitions_add(report->history->definitions, "commands/reports/cutoff.sql");
+    return database_run(report->history->database,
+                        asset_text("commands/reports/cutoff_settings.sql"),
+                        BINDINGS(BIND_INTEGER("min_elapsed_s", report->min_elapsed_s),
+                                 BIND_BOOLEAN("all_states", report->all_states)),
+                        err);
+}
+
+int cutoff_fill(struct cutoff_report *report, const char *sql_path, const struct binding *bindings,
+                struct table *table, struct error *err)
+{
+    struct table *rows = report_joined_table(report->arena, table->columns, table->column_count,
+                                             judged_columns, ARRAY_LEN(judged_columns));
+
+    if (history_fill(report->history, sql_path, bindings, rows, err) < 0)
+        return -1;
+    for (size_t row = 0; row < table_rows(rows); row++)
+        report_copy_row(table_integer(rows, row, "passes_cutoff") ? table : report->left_out, rows,
+                        row);
+    return 0;
+}
+
+void cutoff_finish(const struct cutoff_report *report, const char *noun)
+{
+    struct arena *arena = report->arena;
+    struct table *total = DOCUMENT_TABLE(report->doc, "left_out", left_out_columns);
+    int64_t jobs = llround(report_sum(report->left_out, "jobs"));
+    double cpu_hours = report_sum(report->left_out, "cpu_hours"),
+           gpu_hours = report_sum(report->left_out, "gpu_hours");
+
+    total->detail = true;
+    table_put_integer(total, jobs);
+    table_put_real(total, cpu_hours);
+    table_put_real(total, gpu_hours);
+    if (jobs)
+        document_note(report->doc,
+                      "Left out: %s that %sran for %s or less, with %s CPU hours and %s GPU hours.",
+                      count_of(arena, jobs, noun),
+                      report->all_states ? "" : "failed, got cancelled or ",
+                      duration_format(arena, report->min_elapsed_s), report_hours(arena, cpu_hours),
+                      report_hours(arena, gpu_hours));
+}

@@ -1,0 +1,29 @@
+/* Reports that select jobs by their start, and leave out the short, failed and cancelled ones. */
+#pragma once
+
+#include "request/report.h"
+
+extern const struct param_group cutoff_params;
+
+#define CUTOFF_PARAM_GROUPS \
+    PARAM_GROUPS(&cutoff_params, &window_params, &filter_params, &history_params, &scheduler_params)
+
+struct cutoff_report {
+    struct arena *arena;
+    struct document *doc;
+    struct history *history;
+    int64_t min_elapsed_s;
+    bool all_states;
+    struct table *left_out; /* rows of jobs, cpu_hours and gpu_hours that add up to it */
+};
+
+/* Like report_open(), and defines the macros of commands/reports/cutoff.sql. */
+int cutoff_open(struct request *request, struct document *doc, int64_t default_days,
+                struct cutoff_report *report, struct error *err);
+/* Like history_fill(), for a query that also counts what is left out, to save a second pass. It has
+ * the further columns passes_cutoff, jobs, cpu_hours and gpu_hours; only kept rows go into TABLE.
+ */
+int cutoff_fill(struct cutoff_report *report, const char *sql_path, const struct binding *bindings,
+                struct table *table, struct error *err);
+/* Says what cutoff_fill() left out. NOUN is what the report is about: "job", "GPU job". */
+void cutoff_finish(const struct cutoff_report *report, const char *noun);

@@ -1,0 +1,281 @@
+/* One group's use, for its principal investigator. */
+#include "base/buffer.h"
+#include "base/text.h"
+#include "commands/reports/cutoff.h"
+#include "commands/reports/period.h"
+#include "commands/reports/table_chart.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+enum { DEFAULT_DAYS = 60, MOST_PERIODS = 31, MOST_SUGGESTIONS = 3 };
+
+static const struct column gpu_columns[] = {
+    {"user", COLUMN_TEXT, 0, "a member of the group"},
+    {"jobs", COLUMN_COUNT, 0, "GPU jobs that started in the window"},
+    {"gpu_hours", COLUMN_NUMBER, 0, "allocated GPUs times hours"},
+    {"wasted_gpu_hours", COLUMN_NUMBER, 0, "those of jobs that touched no GPU memory"},
+    {"wasted_pct", COLUMN_PERCENT, 0, "their share of the user's GPU hours"},
+    {"mean_wait_h", COLUMN_NUMBER, 0, "the mean of the hours from submission to start"},
+    {"unmeasured_pct", COLUMN_PERCENT, COLUMN_OPTIONAL | COLUMN_MINOR,
+     "the share of GPU hours whose use is not recorded"},
+};
+
+static const struct column vram_columns[] = {
+    {"user", COLUMN_TEXT, 0, "a member of the group"},
+    {"used_p25_gib", COLUMN_NUMBER, 0, "GPU memory that a job used: the first quartile"},
+    {"used_median_gib", COLUMN_NUMBER, 0, "the median"},
+    {"used_p75_gib", COLUMN_NUMBER, 0, "the third quartile"},
+    {"req_p25_gib", COLUMN_NUMBER, 0, "GPU memory that a job asked for: the first quartile"},
+    {"req_median_gib", COLUMN_NUMBER, 0, "the median"},
+    {"req_p75_gib", COLUMN_NUMBER, 0, "the third quartile"},
+};
+
+static const struct column cpu_columns[] = {
+    {"user", COLUMN_TEXT, 0, "a member of the group"},
+    {"jobs", COLUMN_COUNT, 0, "jobs that started in the window, with or without GPUs"},
+    {"cpu_hours", COLUMN_NUMBER, 0, "allocated CPUs times hours"},
+    {"share_pct", COLUMN_PERCENT, 0, "their share of the group's CPU hours"},
+    {"median_cpus", COLUMN_NUMBER, 0, "the median of a job's CPUs"},
+    {"max_cpus", COLUMN_COUNT, 0, "the most CPUs of one job"},
+    {"median_wait_h", COLUMN_NUMBER, 0, "the median of the hours from submission to start"},
+};
+
+static const struct column trend_columns[] = {
+    {"time", COLUMN_TIME, 0, "the start of the period"},
+    {"jobs", COLUMN_COUNT, 0, "jobs that started in it"},
+    {"cpu_hours", COLUMN_NUMBER, 0, "their CPU hours"},
+    {"gpu_hours", COLUMN_NUMBER, 0, "their GPU hours"},
+    {"wasted_gpu_hours", COLUMN_NUMBER, 0, "those of jobs that touched no GPU memory"},
+};
+
+static const struct column sum_columns[] = {
+    {"account", COLUMN_TEXT, 0, NULL},
+    {"jobs", COLUMN_COUNT, 0, NULL},
+    {"cpu_hours", COLUMN_NUMBER, 0, NULL},
+    {"gpu_hours", COLUMN_NUMBER, 0, NULL},
+    {"wasted_gpu_hours", COLUMN_NUMBER, 0, NULL},
+    {"measured_gpu_hours", COLUMN_NUMBER, 0, NULL},
+};
+
+static bool has_account(const struct table *table, const char *account)
+{
+    for (size_t row = 0; row < table_rows(table); row++) {
+        if (text_equal(table_text(table, row, "account"), account))
+            return true;
+    }
+    return false;
+}
+
+static int unknown_account(const char *account, const struct table *accounts, struct error *err)
+{
+    text_list others = {0}, near = {0};
+    const char *nearest;
+
+    for (size_t row = 0; row < table_rows(accounts); row++)
+        *VECTOR_PUSH(accounts->arena, others) = table_text(accounts, row, "account");
+    while (near.count < MOST_SUGGESTIONS && (nearest = text_nearest(account, &others))) {
+        size_t kept = 0;
+
+        *VECTOR_PUSH(accounts->arena, near) = nearest;
+        VECTOR_EACH (other, others) {
+            if (*other != nearest)
+                others.items[kept++] = *other;
+        }
+        others.count = kept;
+    }
+    if (!near.count)
+        return error_missing(
+            err, "--account: the history has no account '%s'; 'muster report groups' lists them",
+            account);
+    return error_missing(err, "--account: the history has no account '%s'; did you mean '%s'?",
+                         account, text_join(accounts->arena, &near, "' or '"));
+}
+
+/* An account without jobs in the window may be idle, or mistyped. */
+static int check_accounts(const struct cutoff_report *report, const text_list *asked,
+                          const struct table *sums, struct error *err)
+{
+    struct table *accounts = table_create(report->arena, "accounts", sum_columns, 1);
+
+    VECTOR_EACH (account, *asked) {
+        if (has_account(sums, *account))
+            continue;
+        if (!table_rows(accounts) &&
+            history_fill(report->history, "commands/reports/pi_accounts.sql", NULL, accounts, err) <
+                0)
+            return -1;
+        if (table_rows(accounts) && !has_account(accounts, *account))
+            return unknown_account(*account, accounts, err);
+    }
+    return 0;
+}
+
+static void add_summary(struct document *doc, const struct table *sums)
+{
+    struct arena *arena = doc->arena;
+    double gpu_hours = report_sum(sums, "gpu_hours"), wasted = report_sum(sums, "wasted_gpu_hours");
+    double measured_pct = report_percent(report_sum(sums, "measured_gpu_hours"), gpu_hours);
+    struct buffer text = {0};
+
+    if (!table_rows(sums))
+        return;
+    buffer_printf(&text, "The group ran %s, for %s CPU hours and %s GPU hours.",
+                  count_of(arena, llround(report_sum(sums, "jobs")), "job"),
+                  report_hours(arena, report_sum(sums, "cpu_hours")),
+                  report_hours(arena, gpu_hours));
+    if (gpu_hours > 0 && isnan(wasted))
+        buffer_add_text(&text, " How the GPUs were used is not recorded.");
+    else if (gpu_hours > 0)
+        buffer_printf(&text,
+                      " Of the GPU hours, %s (%.1f%%) count as wasted: their jobs held GPUs and "
+                      "never touched GPU memory. Use is recorded for %.1f%% of the GPU hours.",
+                      report_hours(arena, wasted), report_percent(wasted, gpu_hours), measured_pct);
+    document_text(doc, "%s", buffer_finish(&text, arena));
+}
+
+/* Adds the row of the period from START to END, and gives the first quarter after it. */
+static size_t put_period(struct table *trend, const struct table *quarters, size_t first,
+                         int64_t start, int64_t end)
+{
+    struct table *part = REPORT_TABLE(trend->arena, "part", trend_columns);
+
+    while (first < table_rows(quarters) && table_integer(quarters, first, "time") < end)
+        report_copy_row(part, quarters, first++);
+    table_put_integer(trend, start);
+    table_put_integer(trend, llround(report_sum(part, "jobs")));
+    table_put_real(trend, report_sum(part, "cpu_hours"));
+    table_put_real(trend, report_sum(part, "gpu_hours"));
+    table_put_real(trend, report_sum(part, "wasted_gpu_hours"));
+    return first;
+}
+
+/* GPU hours by the first column, as bars of which the wasted hours are a part. */
+static void chart_waste(struct document *doc, const struct table *table, const char *title,
+                        size_t most_rows)
+{
+    struct chart *chart = report_chart(
+        doc, table,
+        &(struct table_chart){
+            table->name, title, CHART_STACKED_BAR, table->columns[0].name, "GPU hours", NULL,
+            CHART_COLUMNS({"gpu_hours", "GPU hours"}, {"wasted_gpu_hours", "wasted"}), most_rows});
+
+    if (!chart || chart->series.count < 2)
+        return;
+    chart->series.items[0]->name = "used or not measured";
+    for (size_t i = 0; i < chart->series.items[0]->points.count; i++)
+        chart->series.items[0]->points.items[i].y -=
+            fmax(chart->series.items[1]->points.items[i].y, 0);
+}
+
+static int add_trend(const struct cutoff_report *report, const struct table *sums,
+                     struct error *err)
+{
+    struct table *quarters = REPORT_TABLE(report->arena, "quarters", trend_columns), *trend;
+    const struct window *window = &report->history->window;
+    struct document *doc = report->doc;
+    int64_t first, last;
+    enum period period;
+    const char *when;
+
+    if (history_fill(report->history, "commands/reports/pi_trend.sql", NULL, quarters, err) < 0)
+        return -1;
+    trend = DOCUMENT_TABLE(doc, "trend", trend_columns);
+    trend->detail = true;
+    if (!table_rows(quarters))
+        return 0;
+    first = table_integer(quarters, 0, "time");
+    last = known_or(window->until, 0) - 1;
+    last = MAX(last, table_integer(quarters, table_rows(quarters) - 1, "time") + 1);
+    period = period_for(last - first, MOST_PERIODS);
+    period = period == PERIOD_HOUR ? PERIOD_DAY : period;
+    for (size_t row = 0; first < last; first = period_next(period, first))
+        row = put_period(trend, quarters, row, period_start(period, first),
+                         period_next(period, first));
+    document_section(doc, "Trend");
+    when = arena_printf(doc->arena, "by the %s in which jobs started", period_name(period));
+    if (report_sum(sums, "gpu_hours") > 0)
+        chart_waste(doc, trend, arena_printf(doc->arena, "GPU hours %s", when), 0);
+    else
+        report_chart(doc, trend,
+                     &(struct table_chart){"trend", arena_printf(doc->arena, "CPU hours %s", when),
+                                           CHART_STACKED_BAR, "time", "CPU hours", NULL,
+                                           CHART_COLUMNS({"cpu_hours", "CPU hours"}), 0});
+    return 0;
+}
+
+static int add_users(const struct cutoff_report *report, const struct binding *bindings,
+                     bool with_vram, struct error *err)
+{
+    struct document *doc = report->doc;
+    struct table *gpu = REPORT_TABLE(doc->arena, "gpu", gpu_columns);
+    struct table *vram = REPORT_TABLE(doc->arena, "vram", vram_columns);
+    struct table *cpu = REPORT_TABLE(doc->arena, "cpu", cpu_columns);
+
+    if (history_fill(report->history, "commands/reports/pi_gpu.sql", bindings, gpu, err) < 0 ||
+        history_fill(report->history, "commands/reports/pi_cpu.sql", bindings, cpu, err) < 0 ||
+        (with_vram &&
+         history_fill(report->history, "commands/reports/pi_vram.sql", bindings, vram, err) < 0))
+        return -1;
+    document_section(doc, "GPUs");
+    document_add_table(doc, gpu)->when_empty = "No GPU job that counts started in this window.";
+    if (table_rows(gpu) > 1)
+        chart_waste(doc, gpu, "GPU hours by user", CHART_MOST_CATEGORIES);
+    vram->title = "GPU memory that a job used and requested, in GiB";
+    vram->detail = !table_rows(vram);
+    if (with_vram)
+        document_add_table(doc, vram);
+    document_section(doc, "CPUs");
+    document_add_table(doc, cpu)->when_empty = "No job that counts started in this window.";
+    return 0;
+}
+
+static int build(struct request *request, struct document *doc, struct error *err)
+{
+    struct table *sums = REPORT_TABLE(doc->arena, "sums", sum_columns);
+    text_list accounts = args_all(&request->args, "account");
+    bool vram = args_switch(&request->args, "vram");
+    struct cutoff_report report;
+
+    if (!accounts.count)
+        return error_usage(err, "--account names no account");
+    doc->title =
+        arena_printf(doc->arena, "Cluster use of %s", text_join(doc->arena, &accounts, ", "));
+    if (cutoff_open(request, doc, DEFAULT_DAYS, &report, err) < 0 ||
+        cutoff_fill(&report, "commands/reports/pi_runs.sql", BINDINGS(BIND_BOOLEAN("vram", vram)),
+                    sums, err) < 0 ||
+        check_accounts(&report, &accounts, sums, err) < 0)
+        return -1;
+    add_summary(doc, sums);
+    if (add_users(&report,
+                  BINDINGS(BIND_BOOLEAN("aggregate", args_switch(&request->args, "aggregate")),
+                           BIND_REAL("all_cpu_hours", report_sum(sums, "cpu_hours"))),
+                  vram, err) < 0 ||
+        add_trend(&report, sums, err) < 0)
+        return -1;
+    cutoff_finish(&report, "job");
+    return 0;
+}
+
+const struct command report_pi_command = {
+    .name = "report pi",
+    .aliases = "pi_report,report pi_report",
+    .topic = TOPIC_HISTORY,
+    .summary = "one group's use, by member",
+    .description = "Gives the GPU and CPU hours, waits and wasted GPU hours of each user of an "
+                   "account, for the jobs that started in the window: the last 60 days unless you "
+                   "name another. As HTML it is a page that can be sent to the group's PI.",
+    .params =
+        (const struct param[]){
+            {"account", PARAM_LIST, "NAME", .letter = 'A', .flags = PARAM_REQUIRED,
+             .help = "the group's account"},
+            {"vram", PARAM_SWITCH, .help = "add the quartiles of used and requested GPU memory"},
+            {"aggregate", PARAM_SWITCH, .help = "one row for the whole group"},
+            {0},
+        },
+    .groups = CUTOFF_PARAM_GROUPS,
+    .examples = EXAMPLES({"report pi --account vision", "the group's last 60 days"},
+                         {"report pi --account vision --vram -o vision.html", "a page to send"}),
+    .is_view = true,
+    .build = build,
+};

@@ -1,0 +1,13 @@
+-- The group's runs, read once for all of the report's tables, and what they add up to.
+CREATE TEMP TABLE group_runs AS
+    SELECT passes_cutoff, account, "user", start_time, cpus, gpus, cpu_hours, gpu_hours,
+           CASE WHEN wait_s >= 0 THEN wait_s / 3600 END AS wait_h,
+           gib(gpu_mem_used_bytes) AS used_gib, gib(req_gpu_mem_bytes) * gpus AS requested_gib, -- if vram
+           -- A source that records no GPU memory may still tell from the utilisation.
+           gpu_hours * coalesce(gpu_mem_used_bytes = 0, NOT gpu_touched)::INTEGER AS wasted_gpu_hours
+    FROM cutoff_runs;
+
+SELECT passes_cutoff, account, count(*) AS jobs, sum(cpu_hours) AS cpu_hours, sum(gpu_hours) AS gpu_hours,
+       sum(CASE WHEN gpus > 0 THEN wasted_gpu_hours END) AS wasted_gpu_hours,
+       sum(CASE WHEN wasted_gpu_hours IS NOT NULL THEN gpu_hours END) AS measured_gpu_hours
+FROM group_runs GROUP BY passes_cutoff, account;

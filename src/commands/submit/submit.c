@@ -1,0 +1,370 @@
+/* muster submit: commands become a batch, and the batch is queued. */
+#include "base/file.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "commands/submit/batch_file.h"
+#include "commands/submit/batch_find.h"
+#include "commands/submit/batch_watch.h"
+#include "commands/submit/check_command.h"
+#include "commands/submit/dispatch.h"
+#include "commands/submit/like.h"
+#include "commands/submit/resources.h"
+#include "request/history_source.h"
+#include "request/live_source.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const struct column task_columns[] = {
+    {"task", COLUMN_COUNT, 0, "its number"},
+    {"command", COLUMN_TEXT, COLUMN_PROSE, "the shell line that it runs"},
+};
+
+enum { PREVIEWED_TASKS = 10 };
+
+struct order {
+    struct request *request;
+    struct document *doc;
+    const struct submitter *submitter;
+    struct batch *batch;
+    const char *parent; /* of the batch's folder */
+    struct commands commands;
+    struct task_setting setting;
+    struct likeness likeness;
+    struct dispatch dispatch;
+    bool interactive;
+};
+
+/* Unquoted, bash would take a program "time" for its keyword, and "A=1" for an assignment. */
+static const char *exact_line(struct arena *arena, text_list words)
+{
+    const char *line = shell_line(arena, argv_finish(arena, &words));
+    size_t length = strlen(words.items[0]);
+
+    if (*line == '\'' || (!strchr(words.items[0], '=') && !text_equal(words.items[0], "time")))
+        return line;
+    return arena_printf(arena, "'%s'%s", words.items[0], line + length);
+}
+
+static int check_one_source(const struct order *order, struct error *err)
+{
+    const struct args *args = &order->request->args;
+    int sources = args_given(args, "command") + args_given(args, "commands-fn") +
+                  args_given(args, "program") + order->interactive;
+
+    if (sources != 1)
+        return error_usage(err, "give %s of --command, --commands-fn, -i and '-- PROGRAM ARG...'",
+                           sources ? "only one" : "one");
+    if (args_integer(args, "queue-count") > 1 &&
+        (order->interactive || args_given(args, "commands-fn")))
+        return error_usage(err, "--queue-count repeats one command, and cannot go with %s",
+                           order->interactive ? "-i" : "--commands-fn");
+    if (order->interactive && (args_switch(args, "wait") || args_given(args, "after")))
+        return error_usage(err, "-i cannot go with --wait or --after");
+    return 0;
+}
+
+static int read_commands(struct order *order, struct error *err)
+{
+    struct arena *arena = order->request->arena;
+    const struct args *args = &order->request->args;
+    int64_t count = args_integer(args, "queue-count");
+    const char *line = args_text(args, "command");
+
+    if (check_one_source(order, err) < 0)
+        return -1;
+    if (count < 1 || count > BATCH_MOST_TASKS)
+        return error_usage(err, "--queue-count takes a number from 1 to %d", BATCH_MOST_TASKS);
+    if (args_given(args, "commands-fn")) {
+        if (commands_read(arena, args_text(args, "commands-fn"), &order->commands, err) < 0)
+            return -1;
+        if (order->commands.lines.count > BATCH_MOST_TASKS)
+            return error_set(err, "'%s' has more than %d commands", order->commands.path,
+                             BATCH_MOST_TASKS);
+        return 0;
+    }
+    if (order->interactive)
+        line = scripts_shell_command(&order->setting);
+    else if (!line)
+        line = exact_line(arena, args_all(args, "program"));
+    if (!line[strspn(line, " \t\r\n")] || text_equal(line, "''"))
+        return error_usage(err, "the command is empty");
+    while (count--)
+        *VECTOR_PUSH(arena, order->commands.lines) = line;
+    return 0;
+}
+
+/* After the script or the program, so that --like finds its earlier runs. */
+static const char *usual_name(const struct order *order)
+{
+    struct arena *arena = order->request->arena;
+    text_list words = command_plain_words(arena, order->commands.lines.items[0]);
+    const char *path = words.count ? words.items[0] : "", *slash;
+
+    if (order->interactive)
+        return "interactive";
+    if (order->likeness.name)
+        return utf8_clean(arena, order->likeness.name);
+    if (words.count && command_script(&words))
+        path = command_script(&words);
+    slash = strrchr(path, '/');
+    path = utf8_clean(arena, slash ? slash + 1 : path);
+    return *path && !strchr(path, '$') ? path : "batch";
+}
+
+static int describe_batch(struct order *order, struct error *err)
+{
+    struct request *request = order->request;
+    struct arena *arena = request->arena;
+    struct batch *batch = order->batch = ARENA_NEW(arena, struct batch);
+    const char *parent = batches_folder(request), *name = args_text(&request->args, "name");
+
+    *batch = (struct batch){
+        .user = request->caller,
+        .scheduler = order->submitter->scheduler,
+        .work_folder = path_resolve(arena, "."),
+        .tasks = (int64_t)order->commands.lines.count,
+    };
+    if (!batch->user)
+        return error_set(err, "cannot tell who you are; set USER");
+    if (*batch->work_folder != '/')
+        return error_set(err, "the current folder does not exist any more");
+    order->parent = path_resolve(arena, parent ? parent : order->submitter->folder);
+    batch_name_folder(arena, batch, order->parent, request->now);
+    if (resources_check_text(arena, "--name", name, err) < 0 ||
+        resources_default(request, order->submitter, &batch->job, err) < 0 ||
+        (args_given(&request->args, "like") && like_read(request, order->submitter, order->doc,
+                                                         &batch->job, &order->likeness, err) < 0) ||
+        resources_apply(request, order->submitter, &batch->job, order->doc, err) < 0)
+        return -1;
+    if (order->likeness.runs)
+        like_size(&request->args, order->submitter, &batch->job, &order->likeness);
+    batch->name = name ? name : usual_name(order);
+    return 0;
+}
+
+static bool was_retried(const struct batch *batch)
+{
+    return batch->parts.count && batch->parts.items[batch->parts.count - 1]->attempt > 1;
+}
+
+static int wait_for_batch(struct order *order, struct error *err)
+{
+    struct submission *submission = &order->dispatch.submission;
+    const char *wanted = args_text(&order->request->args, "after");
+    struct batch_status status;
+    struct batch *earlier;
+    struct task_counts counts;
+
+    if (!wanted)
+        return 0;
+    if (batch_find(order->request, wanted, &earlier, err) < 0)
+        return error_prefix(err, "--after");
+    if (status_read(submission->runner, earlier, &status, err) < 0)
+        return -1;
+    counts = status_counts(&status);
+    if (counts.tasks[STAGE_FAILED] || counts.tasks[STAGE_UNKNOWN])
+        return error_set(err, "--after waits for '%s' to succeed, but it has %s; retry that first",
+                         wanted, counts_describe(order->request->arena, &counts));
+    if (counts.tasks[STAGE_COMPLETED] < earlier->tasks && status.submitter != order->submitter)
+        return error_usage(err, "%s cannot wait for a batch on %s", order->submitter->title,
+                           status.submitter->title);
+    submission->after_batch = earlier;
+    /* An array stays failed when its failed tasks succeed in a retry, so name the others singly. */
+    submission->after_success =
+        status_queued_ids(order->request->arena, &status,
+                          was_retried(earlier) && !order->submitter->counts_by_position);
+    return 0;
+}
+
+static int prepare(struct order *order, struct error *err)
+{
+    struct request *request = order->request;
+    struct dispatch *dispatch = &order->dispatch;
+
+    dispatch_init(dispatch, request, order->doc, order->submitter, order->batch);
+    dispatch->chosen = order->likeness.chosen;
+    for (int64_t task = 0; task < order->batch->tasks; task++)
+        *VECTOR_PUSH(request->arena, dispatch->tasks) = task;
+    /* The demo's cluster has programs that this machine lacks. */
+    if (!dispatch->submission.unchecked && !request->demo_capture &&
+        check_commands(request->arena, &order->commands, &order->setting,
+                       order->submitter->in_containers, err) < 0)
+        return -1;
+    if (dispatch_check_output(dispatch, err) < 0 || wait_for_batch(order, err) < 0)
+        return -1;
+    return dispatch_prepare(dispatch, err);
+}
+
+/* One that no mount holds may be part of the image. */
+static const char *on_node(const struct order *order, const char *path)
+{
+    const char *mapped = path && order->submitter->node_path
+                             ? order->submitter->node_path(&order->dispatch.submission, path)
+                             : NULL;
+
+    return mapped ? mapped : path;
+}
+
+static int write_scripts(const struct order *order, struct error *err)
+{
+    struct task_setting setting = order->setting;
+
+    setting.work_folder = on_node(order, order->batch->work_folder);
+    setting.batch_folder = on_node(order, order->batch->folder);
+    setting.carry_long_variables = order->submitter->drops_long_variables;
+    setting.venv = on_node(order, setting.venv);
+    setting.conda = on_node(order, setting.conda);
+    return scripts_write(order->request->arena, order->batch, &setting, &order->commands.lines,
+                         err);
+}
+
+static void remove_folder(const struct order *order)
+{
+    folder_remove(order->batch->folder);
+    if (!batches_folder(order->request))
+        rmdir(order->parent); /* if that leaves it empty */
+}
+
+static void report(struct order *order)
+{
+    dispatch_report(&order->dispatch);
+    if (order->likeness.sizing)
+        like_report(&order->likeness, order->doc);
+}
+
+static void preview(struct order *order)
+{
+    struct document *doc = order->doc;
+    struct table *tasks;
+
+    report(order);
+    if (order->interactive) {
+        struct job_file file = order->submitter->shell(&order->dispatch.submission);
+
+        document_code(doc, shell_line(doc->arena, file.argv));
+        if (file.text)
+            document_code(doc, text_trim(arena_strdup(doc->arena, file.text)));
+        return;
+    }
+    document_section(doc, "Commands");
+    if (order->setting.venv || order->setting.conda)
+        document_text(doc, "In the %s %s%s%s:", order->setting.venv ? "venv" : "conda environment",
+                      order->setting.conda_name ? order->setting.conda_name : "",
+                      order->setting.conda_name ? " of " : "",
+                      order->setting.venv ? order->setting.venv : order->setting.conda);
+    tasks = DOCUMENT_TABLE(doc, "tasks", task_columns);
+    tasks->preview_rows = PREVIEWED_TASKS;
+    for (size_t task = 0; task < order->commands.lines.count; task++) {
+        table_put_integer(tasks, (int64_t)task);
+        table_put_text(tasks, order->commands.lines.items[task]);
+    }
+    dispatch_preview(&order->dispatch);
+}
+
+/* A shell leaves no output to keep, so its folder goes when it ends. */
+static int open_shell(struct order *order, struct error *err)
+{
+    struct arena *arena = order->request->arena;
+    struct job_file file = order->submitter->shell(&order->dispatch.submission);
+    int status = -1;
+
+    if (batch_make_folder(arena, order->batch, err) < 0)
+        return -1;
+    if (write_scripts(order, err) == 0 &&
+        (!file.text || file_write(arena, batch_task_path(arena, order->batch, 0, "job"), file.text,
+                                  strlen(file.text), 0666, err) == 0)) {
+        fprintf(stderr, "Asking %s for a shell with %s.\n", order->submitter->title,
+                job_request_describe(arena, &order->batch->job));
+        status = terminal_hand_over(file.argv, err);
+    }
+    remove_folder(order);
+    order->doc->failed = status != 0;
+    return status < 0 ? -1 : 0;
+}
+
+static int queue(struct order *order, struct error *err)
+{
+    struct arena *arena = order->request->arena, *lock;
+    bool sent;
+
+    if (batch_make_folder(arena, order->batch, err) < 0)
+        return -1;
+    lock = arena_create();
+    batches_remember(arena, order->parent);
+    sent = batch_lock(lock, order->batch, err) == 0 && write_scripts(order, err) == 0 &&
+           batch_save(arena, order->batch, err) == 0 && dispatch_send(&order->dispatch, err) == 0;
+    arena_destroy(lock);
+    if (!sent) {
+        if (!dispatch_reached_queue(&order->dispatch))
+            remove_folder(order);
+        return -1;
+    }
+    report(order);
+    if (!args_switch(&order->request->args, "wait"))
+        return 0;
+    return watch_until_settled(order->request, order->batch, order->doc, err);
+}
+
+static int build(struct request *request, struct document *doc, struct error *err)
+{
+    struct order order = {request, doc, .interactive = args_switch(&request->args, "interactive")};
+    const struct scheduler *scheduler;
+    struct runner runner;
+
+    doc->title = "Submission";
+    if (resources_setting(request, &order.setting, err) < 0 || read_commands(&order, err) < 0 ||
+        request_scheduler(request, &runner, &scheduler, err) < 0)
+        return -1;
+    order.submitter = scheduler->submitter;
+    if (describe_batch(&order, err) < 0 || prepare(&order, err) < 0)
+        return -1;
+    if (!order.dispatch.dry_run)
+        return order.interactive ? open_shell(&order, err) : queue(&order, err);
+    preview(&order);
+    return 0;
+}
+
+const struct command submit_command = {
+    .name = "submit",
+    .links = "fly,fly.py",
+    .topic = TOPIC_JOBS,
+    .summary = "run commands on the cluster, with no job file to write",
+    .description =
+        "Queues one command, or one for each line of a file. Bash runs each in the current folder, "
+        "exactly as it would by hand; after '--', a program gets its arguments as they are. A task "
+        "finds its number in MUSTER_TASK.\n"
+        "Task NUM writes NUM.out, NUM.err and NUM.log in the batch's folder, and 'muster batch' "
+        "follows, cancels and retries them. The usual mistakes are caught before anything is "
+        "queued, and an option that the scheduler cannot honour is an error.\n"
+        "Every command line of fly.py works, here and under the names fly and fly.py.",
+    .params =
+        (const struct param[]){
+            {"program", PARAM_TEXT, "PROGRAM", .flags = PARAM_POSITIONAL | PARAM_REPEATED,
+             .help = "after '--': a program and its exact arguments"},
+            {"command", PARAM_TEXT, "CMD", .help = "a shell line to run"},
+            {"commands-fn", PARAM_PATH, "FILE", .aliases = "commands,commands-file",
+             .help = "run each line of this file as a task; '-' is standard input"},
+            {"queue-count", PARAM_INTEGER, "N", .fallback = "1", .help = "run the command N times"},
+            {"interactive", PARAM_SWITCH, .letter = 'i',
+             .help = "a shell on a node, in place of a command"},
+            {"name", PARAM_TEXT, "NAME", .help = "the batch's name; otherwise the program's"},
+            {"venv", PARAM_PATH, "DIR", .help = "activate this virtual environment"},
+            {"conda", PARAM_PATH, "DIR", .help = "activate this conda installation or environment"},
+            {"conda-name", PARAM_TEXT, "ENV", .help = "the environment of that installation"},
+            {"env", PARAM_TEXT, "K=V", .flags = PARAM_REPEATED, .help = "set a variable"},
+            {"after", PARAM_TEXT, "BATCH", .help = "start once all of that batch has succeeded"},
+            {"like", PARAM_TEXT, "JOB|NAME",
+             .help = "size memory, time and GPU memory from your earlier jobs"},
+            BATCH_FOLDER_PARAM("where the batch's folder goes; otherwise .condor_jobs on HTCondor "
+                               "and .muster_jobs elsewhere"),
+            {0},
+        },
+    .groups = PARAM_GROUPS(&resource_params, &dispatch_params, &scheduler_params, &history_params),
+    .examples = EXAMPLES(
+        {"submit --gpus 1 --gpu-mem 40 --venv .venv -- python train.py", "one job on a large GPU"},
+        {"submit --commands-fn sweep.txt --J 4 --wait", "a task for each line, four at a time"},
+        {"submit --like train.py --command 'python train.py'", "sized as earlier runs needed"},
+        {"submit -i --gpus 1 --time 1h", "a shell on a GPU node"}),
+    .build = build,
+};

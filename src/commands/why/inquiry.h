@@ -1,0 +1,63 @@
+/* What the parts of `why` share. */
+#pragma once
+
+#include "placement/alternatives.h"
+#include "placement/dependency.h"
+#include "request/matching.h"
+
+struct inquiry {
+    struct arena *arena;
+    struct request *request;
+    struct document *doc;
+    const struct snapshot *snapshot;
+    const struct adviser *adviser;
+    struct diagnoser *diagnoser;
+    struct queue_order *order;
+    struct matching matching;
+    struct dependencies *dependencies; /* made on first use */
+    const struct table *past_waits;    /* read on first use */
+};
+
+/* The answer for one job. */
+struct story {
+    const struct job *job;
+    int64_t alike; /* further jobs of its owner's that wait in just the same way */
+    bool in_full;  /* with what is costly to find: who is in the way, and what to change */
+
+    struct diagnosis diagnosis;
+    text_list sentences; /* the first is the gist */
+    const char *command; /* that lifts what holds it, or NULL */
+    const char *purpose; /* "To release it" */
+    struct ahead ahead;  /* UNKNOWN unless it waits its turn */
+    job_list blockers;
+};
+
+/* Whether it waits, or runs in part and waits for more GPUs. */
+bool story_is_due(const struct job *job);
+/* Fills in the second half of STORY. */
+void story_tell(struct inquiry *inquiry, struct story *story);
+/* "Fri 14:30" within a week of the snapshot, and else the full date. */
+const char *inquiry_time_text(const struct inquiry *inquiry, int64_t time);
+
+/* The job that the size options describe. */
+int proposal_read(struct inquiry *inquiry, const struct filter *choices, struct job *job,
+                  struct error *err);
+bool proposal_is_given(const struct args *args);
+/* "2 a100 GPUs, 64G of memory, 8h". */
+const char *proposal_describe(struct arena *arena, const struct job *job);
+/* The line that submits such a job, or NULL. */
+const char *proposal_command(const struct inquiry *inquiry, const struct job *job);
+
+struct past_wait {
+    int64_t jobs; /* 0 if the history has too few to tell */
+    int64_t median_s;
+};
+
+/* How long jobs of this partition, QoS, GPU type and number of GPUs have lately waited. */
+struct past_wait past_wait_of(struct inquiry *inquiry, const struct job *job);
+/* NULL if it is not known. */
+const char *past_wait_text(struct arena *arena, struct past_wait wait);
+
+struct table *suggestions_table(struct arena *arena);
+/* Writes a story's alternatives into the document and into that table. */
+void suggestions_add(struct inquiry *inquiry, const struct story *story, struct table *table);

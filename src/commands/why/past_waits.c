@@ -1,0 +1,84 @@
+/* What the history says about waits. It is only asked if there is one: never the scheduler. */
+#include "base/text.h"
+#include "commands/why/inquiry.h"
+#include "request/history_source.h"
+
+#include <strings.h>
+
+enum { DAYS_BACK = 30, LEAST_JOBS = 3 };
+
+static const struct column columns[] = {
+    {"partition", COLUMN_TEXT, 0, NULL},   {"qos", COLUMN_TEXT, 0, NULL},
+    {"gpus", COLUMN_COUNT, 0, NULL},       {"gpu_type", COLUMN_TEXT, 0, NULL},
+    {"any_type", COLUMN_BOOLEAN, 0, NULL}, {"jobs", COLUMN_COUNT, 0, NULL},
+    {"median_s", COLUMN_SECONDS, 0, NULL},
+};
+
+static int read_waits(struct inquiry *inquiry, struct table *table, struct error *err)
+{
+    struct request *request = inquiry->request;
+    const int64_t now = inquiry->snapshot->time;
+    struct store store = {.exists = args_given(&request->args, "db")};
+    struct history *history;
+    const char *path;
+
+    if (!store.exists && (request_store_path(request, &path, err) < 0 ||
+                          store_open(inquiry->arena, path, &store, err) < 0))
+        return -1;
+    if (!store.exists) {
+        document_note(inquiry->doc, "Past waits need a history; 'muster ingest' keeps one.");
+        return 0;
+    }
+    if (request_history_of(request, NULL, (struct window){now - DAYS_BACK * DAY_S, now + 1},
+                           &(struct filter){0}, &history, err) < 0)
+        return -1;
+    return history_fill(history, "commands/why/past_waits.sql",
+                        BINDINGS(BIND_TEXT("cluster", inquiry->snapshot->cluster),
+                                 BIND_INTEGER("least_jobs", LEAST_JOBS)),
+                        table, err);
+}
+
+static bool is_shape_of(struct arena *arena, const struct table *waits, size_t row,
+                        const struct job *job)
+{
+    const char *type = gpu_set_label(arena, &job->gpu_types),
+               *past_type = table_text(waits, row, "gpu_type");
+    const char *partition = table_text(waits, row, "partition");
+
+    if (table_integer(waits, row, "gpus") != job->gpus ||
+        !text_equal(table_text(waits, row, "qos"), job->qos) ||
+        (job->partition ? !text_in_list(job->partition, partition) : partition != NULL))
+        return false;
+    return type ? past_type && strcasecmp(type, past_type) == 0
+                : table_integer(waits, row, "any_type") == 1;
+}
+
+struct past_wait past_wait_of(struct inquiry *inquiry, const struct job *job)
+{
+    struct past_wait wait = {0, UNKNOWN};
+    const struct table *waits = inquiry->past_waits;
+
+    if (!waits) {
+        struct table *read = table_create(inquiry->arena, "waits", columns, ARRAY_LEN(columns));
+        struct error err = {0};
+
+        if (read_waits(inquiry, read, &err) < 0)
+            document_note(inquiry->doc, "Past waits are not known: %s.", err.text);
+        waits = inquiry->past_waits = read;
+    }
+    for (size_t row = 0; row < table_rows(waits); row++) {
+        if (is_shape_of(inquiry->arena, waits, row, job) &&
+            table_integer(waits, row, "jobs") > wait.jobs)
+            wait = (struct past_wait){table_integer(waits, row, "jobs"),
+                                      table_integer(waits, row, "median_s")};
+    }
+    return wait;
+}
+
+const char *past_wait_text(struct arena *arena, struct past_wait wait)
+{
+    if (!wait.jobs)
+        return NULL;
+    return arena_printf(arena, "In the last %d days, %s like it waited a median of %s", DAYS_BACK,
+                        count_of(arena, wait.jobs, "job"), duration_format(arena, wait.median_s));
+}

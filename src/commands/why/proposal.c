@@ -1,0 +1,157 @@
+/* A job that is not submitted yet, from and to options. */
+#include "base/buffer.h"
+#include "base/text.h"
+#include "commands/why/inquiry.h"
+#include "model/gpu_spelling.h"
+#include "request/live_source.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define MOST_OF_ANYTHING ((int64_t)1000000)
+
+static const char *const size_options[] = {"gpus", "cpus", "nodes", "mem", "time", "constraint"};
+
+bool proposal_is_given(const struct args *args)
+{
+    for (size_t i = 0; i < ARRAY_LEN(size_options); i++) {
+        if (args_given(args, size_options[i]))
+            return true;
+    }
+    return false;
+}
+
+static int read_size(struct inquiry *inquiry, const char *gpu_type, struct job *job,
+                     struct error *err)
+{
+    const struct args *args = &inquiry->request->args;
+    int64_t gpus = known_or(args_integer(args, "gpus"), gpu_type != NULL);
+    gpu_set types = {0};
+
+    job->nodes = known_or(args_integer(args, "nodes"), 1);
+    job->cpus = known_or(args_integer(args, "cpus"), job->nodes);
+    if (job->nodes < 1 || job->cpus < 1 || MAX(MAX(job->nodes, job->cpus), gpus) > MOST_OF_ANYTHING)
+        return error_usage(err, "--nodes and --cpus take 1 to %s, and --gpus 0 to that",
+                           count_format(inquiry->arena, MOST_OF_ANYTHING));
+    job->mem_bytes = known_product(args_integer(args, "mem"), job->nodes);
+    job->time_limit_s = args_integer(args, "time");
+    job->constraints = args_text(args, "constraint");
+    gpu_set_add(inquiry->arena, &types,
+                gpu_type ? gpu_local_type(inquiry->snapshot, gpu_type) : NULL, gpus);
+    job_set_gpus(inquiry->arena, job, gpus, types);
+    return 0;
+}
+
+/* Fills in the user's defaults, and refuses an account or a QoS that is not theirs. */
+static int read_standing(struct inquiry *inquiry, struct job *job, struct error *err)
+{
+    standing_list standings = caps_standings(inquiry->diagnoser->caps, job->user);
+
+    VECTOR_EACH (standing, standings) {
+        if ((job->account && !text_equal(job->account, standing->account)) ||
+            (job->qos && standing->qos && !text_equal(job->qos, standing->qos)))
+            continue;
+        job->account = standing->account;
+        job->qos = job->qos ? job->qos : standing->qos;
+        return 0;
+    }
+    if (!standings.count && job->user && inquiry->snapshot->policy.associations.count)
+        document_note(inquiry->doc,
+                      "%s lists no account for %s, who may not be able to submit at all.",
+                      inquiry->snapshot->scheduler, job->user);
+    if (!standings.count)
+        return 0;
+    return error_usage(
+        err, "%s cannot submit with%s%s%s%s; 'muster status' lists their accounts and QoS",
+        job->user, job->account ? " account " : "", job->account ? job->account : "",
+        job->qos ? " QoS " : "", job->qos ? job->qos : "");
+}
+
+int proposal_read(struct inquiry *inquiry, const struct filter *choices, struct job *job,
+                  struct error *err)
+{
+    const char *const singles[] = {choices->user, choices->account, choices->qos,
+                                   choices->gpu_type};
+    const struct partition *usual = policy_default_partition(&inquiry->snapshot->policy);
+
+    for (size_t i = 0; i < ARRAY_LEN(singles); i++) {
+        if (singles[i] && strchr(singles[i], ','))
+            return error_usage(err, "a job has one user, account, QoS and GPU type, not '%s'",
+                               singles[i]);
+    }
+    job_init(job);
+    job_set_state(job, "PENDING");
+    job->user = choices->user ? choices->user : request_live_caller(inquiry->request);
+    job->account = choices->account;
+    job->qos = choices->qos;
+    job->partition = choices->partition || !usual ? choices->partition : usual->name;
+    return read_size(inquiry, choices->gpu_type, job, err) < 0 ? -1
+                                                               : read_standing(inquiry, job, err);
+}
+
+const char *proposal_describe(struct arena *arena, const struct job *job)
+{
+    const char *type = gpu_set_label(arena, &job->gpu_types);
+    int64_t nodes = MAX(job->nodes, 1);
+    text_list parts = {0};
+
+    if (job->gpus > 0)
+        *VECTOR_PUSH(arena, parts) =
+            count_of(arena, job->gpus, type ? arena_printf(arena, "%s GPU", type) : "GPU");
+    if (job->cpus > nodes || (job->cpus > 0 && job->gpus <= 0))
+        *VECTOR_PUSH(arena, parts) = count_of(arena, job->cpus, "CPU");
+    if (job->mem_bytes > 0)
+        *VECTOR_PUSH(arena, parts) = bytes_format(arena, job->mem_bytes);
+    if (nodes > 1)
+        *VECTOR_PUSH(arena, parts) = count_of(arena, nodes, "node");
+    if (job->time_limit_s > 0)
+        *VECTOR_PUSH(arena, parts) = duration_format(arena, job->time_limit_s);
+    return text_join(arena, &parts, ", ");
+}
+
+static void add_text(struct arena *arena, struct buffer *line, const char *option,
+                     const char *value, const char *usual)
+{
+    if (value && !text_equal(value, usual))
+        buffer_printf(line, " --%s %s", option, shell_quote(arena, value));
+}
+
+/* In the largest unit that keeps it whole. */
+static void add_amount(struct buffer *line, const char *option, int64_t amount, int64_t large,
+                       char large_name, int64_t small, char small_name)
+{
+    bool whole = amount % large == 0;
+
+    if (amount > 0)
+        buffer_printf(line, " --%s %" PRId64 "%c", option,
+                      whole ? amount / large : (amount + small - 1) / small,
+                      whole ? large_name : small_name);
+}
+
+const char *proposal_command(const struct inquiry *inquiry, const struct job *job)
+{
+    const struct policy *policy = &inquiry->snapshot->policy;
+    const struct association *own = policy_default_association(policy, job->user);
+    const struct partition *usual = policy_default_partition(policy);
+    bool in_own = own && text_equal(own->account, job->account);
+    struct arena *arena = inquiry->arena;
+    struct buffer line = {0};
+
+    if (job->nodes > 1 || job->constraints)
+        return inquiry->adviser->submit ? inquiry->adviser->submit(arena, job) : NULL;
+    buffer_add_text(&line, "muster submit");
+    if (job->gpus > 0)
+        buffer_printf(&line, " --gpus %" PRId64, job->gpus);
+    add_text(arena, &line, "gpu-type", gpu_set_label(arena, &job->gpu_types), NULL);
+    if (job->cpus > 1)
+        buffer_printf(&line, " --cpus %" PRId64, job->cpus);
+    add_amount(&line, "mem", job->mem_bytes, GIB, 'G', MIB, 'M');
+    add_amount(&line, "time", job->time_limit_s, HOUR_S, 'h', MINUTE_S, 'm');
+
+    add_text(arena, &line, "partition", job->partition, usual ? usual->name : NULL);
+    add_text(arena, &line, "account", in_own ? NULL : job->account, NULL);
+    add_text(arena, &line, "qos", job->qos, in_own ? policy_default_qos(own) : NULL);
+    buffer_add_text(&line, " -- COMMAND");
+    return buffer_finish(&line, arena);
+}

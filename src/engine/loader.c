@@ -1,0 +1,262 @@
+/* Both directions work a column at a time, as each call into DuckDB costs more than a value. */
+#include "engine/loader.h"
+
+#include "base/utf8.h"
+#include "engine/record.h"
+#include "model/run.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { MICROSECONDS = 1000000, LONGEST_INLINE_TEXT = 12 };
+
+static void write_column(struct arena *arena, const struct field *field, const char *const *records,
+                         size_t count, duckdb_vector vector);
+
+/* DuckDB copies the text when the chunk is appended, so until then it may borrow ours. */
+static bool write_text(struct arena *arena, const char *text, duckdb_string_t *value)
+{
+    size_t length;
+
+    *value = (duckdb_string_t){0};
+    if (!text)
+        return false;
+    text = utf8_repair(arena, text);
+    length = strlen(text);
+    value->value.inlined.length = (uint32_t)length;
+    if (length <= LONGEST_INLINE_TEXT) {
+        memcpy(value->value.inlined.inlined, text, length);
+    } else {
+        memcpy(value->value.pointer.prefix, text, sizeof(value->value.pointer.prefix));
+        value->value.pointer.ptr = (char *)text;
+    }
+    return true;
+}
+
+/* False if the value is unknown. */
+static bool write_value(struct arena *arena, enum field_type type, const void *place, void *data,
+                        size_t row)
+{
+    duckdb_list_entry *entries = data;
+
+    switch (type) {
+    case FIELD_TEXT:
+        return write_text(arena, *(const char *const *)place, (duckdb_string_t *)data + row);
+    case FIELD_INTEGER:
+        return known(((int64_t *)data)[row] = *(const int64_t *)place);
+    case FIELD_TIME:
+        return known(((int64_t *)data)[row] = known_product(*(const int64_t *)place, MICROSECONDS));
+    case FIELD_REAL:
+        return isfinite(((double *)data)[row] = *(const double *)place);
+    case FIELD_TRUTH:
+        ((bool *)data)[row] = *(const enum truth *)place == TRUTH_YES;
+        return *(const enum truth *)place != TRUTH_UNKNOWN;
+    default:
+        entries[row].offset = row ? entries[row - 1].offset + entries[row - 1].length : 0;
+        entries[row].length = ((const record_list *)place)->count;
+        return entries[row].length > 0;
+    }
+}
+
+static void write_items(struct arena *arena, const struct field *field, const char *const *records,
+                        size_t count, duckdb_vector vector)
+{
+    const struct record_type *type = field->items;
+    VECTOR(const char *) items = {0};
+
+    for (size_t row = 0; row < count; row++) {
+        const record_list *list = (const record_list *)(records[row] + field->offset);
+
+        for (size_t i = 0; i < list->count; i++)
+            *VECTOR_PUSH(arena, items) = list->items + i * type->bytes;
+    }
+    duckdb_list_vector_reserve(vector, items.count);
+    duckdb_list_vector_set_size(vector, items.count);
+    for (size_t i = 0; items.count && i < type->field_count; i++)
+        write_column(arena, &type->fields[i], items.items, items.count,
+                     duckdb_struct_vector_get_child(duckdb_list_vector_get_child(vector), i));
+}
+
+static void write_column(struct arena *arena, const struct field *field, const char *const *records,
+                         size_t count, duckdb_vector vector)
+{
+    void *data = duckdb_vector_get_data(vector);
+    uint64_t *validity = NULL;
+
+    for (size_t row = 0; row < count; row++) {
+        if (write_value(arena, field->type, records[row] + field->offset, data, row))
+            continue;
+        if (!validity) {
+            duckdb_vector_ensure_validity_writable(vector);
+            validity = duckdb_vector_get_validity(vector);
+        }
+        validity[row / 64] &= ~((uint64_t)1 << row % 64);
+    }
+    if (field->type == FIELD_LIST)
+        write_items(arena, field, records, count, vector);
+}
+
+static duckdb_data_chunk create_chunk(struct arena *arena, duckdb_appender appender, size_t columns)
+{
+    duckdb_logical_type *types = ARENA_ARRAY(arena, duckdb_logical_type, columns);
+    duckdb_data_chunk chunk;
+
+    for (size_t i = 0; i < columns; i++)
+        types[i] = duckdb_appender_column_type(appender, i);
+    chunk = duckdb_create_data_chunk(types, columns);
+    for (size_t i = 0; i < columns; i++)
+        duckdb_destroy_logical_type(&types[i]);
+    return chunk;
+}
+
+static duckdb_state append_all(struct arena *arena, duckdb_appender appender,
+                               const struct record_type *type, const char *const *records,
+                               size_t count)
+{
+    duckdb_data_chunk chunk = create_chunk(arena, appender, type->field_count);
+    duckdb_state state = DuckDBSuccess;
+
+    for (size_t first = 0; state == DuckDBSuccess && first < count; first += duckdb_vector_size()) {
+        size_t rows = MIN(count - first, duckdb_vector_size());
+
+        arena_reset(arena);
+        duckdb_data_chunk_reset(chunk);
+        for (size_t i = 0; i < type->field_count; i++)
+            write_column(arena, &type->fields[i], records + first, rows,
+                         duckdb_data_chunk_get_vector(chunk, i));
+        duckdb_data_chunk_set_size(chunk, rows);
+        state = duckdb_append_data_chunk(appender, chunk);
+    }
+    duckdb_destroy_data_chunk(&chunk);
+    return state == DuckDBSuccess ? duckdb_appender_flush(appender) : state;
+}
+
+int table_load(struct database *database, const char *name, const struct record_type *type,
+               const void *records, size_t count, struct error *err)
+{
+    struct arena *arena = arena_create();
+    duckdb_appender appender = NULL;
+    int rc = database_run(database,
+                          arena_printf(arena, "CREATE OR REPLACE TEMP TABLE %s (%s)", name,
+                                       record_columns_sql(arena, type)),
+                          NULL, err);
+
+    if (rc == 0 && count &&
+        (duckdb_appender_create(database->connection, NULL, name, &appender) == DuckDBError ||
+         append_all(arena, appender, type, records, count) == DuckDBError))
+        rc = database_error(duckdb_appender_error(appender), err);
+    duckdb_appender_destroy(&appender);
+    arena_destroy(arena);
+    return rc;
+}
+
+static char *read_records(struct arena *arena, const struct record_type *type, size_t count,
+                          duckdb_data_chunk chunk, duckdb_vector structs);
+
+static void read_value(struct arena *arena, const struct field *field, const void *data, size_t row,
+                       char *items, void *place)
+{
+    const duckdb_list_entry *entry = (const duckdb_list_entry *)data + row;
+    const duckdb_string_t *text = (const duckdb_string_t *)data + row;
+
+    switch (field->type) {
+    case FIELD_TEXT:
+        *(const char **)place = arena_strndup(arena,
+                                              text->value.inlined.length <= LONGEST_INLINE_TEXT
+                                                  ? text->value.inlined.inlined
+                                                  : text->value.pointer.ptr,
+                                              text->value.inlined.length);
+        break;
+    case FIELD_INTEGER:
+        *(int64_t *)place = ((const int64_t *)data)[row];
+        break;
+    case FIELD_TIME:
+        *(int64_t *)place = ((const int64_t *)data)[row] / MICROSECONDS;
+        break;
+    case FIELD_REAL:
+        *(double *)place = ((const double *)data)[row];
+        break;
+    case FIELD_TRUTH:
+        *(enum truth *)place = ((const bool *)data)[row] ? TRUTH_YES : TRUTH_NO;
+        break;
+    default:
+        *(record_list *)place = (record_list){items + entry->offset * field->items->bytes,
+                                              entry->length, entry->length};
+    }
+}
+
+static void read_column(struct arena *arena, const struct field *field, duckdb_vector vector,
+                        char *records, size_t record_bytes, size_t count)
+{
+    const uint64_t *validity = duckdb_vector_get_validity(vector);
+    const void *data = duckdb_vector_get_data(vector);
+    char *items = NULL;
+
+    if (field->type == FIELD_LIST)
+        items = read_records(arena, field->items, duckdb_list_vector_get_size(vector), NULL,
+                             duckdb_list_vector_get_child(vector));
+    for (size_t row = 0; row < count; row++) {
+        if (!validity || validity[row / 64] >> row % 64 & 1)
+            read_value(arena, field, data, row, items,
+                       records + row * record_bytes + field->offset);
+    }
+}
+
+/* From the columns of CHUNK, or if that is NULL from the members of STRUCTS. */
+static char *read_records(struct arena *arena, const struct record_type *type, size_t count,
+                          duckdb_data_chunk chunk, duckdb_vector structs)
+{
+    char *records = arena_alloc(arena, count * type->bytes);
+
+    if (!count)
+        return records;
+    record_clear(type, records);
+    for (size_t row = 1; row < count; row++)
+        memcpy(records + row * type->bytes, records, type->bytes);
+    for (size_t i = 0; i < type->field_count; i++)
+        read_column(arena, &type->fields[i],
+                    chunk ? duckdb_data_chunk_get_vector(chunk, i)
+                          : duckdb_struct_vector_get_child(structs, i),
+                    records, type->bytes, count);
+    return records;
+}
+
+/* The casts make sure of the types, whatever a damaged or foreign file holds. */
+static const char *typed_query(struct arena *arena, const char *sql, const struct record_type *type)
+{
+    const char *columns = NULL;
+
+    for (const struct field *field = type->fields; field < fields_end(type); field++)
+        columns = arena_printf(arena, "%s%s\"%s\"::%s", columns ? columns : "", columns ? ", " : "",
+                               field->name, field_type_sql(arena, field));
+    return arena_printf(arena, "SELECT %s FROM (%s\n)", columns, sql);
+}
+
+int query_unload(struct database *database, const char *sql, const struct binding *bindings,
+                 const struct record_type *type, record_taker *take, void *context,
+                 struct error *err)
+{
+    struct arena *arena = arena_create();
+    duckdb_data_chunk chunk;
+    duckdb_result result;
+    int rc = database_stream(database, typed_query(arena, sql, type), bindings, &result, err);
+    bool has_result = rc == 0;
+
+    while (rc == 0 && (chunk = duckdb_fetch_chunk(result))) {
+        size_t count = duckdb_data_chunk_get_size(chunk);
+        const char *records;
+
+        arena_reset(arena);
+        records = read_records(arena, type, count, chunk, NULL);
+        duckdb_destroy_data_chunk(&chunk);
+        for (size_t row = 0; rc == 0 && row < count; row++)
+            rc = take(context, records + row * type->bytes, err);
+    }
+    if (rc == 0 && duckdb_result_error(&result))
+        rc = database_error(duckdb_result_error(&result), err);
+    if (has_result)
+        duckdb_destroy_result(&result);
+    arena_destroy(arena);
+    return rc;
+}

@@ -1,0 +1,40 @@
+/* C structs described field by field, so that they can be copied, compared and put into tables. */
+#pragma once
+
+#include "base/error.h"
+
+enum field_type { FIELD_TEXT, FIELD_INTEGER, FIELD_REAL, FIELD_TRUTH, FIELD_TIME, FIELD_LIST };
+
+struct field {
+    const char *name;
+    enum field_type type;
+    size_t offset;
+    const struct record_type *items; /* of a FIELD_LIST, which is a VECTOR; empty is NULL */
+};
+
+struct record_type {
+    const struct field *fields;
+    size_t field_count;
+    size_t bytes;
+};
+
+static inline const struct field *fields_end(const struct record_type *type)
+{
+    return type->fields + type->field_count;
+}
+
+/* How every FIELD_LIST is laid out. */
+typedef VECTOR(char) record_list;
+
+/* Makes every field unknown. */
+void record_clear(const struct record_type *type, void *record);
+/* A copy that shares nothing with RECORD. */
+void *record_copy(struct arena *arena, const struct record_type *type, const void *record);
+bool record_equal(const struct record_type *type, const void *a, const void *b);
+/* Gives each unknown field of RECORD the value in OTHER, which it then borrows. */
+void record_fill(const struct record_type *type, void *record, const void *other);
+
+/* "name TYPE, ..." for CREATE TABLE. */
+const char *record_columns_sql(struct arena *arena, const struct record_type *type);
+/* Such as "BIGINT". */
+const char *field_type_sql(struct arena *arena, const struct field *field);

@@ -1,0 +1,190 @@
+#include "import/files.h"
+
+#include "base/text.h"
+#include "import/export_reader.h"
+#include "import/table_file.h"
+#include "import/unity_csv.h"
+#include "schedulers/condor/history.h"
+#include "schedulers/determined/allocations.h"
+#include "schedulers/slurm/sacct.h"
+#include "store/schema.h"
+
+#include <string.h>
+
+#define SAMPLE_BYTES ((size_t)4 * MIB)
+
+/* Each returns 1; or 0, with nothing taken from the input, if it is not of their kind; or -1.
+ * Any table with a JobID could be sacct's, so that reader comes last. */
+static int (*const text_readers[])(struct input *, const struct reading *, struct run_sink *,
+                                   struct error *) = {
+    export_read_json, sacct_read_json, condor_history_read, export_read_csv,
+    allocations_read, unity_read_csv,  sacct_read,
+};
+
+static const char *foreign_text_kind(const char *sample)
+{
+    static const struct {
+        const char *start, *kind;
+    } kinds[] = {
+        {"JobId=", "the output of scontrol; live views read that with --from"},
+        {"NodeName=", "the output of scontrol; live views read that with --from"},
+        {"<", "XML or HTML, not a job history"},
+        {"{", "JSON, but neither sacct's, HTCondor's nor muster's"},
+        {"[", "JSON, but neither sacct's, HTCondor's nor muster's"},
+        {"#!", "a script, not a job history"},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(kinds); i++) {
+        if (text_starts(sample, kinds[i].start))
+            return kinds[i].kind;
+    }
+    return NULL;
+}
+
+static int refuse(struct input *input, struct error *err)
+{
+    const char *sample;
+    size_t length;
+    char *line;
+
+    if (input_peek(input, 1, &sample, &length, err) < 0)
+        return -1;
+    sample += strspn(sample, " \t\r\n");
+    if (!*sample)
+        return error_set(err, "it is empty");
+    if (foreign_text_kind(sample))
+        return error_set(err, "it is %s", foreign_text_kind(sample));
+    if (input_line(input, &line, NULL, err) < 0)
+        return -1;
+    if (strchr(line, '|'))
+        return error_set(err, "it has no header with a JobID; for a dump of sacct -n, name its "
+                              "columns with --fields A,B,...");
+    return error_set(err, "it is text, but no job history: no header has a JobID (for a dump "
+                          "without one, use --fields)");
+}
+
+/* Headers that have a JobID, but are not of a history. */
+static int check_not_lookalike(const char *sample, struct error *err)
+{
+    size_t length = strcspn(sample, "\n");
+
+    if (memmem(sample, length, "NODELIST(REASON)", strlen("NODELIST(REASON)")))
+        return error_set(err, "it is the output of squeue; live views read that with --from");
+    if (memmem(sample, length, "STEPID", strlen("STEPID")))
+        return error_set(err, "it is a job profile from EAR; 'muster plot --csv' reads that");
+    return 0;
+}
+
+static int read_text(struct intake *intake, struct input *input, const char *sample,
+                     struct error *err)
+{
+    struct reading reading = intake->options.reading;
+
+    if (check_not_lookalike(sample, err) < 0)
+        return -1;
+    if (!reading.times.order)
+        reading.times.order = date_order_of(sample);
+    intake->input = input;
+    for (size_t i = 0; i < ARRAY_LEN(text_readers); i++) {
+        int rc = text_readers[i](input, &reading, &intake->sink, err);
+
+        if (rc)
+            return rc < 0 ? -1 : 0;
+    }
+    return refuse(input, err);
+}
+
+static int take_run(void *context, const void *record, struct error *err)
+{
+    struct intake *intake = context;
+    struct run run = *(const struct run *)record;
+
+    run.tasks = known_or(run.tasks, 1);
+    run.line = UNKNOWN;
+    return intake->sink.add(&intake->sink, &run, err);
+}
+
+static int read_table(struct intake *intake, struct arena *arena, struct input *input,
+                      struct error *err)
+{
+    struct database *database;
+    const char *path;
+
+    if (table_file_path(arena, input, intake->config, &path, err) < 0 ||
+        database_open(arena, intake->config, &database, err) < 0 ||
+        table_file_attach(database, path, intake->options.reading.times.zone, err) < 0)
+        return -1;
+    return query_unload(database, "FROM source_runs()", NULL, &run_type, take_run, intake, err);
+}
+
+static int read_input(struct intake *intake, struct arena *arena, struct input *input,
+                      struct error *err)
+{
+    const char *sample, *kind;
+    size_t length;
+
+    if (input_peek(input, SAMPLE_BYTES, &sample, &length, err) < 0)
+        return -1;
+    kind = input_binary_kind(sample, length);
+    if (table_file_starts(sample, length))
+        return read_table(intake, arena, input, err);
+    if (kind)
+        return error_set(err, "it is %s, not a job history that muster reads", kind);
+    return read_text(intake, input, sample, err);
+}
+
+static int check_something_read(const struct intake *intake, struct error *err)
+{
+    if (intake->tally.runs || (intake->takes_empty_files && !intake->tally.rejected))
+        return 0;
+    return intake_nothing_read(intake, err);
+}
+
+int intake_file(struct intake *intake, const char *path, struct error *err)
+{
+    struct arena *arena = arena_create();
+    struct input *input;
+    int rc;
+
+    intake_begin(intake, text_equal(path, "-") ? "standard input" : path);
+    rc = input_open(arena, path, &input, err);
+    if (rc == 0 &&
+        (read_input(intake, arena, input, err) < 0 || check_something_read(intake, err) < 0))
+        rc = error_prefix(err, "%s", intake->tally.source);
+    intake->input = NULL;
+    arena_destroy(arena);
+    return rc;
+}
+
+static int ingest_with_nodes(struct arena *arena, const char *store_path, const char *path,
+                             const struct snapshot *snapshot, int64_t now, struct error *err)
+{
+    static const struct config no_config;
+    struct store_writer *writer = ARENA_NEW(arena, struct store_writer);
+    struct intake *intake;
+
+    if (store_writer_open(arena, store_path, &no_config, writer, err) < 0 ||
+        intake_open(arena, &no_config, &(struct intake_options){0}, writer, &intake, err) < 0)
+        return -1;
+    if (snapshot)
+        shapes_add_snapshot(&intake->shapes, snapshot, snapshot->cluster, now);
+    if (intake_file(intake, path, err) < 0 || intake_flush(intake, err) < 0)
+        return -1;
+    VECTOR_EACH (file, writer->store.files) {
+        VECTOR_EACH (shape, intake->shapes.all) {
+            if (known(file->first_time) && file->first_time < (*shape)->first_seen)
+                (*shape)->first_seen = file->first_time;
+        }
+    }
+    return shapes_store(&intake->shapes, writer, err) < 0 ? -1 : store_commit(writer, now, err);
+}
+
+int store_ingest_file(const char *store_path, const char *path, const struct snapshot *snapshot,
+                      int64_t now, struct error *err)
+{
+    struct arena *arena = arena_create();
+    int rc = ingest_with_nodes(arena, store_path, path, snapshot, now, err);
+
+    arena_destroy(arena);
+    return rc;
+}

@@ -1,0 +1,117 @@
+#include "placement/queue_order.h"
+
+#include "base/text.h"
+#include "model/cause.h"
+
+#include <stdio.h>
+#include <sys/param.h>
+
+enum { LONGEST_KEY = 511 };
+
+/* The contenders that share something, with running totals. */
+struct place {
+    size_t rank;
+    int64_t tasks, first_start;
+};
+
+typedef VECTOR(struct place) lane;
+
+struct queue_order {
+    struct arena *arena;
+    const struct snapshot *snapshot;
+    job_list contenders; /* first in turn first */
+    struct map lanes;
+};
+
+static int compare_turns(const void *left, const void *right)
+{
+    const struct job *a = *(const struct job *const *)left, *b = *(const struct job *const *)right;
+    int order = integer_compare(b->priority, a->priority);
+
+    if (!order)
+        order = integer_compare(a->submit_time, b->submit_time);
+    return order ? order : text_compare(a->id, b->id);
+}
+
+struct queue_order *queue_order_create(struct arena *arena, const struct snapshot *snapshot)
+{
+    struct queue_order *order = ARENA_NEW(arena, struct queue_order);
+
+    order->arena = arena;
+    order->snapshot = snapshot;
+    VECTOR_EACH (job, snapshot->jobs) {
+        enum cause cause = job->phase == JOB_WAITING ? cause_stated(job) : CAUSE_OTHER;
+
+        if (cause == CAUSE_HARDWARE || cause == CAUSE_PRIORITY || cause == CAUSE_UNSTATED)
+            *VECTOR_PUSH(arena, order->contenders) = job;
+    }
+    VECTOR_SORT(order->contenders, compare_turns);
+    return order;
+}
+
+static const char *type_of(const struct job *job)
+{
+    return job->gpu_types.count == 1 ? job->gpu_types.items[0].type : NULL;
+}
+
+static bool wants_gpus(const struct job *job, const char *type)
+{
+    return job->gpus > 0 && (!type || !type_of(job) || text_equal(type_of(job), type));
+}
+
+static const lane *lane_for(struct queue_order *order, const char *partitions, bool with_gpus,
+                            const char *type)
+{
+    struct place total = {.first_start = INT64_MAX};
+    char key[LONGEST_KEY + 1];
+    lane *found;
+
+    snprintf(key, sizeof(key), "%d%s\n%s", with_gpus, type ? type : "",
+             partitions ? partitions : "");
+    found = map_get(&order->lanes, key);
+    if (found)
+        return found;
+    found = ARENA_NEW(order->arena, lane);
+    *map_place(order->arena, &order->lanes, arena_strdup(order->arena, key)) = found;
+    for (; total.rank < order->contenders.count; total.rank++) {
+        const struct job *job = order->contenders.items[total.rank];
+
+        if ((with_gpus && !wants_gpus(job, type)) ||
+            (partitions && !text_lists_meet(job->partition, partitions)))
+            continue;
+        total.tasks += job->tasks;
+        if (job->start_time > order->snapshot->time)
+            total.first_start = MIN(total.first_start, job->start_time);
+        *VECTOR_PUSH(order->arena, *found) = total;
+    }
+    return found;
+}
+
+/* The totals of the lane's contenders that go before JOB. */
+static struct place before(const struct queue_order *order, const lane *places,
+                           const struct job *job)
+{
+    size_t low = 0, high = places->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (!job->id ||
+            compare_turns(&order->contenders.items[places->items[middle].rank], &job) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? places->items[low - 1] : (struct place){.first_start = INT64_MAX};
+}
+
+struct ahead queue_order_ahead(struct queue_order *order, const struct job *job)
+{
+    struct place all = before(order, lane_for(order, job->partition, false, NULL), job),
+                 rivals = all;
+
+    if (job->gpus > 0)
+        rivals = before(order, lane_for(order, job->partition, true, type_of(job)), job);
+    return (struct ahead){all.tasks, rivals.tasks,
+                          rivals.first_start < INT64_MAX ? rivals.first_start : UNKNOWN};
+}

@@ -1,0 +1,210 @@
+#include "query/definitions.h"
+
+#include "base/asset.h"
+#include "base/buffer.h"
+#include "base/map.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
+#define CREATE_MACRO "CREATE OR REPLACE MACRO "
+#define CONDITION "-- if "
+
+struct definition {
+    const char *name;
+    const char *sql;
+    bool created;
+};
+
+struct definitions {
+    struct database *database;
+    VECTOR(struct definition) macros;
+    const char *conditions;
+};
+
+static struct definition *find(const struct definitions *definitions, const char *name,
+                               size_t length)
+{
+    VECTOR_EACH (macro, definitions->macros) {
+        if (strncmp(macro->name, name, length) == 0 && !macro->name[length])
+            return macro;
+    }
+    return NULL;
+}
+
+static void call_macro(duckdb_replacement_scan_info info, const char *table, void *definitions)
+{
+    if (find(definitions, table, strlen(table)) ||
+        text_in_list("source_runs,window_source_runs", table))
+        duckdb_replacement_scan_set_function_name(info, table);
+}
+
+struct definitions *definitions_create(struct database *database)
+{
+    struct definitions *definitions = ARENA_NEW(database->arena, struct definitions);
+
+    *definitions = (struct definitions){.database = database, .conditions = ""};
+    duckdb_add_replacement_scan(database->instance, call_macro, definitions, NULL);
+    return definitions;
+}
+
+/* A semicolon that ends a line of a comment does not end the statement. */
+static const char *statement_end(const char *line)
+{
+    for (;; line += strcspn(line, "\n") + 1) {
+        size_t length = strcspn(line, "\n");
+
+        if (!line[length] || (length && line[length - 1] == ';' && !memmem(line, length, "--", 2)))
+            return line + length;
+    }
+}
+
+void definitions_add(struct definitions *definitions, const char *sql_path)
+{
+    struct arena *arena = definitions->database->arena;
+
+    for (const char *at = asset_text(sql_path); (at = strstr(at, CREATE_MACRO));) {
+        const char *name = at + strlen(CREATE_MACRO), *end = statement_end(at);
+
+        *VECTOR_PUSH(arena, definitions->macros) = (struct definition){
+            .name = arena_strndup(arena, name, strspn(name, NAME_LETTERS)),
+            .sql = arena_strndup(arena, at, (size_t)(end - at)),
+        };
+        at = end;
+    }
+}
+
+void definitions_choose(struct definitions *definitions, const char *conditions)
+{
+    definitions->conditions = conditions;
+    VECTOR_EACH (macro, definitions->macros)
+        macro->created = false;
+}
+
+static const struct binding *find_binding(const struct binding *bindings, const char *name,
+                                          size_t length)
+{
+    for (; bindings && bindings->name; bindings++) {
+        if (strncmp(bindings->name, name, length) == 0 && !bindings->name[length])
+            return bindings;
+    }
+    return NULL;
+}
+
+static bool holds(const struct definitions *definitions, const struct binding *bindings,
+                  const char *condition)
+{
+    size_t length = strspn(condition, NAME_LETTERS);
+    const struct binding *binding = find_binding(bindings, condition, length);
+
+    if (!binding)
+        return text_in_list(definitions->conditions, condition);
+    if (condition[length] == '=')
+        return binding->value.text && text_in_list(condition + length + 1, binding->value.text);
+    if (binding->type == COLUMN_BOOLEAN)
+        return binding->value.integer > 0;
+    return cell_is_known(&(struct column){.type = binding->type}, binding->value);
+}
+
+/* SQL without its comment lines, and without the lines whose condition does not hold. */
+static const char *chosen_lines(const struct definitions *definitions, const char *sql,
+                                const struct binding *bindings)
+{
+    struct arena *arena = definitions->database->arena;
+    text_list lines = text_split(arena, sql, '\n');
+    struct buffer chosen = {0};
+
+    VECTOR_EACH (line, lines) {
+        const char *condition = strstr(*line, CONDITION);
+
+        if (text_starts(*line, "--") ||
+            (condition && !holds(definitions, bindings, condition + strlen(CONDITION))))
+            continue;
+        buffer_printf(&chosen, "%s\n", *line);
+    }
+    return buffer_finish(&chosen, arena);
+}
+
+static int run_plain(struct database *database, const char *sql, duckdb_result *result,
+                     struct error *err)
+{
+    if (duckdb_query(database->connection, sql, result) == DuckDBSuccess)
+        return 0;
+    database_error(duckdb_result_error(result), err);
+    duckdb_destroy_result(result);
+    return -1;
+}
+
+static int create_named(struct definitions *definitions, const char *sql, struct error *err)
+{
+    for (const char *at = sql; *(at += strcspn(at, NAME_LETTERS)); at += strspn(at, NAME_LETTERS)) {
+        struct definition *macro = find(definitions, at, strspn(at, NAME_LETTERS));
+        duckdb_result result;
+        const char *text;
+
+        if (!macro || macro->created)
+            continue;
+        macro->created = true;
+        text = chosen_lines(definitions, macro->sql, NULL);
+        if (create_named(definitions, text, err) < 0 ||
+            run_plain(definitions->database, text, &result, err) < 0)
+            return -1;
+        duckdb_destroy_result(&result);
+    }
+    return 0;
+}
+
+static const char *sql_type(const struct binding *binding)
+{
+    if (binding->list)
+        return "VARCHAR[]";
+    switch (binding->type) {
+    case COLUMN_TEXT:
+        return "VARCHAR";
+    case COLUMN_BOOLEAN:
+        return "BOOLEAN";
+    case COLUMN_TIME:
+        return "TIMESTAMP";
+    case COLUMN_NUMBER:
+        return "DOUBLE";
+    default:
+        return "BIGINT";
+    }
+}
+
+/* Binds each $NAME to a variable, and gives SQL that reads the variables instead. */
+static int bind_variables(struct database *database, const char **sql,
+                          const struct binding *bindings, struct error *err)
+{
+    struct arena *arena = database->arena;
+    struct buffer query = {0}, settings = {0};
+    struct map bound = {0};
+
+    for (const char *at = *sql; *at; at++) {
+        size_t length = *at == '$' ? strspn(at + 1, NAME_LETTERS) : 0;
+        const struct binding *binding = length ? find_binding(bindings, at + 1, length) : NULL;
+
+        if (!binding) {
+            buffer_add_char(&query, *at);
+            continue;
+        }
+        if (map_add(arena, &bound, binding->name))
+            buffer_printf(&settings, "SET VARIABLE bound_%s = $%s::%s;", binding->name,
+                          binding->name, sql_type(binding));
+        buffer_printf(&query, "(getvariable('bound_%s'))", binding->name);
+        at += length;
+    }
+    *sql = buffer_finish(&query, arena);
+    return bound.count ? database_run(database, buffer_finish(&settings, arena), bindings, err) : 0;
+}
+
+int definitions_query(struct definitions *definitions, const char *sql,
+                      const struct binding *bindings, duckdb_result *result, struct error *err)
+{
+    sql = chosen_lines(definitions, sql, bindings);
+    if (create_named(definitions, sql, err) < 0 ||
+        bind_variables(definitions->database, &sql, bindings, err) < 0)
+        return -1;
+    return run_plain(definitions->database, sql, result, err);
+}

@@ -1,0 +1,22 @@
+/* SQL macros that are created when a query first names them, and queries that are planned once.
+ *
+ * Creating every macro, and DuckDB's planning of a prepared statement once when it is prepared and
+ * again when it runs, would take longer than most reports take to read their rows. */
+#pragma once
+
+#include "engine/database.h"
+
+struct definitions;
+
+/* From now on, `FROM name` means `FROM name()` for the table macros that were added, and for the
+ * sources of query/views.sql. */
+struct definitions *definitions_create(struct database *database);
+/* Adds the statements of an embedded file, each a CREATE OR REPLACE MACRO that ends its line. */
+void definitions_add(struct definitions *definitions, const char *sql_path);
+/* A line that ends in "-- if NAME" counts only while NAME is in the comma list CONDITIONS. */
+void definitions_choose(struct definitions *definitions, const char *conditions);
+/* Like database_query(), but only the last statement of SQL may be a SELECT. A line of SQL may also
+ * end in "-- if NAME" for a binding that is true, or that is known if it is no boolean, and in
+ * "-- if NAME=WORD" for one that has this text. */
+int definitions_query(struct definitions *definitions, const char *sql,
+                      const struct binding *bindings, duckdb_result *result, struct error *err);

@@ -1,0 +1,195 @@
+#include "query/history.h"
+
+#include "base/asset.h"
+#include "base/buffer.h"
+#include "engine/result.h"
+#include "query/gpu_function.h"
+#include "store/schema.h"
+#include "store/shapes.h"
+
+#include <string.h>
+
+/* Few queries need the table node_shapes, so it is made when one first names it. */
+static int load_shapes(struct history *history, struct error *err)
+{
+    struct database *database = history->database;
+
+    history->has_shapes_table = true;
+    if (!history->shapes) {
+        history->shapes = ARENA_NEW(database->arena, struct shapes);
+        history->shapes->arena = database->arena;
+        if ((history->store &&
+             shapes_add_stored(history->shapes, database, history->store, err) < 0) ||
+            shapes_add_configured(history->shapes, history->config, err) < 0)
+            return -1;
+    }
+    return table_load(database, "node_shapes", &node_shape_type, history->shapes->all.items,
+                      history->shapes->all.count, err);
+}
+
+static bool names_shapes(const char *sql, const struct binding *bindings)
+{
+    for (; bindings && bindings->name; bindings++) { /* a user's own query is a binding */
+        if (bindings->type == COLUMN_TEXT && bindings->value.text &&
+            strcasestr(bindings->value.text, "node_shapes"))
+            return true;
+    }
+    return strstr(sql, "node_shapes") != NULL;
+}
+
+int history_query(struct history *history, const char *sql, const struct binding *bindings,
+                  duckdb_result *result, struct error *err)
+{
+    if (!history->has_shapes_table && names_shapes(sql, bindings) && load_shapes(history, err) < 0)
+        return -1;
+    if (definitions_query(history->definitions, sql, bindings, result, err) < 0)
+        return error_prefix(err, "cannot query %s", history->source);
+    return 0;
+}
+
+int history_fill(struct history *history, const char *sql_path, const struct binding *bindings,
+                 struct table *table, struct error *err)
+{
+    duckdb_result result;
+    int rc;
+
+    if (history_query(history, asset_text(sql_path), bindings, &result, err) < 0)
+        return -1;
+    rc = table ? result_fill(&result, table, err) : 0;
+    duckdb_destroy_result(&result);
+    return rc;
+}
+
+int history_prepare(struct history *history, const struct config *config, struct error *err)
+{
+    history->config = config;
+    history->definitions = definitions_create(history->database);
+    definitions_add(history->definitions, "query/macros.sql");
+    definitions_add(history->definitions, "query/views.sql");
+    if (gpu_function_register(history->database, config, err) < 0)
+        return -1;
+    if (!history->store || history->store->files.count)
+        return 0;
+    if (table_load(history->database, "incoming", &run_type, NULL, 0, err) < 0)
+        return -1;
+    return database_run(history->database, asset_text("query/source_table.sql"), NULL, err);
+}
+
+static bool has_wanted_job(const struct history *history, const struct store_file *file)
+{
+    int64_t number;
+
+    if (!history->job_numbers)
+        return true;
+    VECTOR_EACH (text, *history->job_numbers) {
+        if (integer_parse(*text, &number) < 0 ||
+            (number >= file->first_number && number <= file->last_number))
+            return true;
+    }
+    return false;
+}
+
+/* Never none: any one file has the columns, and the query leaves its rows out. */
+static text_list files_within(const struct history *history, struct window window)
+{
+    struct arena *arena = history->database->arena;
+    const struct store *store = history->store;
+    text_list names = {0};
+
+    VECTOR_EACH (file, store->files) {
+        if ((!known(window.since) || file->last_time >= window.since) &&
+            (!known(window.until) || known_or(file->first_time, window.until) < window.until) &&
+            has_wanted_job(history, file))
+            *VECTOR_PUSH(arena, names) = file->name;
+    }
+    if (!names.count)
+        *VECTOR_PUSH(arena, names) = store->files.items[0].name;
+    VECTOR_EACH (name, names)
+        *name = database_file_pattern(arena, store_file_path(arena, store, *name));
+    return names;
+}
+
+static int select_files(struct history *history, struct error *err)
+{
+    text_list all = files_within(history, (struct window){UNKNOWN, UNKNOWN});
+    text_list near = files_within(history, history->window);
+
+    return history_fill(history, "query/source_store.sql",
+                        BINDINGS(BIND_LIST("all_files", &all), BIND_LIST("window_files", &near)),
+                        NULL, err);
+}
+
+int history_narrow_to_jobs(struct history *history, const text_list *numbers, struct error *err)
+{
+    history->job_numbers = numbers;
+    return history->store && history->store->files.count ? select_files(history, err) : 0;
+}
+
+static void add_path(struct arena *arena, text_list *paths, const char *path)
+{
+    *VECTOR_PUSH(arena, *paths) = database_file_path(arena, path);
+    *VECTOR_PUSH(arena, *paths) = database_file_pattern(arena, path);
+}
+
+text_list history_paths(const struct history *history)
+{
+    struct arena *arena = history->database->arena;
+    const struct store *store = history->store;
+    text_list paths = {0};
+
+    if (history->file)
+        add_path(arena, &paths, history->file);
+    if (store && store->shapes_file)
+        add_path(arena, &paths, store_file_path(arena, store, store->shapes_file));
+    for (size_t i = 0; store && i < store->files.count; i++)
+        add_path(arena, &paths, store_file_path(arena, store, store->files.items[i].name));
+    return paths;
+}
+
+/* The names of the parts of the selection that are set, for the conditions of views.sql. */
+static const char *selection_parts(const struct history *history)
+{
+    const struct filter *filter = &history->filter;
+    const struct {
+        const char *name;
+        bool set;
+    } parts[] = {
+        {"since", known(history->window.since)},
+        {"until", known(history->window.until)},
+        {"users", filter->user},
+        {"accounts", filter->account},
+        {"partitions", filter->partition},
+        {"qos", filter->qos},
+        {"gpu_types", filter->gpu_type},
+        {"states", filter->state},
+        {"clusters", filter->cluster},
+    };
+    struct buffer names = {0};
+
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
+        if (parts[i].set)
+            buffer_printf(&names, "%s,", parts[i].name);
+    }
+    return buffer_finish(&names, history->database->arena);
+}
+
+int history_select(struct history *history, struct error *err)
+{
+    const struct filter *filter = &history->filter;
+    const struct scope *scope = history->scope;
+    const text_list no_accounts = {0};
+
+    if (history->store && history->store->files.count && select_files(history, err) < 0)
+        return -1;
+    definitions_choose(history->definitions, selection_parts(history));
+    return database_run(
+        history->database, asset_text("query/selection.sql"),
+        BINDINGS(BIND_TIME("since", history->window.since),
+                 BIND_TIME("until", history->window.until), BIND_TEXT("user", filter->user),
+                 BIND_TEXT("account", filter->account), BIND_TEXT("partition", filter->partition),
+                 BIND_TEXT("qos", filter->qos), BIND_TEXT("gpu_type", filter->gpu_type),
+                 BIND_TEXT("state", filter->state), BIND_TEXT("cluster", filter->cluster),
+                 BIND_BOOLEAN("sees_all", !scope), BIND_TEXT("viewer", scope ? scope->user : NULL),
+                 BIND_LIST("viewer_accounts", scope ? &scope->accounts : &no_accounts)),
+        err);
+}

@@ -1,0 +1,52 @@
+/* Past runs, ready to be queried, from wherever they came. query/views.sql defines the views
+ * that queries read: all_runs, filtered_runs, started_runs, runs and counted_runs. */
+#pragma once
+
+#include "model/filter.h"
+#include "query/definitions.h"
+#include "store/store.h"
+
+/* UNKNOWN leaves an end open. With both open, runs without dates count too. */
+struct window {
+    int64_t since;
+    int64_t until; /* not included */
+};
+
+/* All that a viewer may see: their own runs, and those of these accounts. */
+struct scope {
+    const char *user;
+    text_list accounts;
+};
+
+struct history {
+    struct database *database;
+    const struct store *store; /* NULL if query/history_load.h gave the runs */
+    const char *file;          /* a file that is queried where it lies, or NULL */
+    const char *source;        /* for people */
+    const struct scope *scope; /* NULL if everything may be seen */
+    struct window window;
+    struct filter filter;
+    bool widened; /* the window that was asked for held no job, so WINDOW is all of the history */
+    struct definitions *definitions;
+
+    const struct config *config;
+    struct shapes *shapes; /* NULL until they are needed */
+    bool has_shapes_table;
+    const text_list *job_numbers; /* NULL for any */
+};
+
+/* Sets up the views for a history whose fields are filled in. Call it again after a change. */
+int history_select(struct history *history, struct error *err);
+/* Once, before the first selection. */
+int history_prepare(struct history *history, const struct config *config, struct error *err);
+/* Runs the embedded query at SQL_PATH, and adds its rows to TABLE unless that is NULL.
+ * query/definitions.h says what the query may hold. */
+int history_fill(struct history *history, const char *sql_path, const struct binding *bindings,
+                 struct table *table, struct error *err);
+/* The same for SQL of our own making. The caller destroys RESULT if this succeeds. */
+int history_query(struct history *history, const char *sql, const struct binding *bindings,
+                  duckdb_result *result, struct error *err);
+/* From now on only runs with these job numbers or array ids are needed; others may be left out. */
+int history_narrow_to_jobs(struct history *history, const text_list *numbers, struct error *err);
+/* Every file that a query may have to open. */
+text_list history_paths(const struct history *history);

@@ -1,0 +1,108 @@
+-- What queries read. query/definitions.c creates a macro when a query first names it, lets
+-- `FROM runs` stand for `FROM runs()`, and keeps a line that ends in "if NAME" only when that part
+-- of the selection is set. Binding is most of a quick query's time, so none of this is a VIEW.
+
+CREATE OR REPLACE MACRO selected(name) AS struct_extract(getvariable('selection'), name);
+
+CREATE OR REPLACE MACRO passes(name, value) AS selected(name) IS NULL OR list_contains(selected(name), value);
+
+-- Whether a time lies in the window.
+CREATE OR REPLACE MACRO in_window(moment) AS true
+    AND moment >= selected('since') -- if since
+    AND moment < selected('until') -- if until
+;
+
+-- Every run that the viewer may see, whatever the filters and the window: the stored columns and
+-- those derived from them.
+CREATE OR REPLACE MACRO all_runs() AS TABLE FROM derived_runs('source_runs');
+
+CREATE OR REPLACE MACRO derived_runs(source) AS TABLE
+    SELECT *,
+           100 * gpu_mem_used_bytes::DOUBLE / nullif(gpu_mem_bytes, 0) AS gpu_mem_pct,
+           100 * gpu_mem_used_bytes::DOUBLE / nullif(req_gpu_mem_bytes::DOUBLE * gpus, 0) AS req_gpu_mem_pct
+    FROM (
+        SELECT * REPLACE (
+                   coalesce(gpu_mem_bytes, allocated_gpu_mem_bytes(gpus, gpu_type, gpu_types, node_list)) AS gpu_mem_bytes,
+                   coalesce(req_gpu_mem_bytes, requested_gpu_mem_bytes(constraints, req_gpu_type)) AS req_gpu_mem_bytes),
+               run_from(submit_time, start_time, end_time, elapsed_s) AS from_time,
+               run_to(submit_time, start_time, end_time, elapsed_s) AS to_time,
+               (epoch_us(start_time) - epoch_us(submit_time)) // 1000000 AS wait_s,
+               cpus * (elapsed_s / 3600) AS cpu_hours,
+               gpus * (elapsed_s / 3600) AS gpu_hours,
+               100 * cpu_time_s / nullif(cpus::DOUBLE * elapsed_s, 0) AS cpu_pct,
+               100 * mem_used_bytes::DOUBLE / nullif(mem_bytes, 0) AS mem_pct,
+               gpu_util_pct AS gpu_pct,
+               -- NULL if nothing was measured.
+               greatest(gpu_mem_used_bytes > 0, gpu_util_pct > 0, gpu_peak_pct > 0) AS gpu_touched
+        FROM query_table(source)
+        WHERE selected('sees_all') OR "user" = selected('viewer')
+              OR list_contains(selected('viewer_accounts'), account));
+
+CREATE OR REPLACE MACRO passing_runs(source) AS TABLE
+    FROM derived_runs(source) WHERE true
+    AND "user" IN selected('users') -- if users
+    AND account IN selected('accounts') -- if accounts
+    AND qos IN selected('qos') -- if qos
+    AND state IN selected('states') -- if states
+    AND cluster IN selected('clusters') -- if clusters
+    AND list_has_any(selected('partitions'), string_split(partition, ',')) -- if partitions
+    AND (lower(gpu_type) IN selected('gpu_types') -- if gpu_types
+         OR list_has_any(selected('gpu_types'), [lower(g.type) FOR g IN gpu_types])) -- if gpu_types
+;
+
+-- Those that pass the filters, at any time.
+CREATE OR REPLACE MACRO filtered_runs() AS TABLE FROM passing_runs('source_runs');
+
+-- Those that also start in the window. With an open window, they are all of them.
+CREATE OR REPLACE MACRO started_runs() AS TABLE
+    FROM passing_runs('window_source_runs') WHERE in_window(start_time);
+
+-- Those that overlap the window; window_s is the part of their elapsed time within it.
+CREATE OR REPLACE MACRO runs() AS TABLE
+    SELECT *, seconds_between(from_time, to_time, elapsed_s, selected('since'), selected('until')) AS window_s
+    FROM passing_runs('window_source_runs') WHERE true
+    AND from_time < selected('until') -- if until
+    AND (to_time > selected('since') OR from_time >= selected('since')) -- if since
+;
+
+-- Those whose job was requeued and ran again among them, with the state of the job's last run. A
+-- later run is submitted when the earlier one ends; a job that merely got the same id is not.
+CREATE OR REPLACE MACRO continued_runs() AS TABLE
+    SELECT cluster, source_id, began,
+           first_value(CASE WHEN NOT continues THEN state END IGNORE NULLS) OVER (
+               PARTITION BY cluster, source_id ORDER BY began ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS final_state
+    FROM (SELECT cluster, source_id, state, coalesce(submit_time, start_time) AS began,
+                 coalesce(is_interrupted(state) AND lead(began) OVER job > began
+                          AND coalesce(lead(submit_time) OVER job, to_time) < to_time + INTERVAL 1 DAY, false) AS continues
+          FROM runs WHERE source_id IN (SELECT source_id FROM runs WHERE is_interrupted(state))
+          WINDOW job AS (PARTITION BY cluster, source_id ORDER BY began))
+    QUALIFY continues;
+
+CREATE OR REPLACE MACRO is_interrupted(state) AS state IN ('REQUEUED', 'PREEMPTED', 'NODE_FAIL', 'BOOT_FAIL', 'RESIZING');
+
+-- The runs with is_last, which is false for the continued ones, so that counting it counts jobs,
+-- and with final_state.
+CREATE OR REPLACE MACRO counted_runs() AS TABLE
+    SELECT r.*, c.source_id IS NULL AS is_last, coalesce(c.final_state, r.state) AS final_state
+    FROM runs r LEFT JOIN continued_runs c
+        ON c.source_id = r.source_id AND c.cluster IS NOT DISTINCT FROM r.cluster
+       AND c.began = coalesce(r.submit_time, r.start_time);
+
+-- A run once for each type of its GPUs that passes the filter, as share_type and share_gpus. A run
+-- with several has share_place from 1 on.
+CREATE OR REPLACE MACRO by_gpu_type(source) AS TABLE
+    SELECT *, CASE WHEN gpu_types IS NULL THEN gpu_type ELSE shares[share_place].type END AS share_type,
+           CASE WHEN gpu_types IS NULL THEN gpus ELSE shares[share_place].count END AS share_gpus
+    FROM (SELECT *, unnest(range(1, coalesce(len(shares), 1) + 1)) AS share_place
+          FROM (SELECT *, passing_gpu_types(gpu_types) AS shares FROM query_table(source)));
+
+CREATE OR REPLACE MACRO passing_gpu_types(gpu_types) AS (gpu_types)
+    .list_filter(lambda g: lower(g.type) IN selected('gpu_types')) -- if gpu_types
+;
+
+-- A run's GPUs, but only those of the types that pass the filter.
+CREATE OR REPLACE MACRO passing_gpus(gpus, gpu_types) AS
+    CASE WHEN gpu_types IS NOT NULL THEN list_sum([g.count FOR g IN passing_gpu_types(gpu_types)])::BIGINT ELSE -- if gpu_types
+    gpus
+    END -- if gpu_types
+;

@@ -1,0 +1,190 @@
+#include "request/history_source.h"
+
+#include "base/text.h"
+#include "import/accounting.h"
+#include "query/history_load.h"
+#include "request/live_source.h"
+
+/* The most that is asked of an accounting server for one answer. */
+#define LONGEST_LIVE_SPAN_S (31 * DAY_S)
+
+const struct param_group history_params = {
+    "History",
+    (const struct param[]){
+        {"store", PARAM_PATH, "DIR", .help = "the folder that holds the history"},
+        {"db", PARAM_PATH, "FILE", .aliases = "metricsfile,dbfile",
+         .help = "read this one file instead, and store nothing"},
+        READING_PARAMS,
+        {0},
+    },
+};
+
+int request_store_path(struct request *request, const char **path, struct error *err)
+{
+    const char *option =
+        request->demo_store ? request->demo_store : args_text(&request->args, "store");
+
+    return store_locate(request->arena, option, request->config, path, err);
+}
+
+int request_reading(struct request *request, struct reading *reading, struct error *err)
+{
+    const char *order = args_text(&request->args, "date-order");
+
+    *reading = (struct reading){.fields = args_text(&request->args, "fields")};
+    if (order)
+        reading->times.order = text_equal(order, "dmy") ? DATE_DAY_FIRST : DATE_MONTH_FIRST;
+    return zone_load(request->arena, args_text(&request->args, "timezone"), &reading->times.zone,
+                     err);
+}
+
+static int open_intake(struct request *request, struct intake **intake, struct error *err)
+{
+    struct intake_options options = {0};
+
+    if (request_reading(request, &options.reading, err) < 0)
+        return -1;
+    return intake_open(request->arena, request->config, &options, NULL, intake, err);
+}
+
+static void add_notes(struct document *doc, const struct history *history,
+                      const struct intake *intake)
+{
+    text_list notes = intake_notes(intake);
+
+    if (history->scope) { /* they quote rows, whoever they belong to */
+        if (intake->tally.rejected || intake->tally.runaways)
+            document_note(doc, "Some rows of the source had faults; staff can see which.");
+        return;
+    }
+    VECTOR_EACH (note, notes)
+        document_note(doc, "%s", *note);
+}
+
+static int read_file(struct request *request, struct history *history, struct document *doc,
+                     const char *path, struct error *err)
+{
+    struct intake *intake;
+
+    if (open_intake(request, &intake, err) < 0)
+        return -1;
+    intake->takes_empty_files = true;
+    if (history_load_file(history, intake, path, err) < 0)
+        return -1;
+    add_notes(doc, history, intake);
+    return 0;
+}
+
+static int open_live(struct request *request, struct history *history,
+                     const struct scheduler *scheduler, struct runner *runner,
+                     struct accounting *live, struct error *err)
+{
+    struct intake *intake;
+
+    if (open_intake(request, &intake, err) < 0 ||
+        accounting_open(intake, scheduler, runner, live, err) < 0)
+        return -1;
+    history->source = live->feed->source;
+    return 0;
+}
+
+static int read_live(struct request *request, struct history *history, struct document *doc,
+                     const char *store_path, struct error *err)
+{
+    struct window *window = &history->window;
+    const struct scheduler *scheduler;
+    struct runner runner;
+    struct accounting live;
+    bool shortened;
+
+    if (request_scheduler(request, &runner, &scheduler, err) < 0) {
+        if (err->wrong_usage)
+            return -1;
+        return error_set(err,
+                         "no history in '%s', and no scheduler to ask; run 'muster ingest FILE', "
+                         "or try --db FILE or --demo",
+                         store_path);
+    }
+    window->until = known_or(window->until, request->now + 1);
+    shortened = window->since < window->until - LONGEST_LIVE_SPAN_S - 1;
+    if (shortened)
+        window->since = window->until - LONGEST_LIVE_SPAN_S;
+    if (open_live(request, history, scheduler, &runner, &live, err) < 0 ||
+        accounting_read(&live, window->since, window->until, err) < 0 ||
+        history_load_intake(history, live.intake, err) < 0)
+        return -1;
+    /* The scheduler chose these runs for the window, which without dates would hide them all. */
+    if (live.intake->tally.runs && !live.intake->tally.dated_runs)
+        *window = (struct window){UNKNOWN, UNKNOWN};
+    document_note(doc,
+                  "There is no store yet, so this comes straight from %s%s; 'muster ingest' keeps "
+                  "a longer history.",
+                  history->source, shortened ? " and covers only 31 days" : "");
+    add_notes(doc, history, live.intake);
+    return 0;
+}
+
+static int open_source(struct request *request, struct history *history, struct document *doc,
+                       struct error *err)
+{
+    const char *path = request->demo_store ? NULL : args_text(&request->args, "db");
+    struct store *store = ARENA_NEW(request->arena, struct store);
+
+    if (path)
+        return read_file(request, history, doc, path, err);
+    if (request_store_path(request, &path, err) < 0 ||
+        store_open(request->arena, path, store, err) < 0)
+        return -1;
+    if (!store->exists)
+        return read_live(request, history, doc, path, err);
+    history->store = store;
+    history->source = "the store";
+    return 0;
+}
+
+static int create_history(struct request *request, struct window window,
+                          const struct filter *filter, struct history **history, struct error *err)
+{
+    *history = ARENA_NEW(request->arena, struct history);
+    **history = (struct history){.scope = request->scope, .window = window, .filter = *filter};
+    if (database_open(request->arena, request->config, &(*history)->database, err) < 0)
+        return -1;
+    if (request->watch_database)
+        request->watch_database(request, (*history)->database);
+    return 0;
+}
+
+int request_history_of(struct request *request, struct document *doc, struct window window,
+                       const struct filter *filter, struct history **history, struct error *err)
+{
+    if (!doc)
+        doc = document_create(request->arena, request->command->name, request->now);
+    if (create_history(request, window, filter, history, err) < 0 ||
+        open_source(request, *history, doc, err) < 0 ||
+        history_prepare(*history, request->config, err) < 0)
+        return -1;
+    return history_select(*history, err);
+}
+
+int request_accounted_history(struct request *request, const text_list *job_numbers,
+                              struct history **history, struct error *err)
+{
+    const struct scheduler *scheduler;
+    struct runner runner;
+    struct accounting live;
+
+    if (request->demo_store)
+        return error_set(err, "the demo has no accounting to ask");
+    if (request_scheduler(request, &runner, &scheduler, err) < 0)
+        return -1;
+    if (!scheduler->feed->read_jobs)
+        return error_set(err, "%s cannot be asked for single past jobs", scheduler->title);
+    if (create_history(request, (struct window){UNKNOWN, UNKNOWN}, &(struct filter){0}, history,
+                       err) < 0 ||
+        open_live(request, *history, scheduler, &runner, &live, err) < 0 ||
+        accounting_read_jobs(&live, job_numbers, err) < 0 ||
+        history_load_intake(*history, live.intake, err) < 0 ||
+        history_prepare(*history, request->config, err) < 0)
+        return -1;
+    return history_select(*history, err);
+}

@@ -1,0 +1,224 @@
+#include "request/report.h"
+
+#include "base/asset.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "engine/result.h"
+
+#include <math.h>
+#include <string.h>
+
+static const struct column probe_columns[] = {{"found", COLUMN_COUNT, 0, NULL}};
+
+static const struct column extent_columns[] = {
+    {"runs", COLUMN_COUNT, 0, NULL},
+    {"first_time", COLUMN_TIME, 0, NULL},
+    {"last_time", COLUMN_TIME, 0, NULL},
+};
+
+/* Saves a query in the usual case. */
+static bool holds_whole_file(const struct history *history)
+{
+    if (!history->store || history->scope)
+        return false;
+    VECTOR_EACH (file, history->store->files) {
+        if (known(file->first_time) && file->runs && file->first_time >= history->window.since &&
+            file->last_time < history->window.until)
+            return true;
+    }
+    return false;
+}
+
+static const char *extent_text(struct arena *arena, const struct table *extent)
+{
+    if (!known(table_integer(extent, 0, "first_time")))
+        return "has no dates";
+    return arena_printf(arena, "runs from %s to %s",
+                        time_format(arena, table_integer(extent, 0, "first_time")),
+                        time_format(arena, table_integer(extent, 0, "last_time")));
+}
+
+static int widen_if_empty(struct request *request, struct document *doc, struct history *history,
+                          bool by_start, struct error *err)
+{
+    struct arena *arena = request->arena;
+    struct table *probe = table_create(arena, "probe", probe_columns, ARRAY_LEN(probe_columns));
+    struct table *extent = table_create(arena, "extent", extent_columns, ARRAY_LEN(extent_columns));
+    const char *span = window_describe(arena, &history->window);
+
+    if (!known(history->window.until) || holds_whole_file(history) ||
+        (!history->store && !args_given(&request->args, "db")))
+        return 0;
+    if (history_fill(
+            history, "request/report_probe.sql",
+            BINDINGS(BIND_BOOLEAN("by_start", by_start), BIND_BOOLEAN("by_overlap", !by_start)),
+            probe, err) < 0)
+        return -1;
+    if (table_rows(probe))
+        return 0;
+    if (history_fill(history, "request/report_extent.sql", NULL, extent, err) < 0)
+        return -1;
+    if (!table_integer(extent, 0, "runs"))
+        return 0;
+    if (args_given(&request->args, "since") || args_given(&request->args, "until")) {
+        document_note(doc, "The window (%s) holds no job; the history %s.", span,
+                      extent_text(arena, extent));
+        return 0;
+    }
+    document_note(doc, "The window (%s) holds no job, so this uses all of the data, which %s.",
+                  span, extent_text(arena, extent));
+    history->widened = true;
+    history->window = (struct window){UNKNOWN, UNKNOWN};
+    return history_select(history, err);
+}
+
+static int open_history(struct request *request, struct document *doc, int64_t default_days,
+                        bool by_start, struct history **history, struct error *err)
+{
+    struct window window;
+    struct filter filter;
+
+    if (request_window(request, default_days, &window, err) < 0 ||
+        request_filter(request, doc, &filter, err) < 0 ||
+        request_history_of(request, doc, window, &filter, history, err) < 0 ||
+        widen_if_empty(request, doc, *history, by_start, err) < 0)
+        return -1;
+    document_fact(doc, "Window", window_describe(request->arena, &(*history)->window));
+    return 0;
+}
+
+static int open_report(struct request *request, struct document *doc, int64_t default_days,
+                       bool by_start, struct history **history, struct error *err)
+{
+    const char *filters;
+
+    if (open_history(request, doc, default_days, by_start, history, err) < 0)
+        return -1;
+    filters = filter_describe(request->arena, &(*history)->filter);
+    document_caption(doc, arena_printf(request->arena, "%s, %s%s%s.", doc->title,
+                                       window_describe(request->arena, &(*history)->window),
+                                       filters ? "; " : "", filters ? filters : ""));
+    return 0;
+}
+
+int report_open(struct request *request, struct document *doc, int64_t default_days,
+                struct history **history, struct error *err)
+{
+    return open_report(request, doc, default_days, false, history, err);
+}
+
+int report_open_by_start(struct request *request, struct document *doc, int64_t default_days,
+                         struct history **history, struct error *err)
+{
+    return open_report(request, doc, default_days, true, history, err);
+}
+
+int report_open_quietly(struct request *request, struct document *doc, struct history **history,
+                        struct error *err)
+{
+    return open_history(request, doc, 0, false, history, err);
+}
+
+struct table *report_joined_table(struct arena *arena, const struct column *first,
+                                  size_t first_count, const struct column *second,
+                                  size_t second_count)
+{
+    VECTOR(struct column) columns = {0};
+    struct map names = {0};
+
+    for (size_t i = 0; i < first_count + second_count; i++) {
+        const struct column *column = i < first_count ? &first[i] : &second[i - first_count];
+
+        if (map_add(arena, &names, column->name))
+            *VECTOR_PUSH(arena, columns) = *column;
+    }
+    return table_create(arena, "joined", columns.items, columns.count);
+}
+
+const char *report_key_column(const char *by)
+{
+    return text_equal(by, "gpu-type") ? "gpu_type" : by;
+}
+
+const char *report_key_words(const char *by)
+{
+    if (text_equal(by, "qos"))
+        return "QoS";
+    return text_equal(by, "gpu-type") ? "GPU type" : by;
+}
+
+void report_copy_row(struct table *to, const struct table *from, size_t row)
+{
+    for (const struct column *column = to->columns; column < to->columns + to->column_count;
+         column++) {
+        if (column->type == COLUMN_TEXT)
+            table_put_text(to, table_text(from, row, column->name));
+        else if (column_is_real(column))
+            table_put_real(to, table_real(from, row, column->name));
+        else
+            table_put_integer(to, table_integer(from, row, column->name));
+    }
+}
+
+double report_sum(const struct table *table, const char *column)
+{
+    double sum = table_rows(table) ? NAN : 0;
+
+    for (size_t row = 0; row < table_rows(table); row++) {
+        double value = table_real(table, row, column);
+
+        if (!isnan(value))
+            sum = isnan(sum) ? value : sum + value;
+    }
+    return sum;
+}
+
+double report_percent(double part, double whole)
+{
+    return whole > 0 ? 100 * part / whole : NAN;
+}
+
+const char *report_hours(struct arena *arena, double hours)
+{
+    return isnan(hours) ? "unknown" : real_format(arena, hours, 1);
+}
+
+/* Counts without sorting: to sort millions of jobs only to refuse them would take gigabytes. */
+static int check_job_count(const struct request *request, struct history *history,
+                           const char *sql_path, struct error *err)
+{
+    const char *query = asset_text(sql_path);
+    const char *sql = arena_printf(request->arena, "SELECT count(*) AS found FROM (\n%.*s)",
+                                   (int)(strrchr(query, ';') - query), query);
+    struct table *probe =
+        table_create(request->arena, "probe", probe_columns, ARRAY_LEN(probe_columns));
+    duckdb_result result;
+    int rc;
+
+    if (history_query(
+            history, sql,
+            BINDINGS(BIND_INTEGER("limit", request->most_rows + 1), BIND_BOOLEAN("sorted", false)),
+            &result, err) < 0)
+        return -1;
+    rc = result_fill(&result, probe, err);
+    duckdb_destroy_result(&result);
+    if (rc == 0 && table_integer(probe, 0, "found") > request->most_rows)
+        return error_usage(err,
+                           "more than %s; narrow the window or the filters, or use 'muster export'",
+                           count_of(request->arena, request->most_rows, "job"));
+    return rc;
+}
+
+int report_fill_jobs(const struct request *request, struct history *history, const char *sql_path,
+                     struct table *table, struct error *err)
+{
+    int64_t limit =
+        args_given(&request->args, "sort") ? UNKNOWN : args_integer(&request->args, "limit");
+
+    if (request->most_rows && known_or(limit, INT64_MAX) > request->most_rows &&
+        check_job_count(request, history, sql_path, err) < 0)
+        return -1;
+    return history_fill(history, sql_path,
+                        BINDINGS(BIND_INTEGER("limit", limit), BIND_BOOLEAN("sorted", true)), table,
+                        err);
+}

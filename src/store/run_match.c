@@ -1,0 +1,257 @@
+#include "store/run_match.h"
+
+#include "base/text.h"
+#include "engine/record.h"
+#include "store/schema.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum run_stage { STAGE_UNKNOWN, STAGE_WAITING, STAGE_RUNNING, STAGE_ENDED };
+
+static enum run_stage stage_of(const struct run *run)
+{
+    if (run_has_ended(run))
+        return STAGE_ENDED;
+    if (text_equal(run->state, "PENDING"))
+        return STAGE_WAITING;
+    return run->state || known(run->start_time) ? STAGE_RUNNING : STAGE_UNKNOWN;
+}
+
+static bool is_unfinished(const struct run *run)
+{
+    return stage_of(run) == STAGE_WAITING || stage_of(run) == STAGE_RUNNING;
+}
+
+bool run_is_range(const struct run *run)
+{
+    return known(run->array_id) && !known(run->array_task) && strchr(run->id, '[');
+}
+
+/* sacct marks a value that it cut short with "+". */
+static bool is_cut_from(const char *cut, const char *whole)
+{
+    return cut && whole && text_ends(cut, "+") && strncmp(cut, whole, strlen(cut) - 1) == 0;
+}
+
+static bool texts_differ(const char *a, const char *b)
+{
+    return a && b && strcmp(a, b) != 0 && !is_cut_from(a, b) && !is_cut_from(b, a);
+}
+
+static bool numbers_differ(int64_t a, int64_t b)
+{
+    return known(a) && known(b) && a != b;
+}
+
+/* Spreadsheets drop the seconds. */
+static bool is_minute_of(int64_t minute, int64_t time)
+{
+    return known(minute) && known(time) && minute == time - time % MINUTE_S;
+}
+
+static bool times_differ(int64_t a, int64_t b)
+{
+    return numbers_differ(a, b) && !is_minute_of(a, b) && !is_minute_of(b, a);
+}
+
+/* With no time in common, they are one run unless something speaks against it. */
+static bool could_be_same(const struct run *a, const struct run *b)
+{
+    if ((known(a->end_time) && run_first_time(b) > a->end_time) ||
+        (known(b->end_time) && run_first_time(a) > b->end_time))
+        return false;
+    if (is_unfinished(a) && is_unfinished(b))
+        return true;
+    if (is_unfinished(a) || is_unfinished(b)) {
+        const struct run *ended = is_unfinished(a) ? b : a, *going = ended == a ? b : a;
+
+        /* What follows a requeued run is the next one. */
+        return !text_equal(ended->state, "REQUEUED") &&
+               known_or(ended->elapsed_s, INT64_MAX) >= going->elapsed_s;
+    }
+    return !numbers_differ(a->elapsed_s, b->elapsed_s) && !texts_differ(a->state, b->state);
+}
+
+/* Whether it has the source's id besides the one that users know. */
+static bool has_own_id(const struct run *run)
+{
+    return !text_equal(run->id, run->source_id);
+}
+
+bool runs_are_same(const struct run *a, const struct run *b)
+{
+    bool both_ended = !is_unfinished(a) && !is_unfinished(b);
+    bool both_started = known(a->start_time) && known(b->start_time);
+
+    if (has_own_id(a) && has_own_id(b) && texts_differ(a->source_id, b->source_id))
+        return false;
+    if (texts_differ(a->cluster, b->cluster) || numbers_differ(a->array_task, b->array_task) ||
+        times_differ(a->submit_time, b->submit_time) ||
+        (both_ended && run_is_range(a) && run_is_range(b) && !text_equal(a->id, b->id)))
+        return false;
+    /* Some sources keep one submission for all runs of a job; then the start tells them apart.
+     * But a start moves on while nodes boot. */
+    if (both_started && times_differ(a->start_time, b->start_time))
+        return known(a->submit_time) && known(b->submit_time) &&
+               is_unfinished(a->start_time < b->start_time ? a : b);
+    if (both_started && both_ended &&
+        (a->start_time != b->start_time || times_differ(a->end_time, b->end_time)))
+        return !numbers_differ(a->elapsed_s, b->elapsed_s) && !texts_differ(a->state, b->state);
+    if (both_started)
+        return true;
+    if (known(a->submit_time) && known(b->submit_time))
+        return !both_ended || (!times_differ(a->end_time, b->end_time) && could_be_same(a, b));
+    if (known(a->end_time) && known(b->end_time))
+        return !times_differ(a->end_time, b->end_time);
+    return !texts_differ(a->user, b->user) && could_be_same(a, b);
+}
+
+/* The list is such as "[2-10:2,15%3]". */
+static bool list_has(const char *list, int64_t task)
+{
+    int64_t first, last, step;
+
+    do {
+        list++;
+        if (digits_scan(&list, &first) < 0)
+            return false;
+        last = first;
+        step = 1;
+        if (*list == '-' && (list++, digits_scan(&list, &last) < 0))
+            return false;
+        if (*list == ':' && (list++, digits_scan(&list, &step) < 0))
+            return false;
+        if (task >= first && task <= last && step && (task - first) % step == 0)
+            return true;
+    } while (*list == ',');
+    return false;
+}
+
+bool range_has_task(const struct run *range, const struct run *task)
+{
+    return range->array_id == task->array_id && known(task->array_task) &&
+           !texts_differ(range->cluster, task->cluster) &&
+           !times_differ(range->submit_time, task->submit_time) &&
+           !text_equal(task->state, "REQUEUED") &&
+           list_has(strchr(range->id, '['), task->array_task);
+}
+
+static bool is_further(const struct run *a, const struct run *b)
+{
+    if (stage_of(a) != stage_of(b))
+        return stage_of(a) > stage_of(b);
+    if (a->tasks != b->tasks || run_is_range(a) != run_is_range(b))
+        return a->tasks < b->tasks || (a->tasks == b->tasks && run_is_range(b));
+    if (times_differ(a->start_time, b->start_time))
+        return a->start_time > b->start_time;
+    return is_unfinished(a) && a->elapsed_s > b->elapsed_s;
+}
+
+/* Leaves only what stays true of a run as it goes on. */
+static void forget_passing_figures(struct run *run)
+{
+    struct run blank;
+
+    run_init(&blank);
+    if (stage_of(run) == STAGE_WAITING)
+        run->nodes = run->cpus = run->mem_bytes = run->gpus = run->mig_slices = UNKNOWN;
+    run->state = NULL;
+    run->preempted = TRUTH_UNKNOWN;
+    run->elapsed_s = UNKNOWN;
+    memcpy(&run->cpu_time_s, &blank.cpu_time_s, sizeof(blank) - offsetof(struct run, cpu_time_s));
+}
+
+/* A dump of a span of time has only the steps within it, so more steps give a truer figure. */
+static bool is_better(const char *source, const char *than, bool has_more_steps)
+{
+    if (!source || !than || text_equal(source, than))
+        return source && (!than || has_more_steps);
+    return text_equal(source, "jobstats");
+}
+
+/* A figure and its source go together, and a monitor's beats the scheduler's own. */
+static void take_better_use(struct run *run, const struct run *other)
+{
+    bool has_more_steps = other->steps.count > run->steps.count;
+
+    if (has_more_steps) {
+        run->steps = other->steps;
+        run->gpu_peak_pct = fmax(run->gpu_peak_pct, other->gpu_peak_pct);
+    }
+    if (is_better(other->cpu_source, run->cpu_source, has_more_steps)) {
+        run->cpu_time_s = other->cpu_time_s;
+        run->cpu_source = other->cpu_source;
+    }
+    if (is_better(other->mem_source, run->mem_source, has_more_steps)) {
+        run->mem_used_bytes = other->mem_used_bytes;
+        run->mem_estimated = other->mem_estimated;
+        run->mem_source = other->mem_source;
+        if (other->steps.count == run->steps.count)
+            run->steps = other->steps;
+    }
+    if (is_better(other->gpu_source, run->gpu_source, has_more_steps)) {
+        run->gpu_mem_used_bytes = known_or(other->gpu_mem_used_bytes, run->gpu_mem_used_bytes);
+        run->gpu_source = other->gpu_source;
+    }
+}
+
+/* A dump without the allocation gives the request, which is never more. */
+static void take_fuller_allocation(struct run *run, struct run *other)
+{
+    run->cpus = MAX(run->cpus, other->cpus);
+    run->mem_bytes = MAX(run->mem_bytes, other->mem_bytes);
+    if (other->gpus > run->gpus || (other->gpus == run->gpus && !run->gpu_type)) {
+        run->gpus = other->gpus;
+        run->gpu_type = other->gpu_type;
+        run->gpu_types = other->gpu_types;
+        run->mig_slices = other->mig_slices;
+    } else if (other->gpus != run->gpus) {
+        other->gpu_type = NULL;
+        other->gpu_types = (gpu_set){0};
+    }
+}
+
+static void take_finer_values(struct run *run, const struct run *other)
+{
+    static const size_t times[] = {
+        offsetof(struct run, submit_time), offsetof(struct run, eligible_time),
+        offsetof(struct run, start_time), offsetof(struct run, end_time)};
+
+    for (size_t i = 0; i < ARRAY_LEN(times); i++) {
+        int64_t *time = (int64_t *)((char *)run + times[i]);
+        int64_t finer = *(const int64_t *)((const char *)other + times[i]);
+
+        *time = is_minute_of(*time, finer) ? finer : *time;
+    }
+    for (const struct field *field = run_type.fields; field < fields_end(&run_type); field++) {
+        const char **text = (const char **)((char *)run + field->offset);
+        const char *const *whole = (const char *const *)((const char *)other + field->offset);
+
+        if (field->type == FIELD_TEXT && is_cut_from(*text, *whole))
+            *text = *whole;
+    }
+    if (!has_own_id(run) && has_own_id(other) && !run_is_range(run) && !run_is_range(other)) {
+        run->id = other->id;
+        run->source_id = other->source_id;
+    }
+    if (other->application)
+        run->kind = other->kind;
+    if (other->preempted == TRUTH_YES)
+        run->preempted = TRUTH_YES;
+}
+
+struct run runs_combine(const struct run *older, const struct run *newer)
+{
+    bool older_leads = is_further(older, newer);
+    struct run run = older_leads ? *older : *newer, other = older_leads ? *newer : *older;
+
+    if (is_unfinished(&other) && stage_of(&other) != stage_of(&run))
+        forget_passing_figures(&other);
+    take_better_use(&run, &other);
+    take_fuller_allocation(&run, &other);
+    take_finer_values(&run, &other);
+    record_fill(&run_type, &run, &other);
+    return run;
+}

@@ -1,0 +1,163 @@
+#include "store/run_set.h"
+
+#include "base/text.h"
+#include "engine/record.h"
+#include "model/job.h"
+#include "store/run_match.h"
+#include "store/schema.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_KEYS = 3, NUMBER_BYTES = 24 };
+
+struct link {
+    struct run *run;
+    struct link *next;
+};
+
+struct keys {
+    const char *items[MOST_KEYS];
+    size_t count;
+    char array[NUMBER_BYTES];
+};
+
+/* Every name that another record of the run may go by. */
+static void keys_of(const struct run *run, struct keys *keys)
+{
+    keys->count = 0;
+    keys->items[keys->count++] = run->id;
+    if (!text_equal(run->source_id, run->id))
+        keys->items[keys->count++] = run->source_id;
+    if (run_is_range(run)) {
+        snprintf(keys->array, sizeof(keys->array), "%" PRId64 "_[", run->array_id);
+        keys->items[keys->count++] = keys->array;
+    }
+}
+
+struct run *run_set_find(const struct run_set *set, const struct run *run)
+{
+    struct keys keys;
+
+    keys_of(run, &keys);
+    for (size_t i = 0; i < keys.count; i++) {
+        for (const struct link *link = map_get(&set->by_id, keys.items[i]); link;
+             link = link->next) {
+            if (link->run != run && link->run->tasks && runs_are_same(link->run, run))
+                return link->run;
+        }
+    }
+    return NULL;
+}
+
+static void index_run(struct run_set *set, struct run *run)
+{
+    struct keys keys;
+
+    keys_of(run, &keys);
+    for (size_t i = 0; i < keys.count; i++) {
+        const char *key = keys.items[i];
+        void **first = map_place(set->arena, &set->by_id,
+                                 key == keys.array ? arena_strdup(set->arena, key) : key);
+        struct link *link = ARENA_NEW(set->arena, struct link);
+
+        *link = (struct link){run, *first};
+        *first = link;
+    }
+}
+
+void run_set_add(struct run_set *set, const struct run *run)
+{
+    struct run *added = run_set_find(set, run), *other;
+
+    if (added && record_equal(&run_type, added, run))
+        return;
+    added = record_copy(set->arena, &run_type, run);
+    /* One that has both ids may join two that had one each. */
+    while ((other = run_set_find(set, added))) {
+        *added = runs_combine(other, added);
+        other->tasks = 0;
+    }
+    *VECTOR_PUSH(set->arena, set->runs) = added;
+    index_run(set, added);
+    if (run_is_range(added) && !run_has_ended(added))
+        *VECTOR_PUSH(set->arena, set->waiting_ranges) = added;
+}
+
+static int compare_array_ids(const void *a, const void *b)
+{
+    return integer_compare((*(struct run *const *)a)->array_id,
+                           (*(struct run *const *)b)->array_id);
+}
+
+/* RANGES is sorted by array. */
+static void count_tasks(const run_list *ranges, const run_list *tasks, int64_t *counts)
+{
+    VECTOR_EACH (task, *tasks) {
+        struct run **range = NULL;
+
+        if ((*task)->tasks && known((*task)->array_task))
+            range = bsearch(task, ranges->items, ranges->count, sizeof(*range), compare_array_ids);
+        while (range && range > ranges->items && range[-1]->array_id == (*task)->array_id)
+            range--;
+        for (; range && range < ranges->items + ranges->count &&
+               (*range)->array_id == (*task)->array_id;
+             range++)
+            counts[range - ranges->items] += range_has_task(*range, *task);
+    }
+}
+
+bool ranges_trim(const run_list *ranges, const run_list *tasks, const run_list *more_tasks)
+{
+    bool changed = false;
+    int64_t *counts, listed;
+
+    if (!ranges->count)
+        return false;
+    counts = memory_resize(NULL, ranges->count * sizeof(*counts));
+    for (size_t i = 0; i < ranges->count; i++)
+        counts[i] = 0;
+    VECTOR_SORT(*ranges, compare_array_ids);
+    count_tasks(ranges, tasks, counts);
+    if (more_tasks)
+        count_tasks(ranges, more_tasks, counts);
+    for (size_t i = 0; i < ranges->count; i++) {
+        struct run *range = ranges->items[i];
+
+        if (counts[i] && run_is_range(range) && job_id_tasks(range->id, &listed) == 0 &&
+            listed - counts[i] < range->tasks) {
+            range->tasks = listed > counts[i] ? listed - counts[i] : 0;
+            changed = true;
+        }
+    }
+    free(counts);
+    return changed;
+}
+
+static int compare_submissions(const void *a, const void *b)
+{
+    const struct run *first = *(struct run *const *)a, *second = *(struct run *const *)b;
+    int order = integer_compare(run_first_time(first), run_first_time(second));
+
+    if (!order)
+        order = integer_compare(first->job_number, second->job_number);
+    return order ? order : text_compare(first->id, second->id);
+}
+
+run_list run_list_ordered(struct arena *arena, const run_list *runs)
+{
+    run_list ordered = {0};
+    bool in_order = true;
+
+    VECTOR_EACH (run, *runs) {
+        if (!(*run)->tasks)
+            continue;
+        in_order = in_order && (!ordered.count ||
+                                compare_submissions(&ordered.items[ordered.count - 1], run) <= 0);
+        *VECTOR_PUSH(arena, ordered) = *run;
+    }
+    if (!in_order)
+        VECTOR_SORT(ordered, compare_submissions);
+    return ordered;
+}

@@ -1,0 +1,115 @@
+#include "store/schema.h"
+
+#include "model/run.h"
+
+#define FIELD(record, name, type)                                \
+    {                                                            \
+#name, FIELD_##type, offsetof(struct record, name), NULL \
+    }
+#define LIST(record, name, items)                                  \
+    {                                                              \
+#name, FIELD_LIST, offsetof(struct record, name), &(items) \
+    }
+#define RECORD_TYPE(record)                                                \
+    {                                                                      \
+        record##_fields, ARRAY_LEN(record##_fields), sizeof(struct record) \
+    }
+
+static const struct field gpu_count_fields[] = {
+    FIELD(gpu_count, type, TEXT),
+    FIELD(gpu_count, count, INTEGER),
+};
+static const struct record_type gpu_count_type = RECORD_TYPE(gpu_count);
+
+static const struct field run_step_fields[] = {
+    FIELD(run_step, step, TEXT),         FIELD(run_step, name, TEXT),
+    FIELD(run_step, state, TEXT),        FIELD(run_step, exit_code, INTEGER),
+    FIELD(run_step, elapsed_s, INTEGER), FIELD(run_step, tasks, INTEGER),
+    FIELD(run_step, cpu_time_s, REAL),   FIELD(run_step, mem_used_bytes, INTEGER),
+};
+static const struct record_type run_step_type = RECORD_TYPE(run_step);
+
+static const struct field node_use_fields[] = {
+    FIELD(node_use, node, TEXT),
+    FIELD(node_use, cpus, INTEGER),
+    FIELD(node_use, cpu_time_s, REAL),
+    FIELD(node_use, mem_bytes, INTEGER),
+    FIELD(node_use, mem_used_bytes, INTEGER),
+};
+static const struct record_type node_use_type = RECORD_TYPE(node_use);
+
+static const struct field gpu_use_fields[] = {
+    FIELD(gpu_use, node, TEXT),
+    FIELD(gpu_use, gpu, TEXT),
+    FIELD(gpu_use, util_pct, REAL),
+    FIELD(gpu_use, mem_bytes, INTEGER),
+    FIELD(gpu_use, mem_used_bytes, INTEGER),
+};
+static const struct record_type gpu_use_type = RECORD_TYPE(gpu_use);
+
+static const struct field run_fields[] = {
+    FIELD(run, cluster, TEXT),
+    FIELD(run, scheduler, TEXT),
+    FIELD(run, id, TEXT),
+    FIELD(run, source_id, TEXT),
+    FIELD(run, job_number, INTEGER),
+    FIELD(run, array_id, INTEGER),
+    FIELD(run, array_task, INTEGER),
+    FIELD(run, tasks, INTEGER),
+    FIELD(run, name, TEXT),
+    FIELD(run, user, TEXT),
+    FIELD(run, account, TEXT),
+    FIELD(run, partition, TEXT),
+    FIELD(run, qos, TEXT),
+    FIELD(run, kind, TEXT),
+    FIELD(run, application, TEXT),
+    FIELD(run, constraints, TEXT),
+    FIELD(run, state, TEXT),
+    FIELD(run, exit_code, INTEGER),
+    FIELD(run, exit_signal, INTEGER),
+    FIELD(run, preempted, TRUTH),
+    FIELD(run, submit_time, TIME),
+    FIELD(run, eligible_time, TIME),
+    FIELD(run, start_time, TIME),
+    FIELD(run, end_time, TIME),
+    FIELD(run, elapsed_s, INTEGER),
+    FIELD(run, time_limit_s, INTEGER),
+    FIELD(run, req_nodes, INTEGER),
+    FIELD(run, req_cpus, INTEGER),
+    FIELD(run, req_mem_bytes, INTEGER),
+    FIELD(run, req_gpus, INTEGER),
+    FIELD(run, req_gpu_type, TEXT),
+    FIELD(run, req_gpu_mem_bytes, INTEGER),
+    FIELD(run, nodes, INTEGER),
+    FIELD(run, node_list, TEXT),
+    FIELD(run, cpus, INTEGER),
+    FIELD(run, mem_bytes, INTEGER),
+    FIELD(run, gpus, INTEGER),
+    FIELD(run, gpu_type, TEXT),
+    LIST(run, gpu_types, gpu_count_type),
+    FIELD(run, mig_slices, INTEGER),
+    FIELD(run, gpu_mem_bytes, INTEGER),
+    FIELD(run, cpu_time_s, REAL),
+    FIELD(run, cpu_source, TEXT),
+    FIELD(run, mem_used_bytes, INTEGER),
+    FIELD(run, mem_estimated, TRUTH),
+    FIELD(run, mem_source, TEXT),
+    FIELD(run, gpu_util_pct, REAL),
+    FIELD(run, gpu_peak_pct, REAL),
+    FIELD(run, gpu_mem_used_bytes, INTEGER),
+    FIELD(run, gpu_source, TEXT),
+    FIELD(run, energy_j, REAL),
+    LIST(run, node_use, node_use_type),
+    LIST(run, gpu_use, gpu_use_type),
+    LIST(run, steps, run_step_type),
+};
+const struct record_type run_type = RECORD_TYPE(run);
+
+static const struct field node_shape_fields[] = {
+    FIELD(node_shape, cluster, TEXT),      FIELD(node_shape, node, TEXT),
+    FIELD(node_shape, first_seen, TIME),   FIELD(node_shape, last_seen, TIME),
+    FIELD(node_shape, partitions, TEXT),   FIELD(node_shape, cpus, INTEGER),
+    FIELD(node_shape, mem_bytes, INTEGER), FIELD(node_shape, gpus, INTEGER),
+    FIELD(node_shape, gpu_type, TEXT),     LIST(node_shape, gpu_types, gpu_count_type),
+};
+const struct record_type node_shape_type = RECORD_TYPE(node_shape);

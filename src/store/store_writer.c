@@ -1,0 +1,324 @@
+#include "store/store_writer.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "store/schema.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/* How long a replaced file stays, for readers that began before it was replaced. */
+#define GRACE_S HOUR_S
+#define LINKS_PREFIX ".runs-"
+
+static void unlock(void *fd)
+{
+    close(*(int *)fd);
+}
+
+static const char *path_of(const struct store_writer *writer, const char *name)
+{
+    return arena_printf(writer->arena, "%s/%s", writer->store.path, name);
+}
+
+/* What was written while the store was private is shared too. */
+static int share(struct store_writer *writer, const char *path, gid_t group, struct error *err)
+{
+    struct stat status;
+    text_list names;
+
+    if (lstat(path, &status) < 0 || S_ISLNK(status.st_mode))
+        return 0;
+    if (chown(path, (uid_t)-1, group) < 0 ||
+        chmod(path, S_ISDIR(status.st_mode) ? writer->folder_mode : writer->file_mode) < 0)
+        return error_system(err, "cannot share '%s' with store.group", path);
+    if (!S_ISDIR(status.st_mode) || !text_ends(path, "/" STORE_DATA))
+        return 0;
+    if (folder_list(writer->arena, path, &names, err) < 0)
+        return -1;
+    VECTOR_EACH (name, names) {
+        if (share(writer, arena_printf(writer->arena, "%s/%s", path, *name), group, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int make_folders(struct store_writer *writer, const char *group_name, struct error *err)
+{
+    const struct group *group = group_name ? getgrnam(group_name) : NULL;
+    const char *const shared[] = {".", STORE_DATA, "manifest.json"};
+
+    if (group_name && !group)
+        return error_set(err, "store.group: there is no group '%s'", group_name);
+    writer->file_mode = group ? 0640 : 0600;
+    writer->folder_mode = group ? 02750 : 0700;
+    if (folder_make(writer->arena, path_of(writer, STORE_DATA), 0700, err) < 0 ||
+        (!file_exists(store_manifest_path(writer->arena, &writer->store)) &&
+         store_save_manifest(writer->arena, &writer->store, writer->file_mode, err) < 0))
+        return -1;
+    for (size_t i = 0; group && i < ARRAY_LEN(shared); i++) {
+        if (share(writer, path_of(writer, shared[i]), group->gr_gid, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int lock(struct store_writer *writer, struct error *err)
+{
+    const char *path = writer->store.path;
+    int *fd = ARENA_NEW(writer->arena, int);
+
+    if (folder_make(writer->arena, path, 0700, err) < 0)
+        return -1;
+    *fd = open(path_of(writer, "lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (*fd < 0)
+        return error_system(err, "cannot write to the store '%s'", path);
+    arena_defer(writer->arena, unlock, fd);
+    if (flock(*fd, LOCK_EX | LOCK_NB) == 0)
+        return 0;
+    if (errno == EWOULDBLOCK)
+        return error_set(err, "another ingest is writing to '%s'; try again when it is done", path);
+    return error_system(err, "cannot lock the store '%s'", path);
+}
+
+static void destroy_arena(void *arena)
+{
+    arena_destroy(arena);
+}
+
+int store_writer_open(struct arena *owner, const char *path, const struct config *config,
+                      struct store_writer *writer, struct error *err)
+{
+    struct arena *arena = arena_create();
+
+    arena_defer(owner, destroy_arena, arena);
+    *writer = (struct store_writer){.arena = arena, .threads = database_threads(config)};
+    /* It is opened first so that a newer one is not touched, and again as it may have changed. */
+    if (store_open(arena, path, &writer->store, err) < 0 || lock(writer, err) < 0 ||
+        store_open(arena, path, &writer->store, err) < 0 ||
+        make_folders(writer, config_text(config, "store.group", NULL), err) < 0)
+        return -1;
+    store_roll_back(writer); /* frees the space of an ingest that was killed */
+    if (database_open(arena, config, &writer->database, err) < 0)
+        return -1;
+    /* Each query is on one row group, where a second thread would only spin. */
+    return database_run(writer->database, "SET threads = 1", NULL, err);
+}
+
+static int new_name(struct arena *arena, const char *stem, const char *ending, const char **name,
+                    struct error *err)
+{
+    uint64_t tag;
+
+    if (getrandom(&tag, sizeof(tag), 0) < 0)
+        return error_system(err, "cannot name a new file");
+    *name = arena_printf(arena, "%s%016" PRIx64 "%s", stem, tag, ending);
+    return 0;
+}
+
+int store_queue_file(struct store_writer *writer, const char *stem, const struct record_type *type,
+                     const void *records, size_t count, const char **name, struct error *err)
+{
+    struct arena *arena = writer->arena;
+
+    if (new_name(arena, arena_printf(arena, "%s-", stem), STORE_ENDING, name, err) < 0)
+        return -1;
+    *VECTOR_PUSH(arena, writer->uncommitted) = *name;
+    *VECTOR_PUSH(arena, writer->queued) =
+        (struct parquet_file){store_file_path(arena, &writer->store, *name), type, records, count};
+    return 0;
+}
+
+int store_write_queued(struct store_writer *writer, struct error *err)
+{
+    const struct parquet_file *files = writer->queued.items;
+    size_t count = writer->queued.count;
+
+    writer->queued.count = 0;
+    if (count && parquet_write_all(writer->database, files, count, writer->threads, err) < 0)
+        return error_prefix(err, "cannot write to the store");
+    for (size_t i = 0; i < count; i++) {
+        if (chmod(files[i].path, writer->file_mode) < 0)
+            return error_system(err, "cannot write '%s'", files[i].path);
+    }
+    return 0;
+}
+
+#define FILE_ROWS "FROM read_parquet($path, hive_partitioning = false)"
+
+static int read_rows(struct database *database, const char *sql, const char *path,
+                     const struct record_type *type, record_taker *take, void *context,
+                     struct error *err)
+{
+    if (query_unload(database, sql,
+                     BINDINGS(BIND_TEXT("path", database_file_pattern(database->arena, path))),
+                     type, take, context, err) < 0)
+        return error_prefix(err, "cannot read '%s'", path);
+    return 0;
+}
+
+int store_read_file(struct database *database, const struct store *store, const char *name,
+                    const struct record_type *type, record_taker *take, void *context,
+                    struct error *err)
+{
+    return read_rows(database, FILE_ROWS, store_file_path(database->arena, store, name), type, take,
+                     context, err);
+}
+
+int store_read_unfinished(struct database *database, const struct store *store, const char *name,
+                          record_taker *take, void *context, struct error *err)
+{
+    return read_rows(database, FILE_ROWS " WHERE end_time IS NULL",
+                     store_file_path(database->arena, store, name), &run_type, take, context, err);
+}
+
+void store_retire_file(struct store_writer *writer, const char *name)
+{
+    VECTOR_EACH (new, writer->uncommitted) {
+        if (text_equal(*new, name)) { /* no reader has heard of it */
+            unlink(store_file_path(writer->arena, &writer->store, name));
+            *new = writer->uncommitted.items[--writer->uncommitted.count];
+            return;
+        }
+    }
+    *VECTOR_PUSH(writer->arena, writer->store.retired) = (struct retired_file){name, time(NULL)};
+}
+
+static void forget_expired(struct store *store)
+{
+    size_t kept = 0;
+
+    VECTOR_EACH (file, store->retired) {
+        if (file->retired_at > time(NULL) - GRACE_S)
+            store->retired.items[kept++] = *file;
+    }
+    store->retired.count = kept;
+}
+
+/* Removes the data that the manifest does not name: expired, or of a change that failed. */
+static void sweep_data(struct arena *arena, const struct store *store)
+{
+    struct map needed = {0};
+    struct error ignored;
+    text_list names;
+
+    map_add(arena, &needed, store->shapes_file);
+    VECTOR_EACH (file, store->files)
+        map_add(arena, &needed, file->name);
+    VECTOR_EACH (file, store->retired)
+        map_add(arena, &needed, file->name);
+    if (folder_list(arena, store_file_path(arena, store, ""), &names, &ignored) < 0)
+        return;
+    VECTOR_EACH (name, names) {
+        if (text_ends(*name, STORE_ENDING) && !map_get(&needed, *name))
+            unlink(store_file_path(arena, store, *name));
+    }
+}
+
+static void sweep_top(struct arena *arena, const struct store *store, const char *links)
+{
+    struct error ignored;
+    text_list names;
+
+    if (folder_list(arena, store->path, &names, &ignored) < 0)
+        return;
+    VECTOR_EACH (name, names) {
+        const char *path = arena_printf(arena, "%s/%s", store->path, *name);
+
+        if (text_starts(*name, LINKS_PREFIX) && !text_equal(*name, links) && unlink(path) < 0)
+            folder_remove(path);
+        if (text_starts(*name, "manifest.json.") && text_ends(*name, ".tmp"))
+            unlink(path);
+    }
+}
+
+/* For other programs, runs/ has a link to each file that counts. It is itself a link, so that it
+ * changes in one step. Muster does not read it, so a file system without links is no failure. */
+static void publish_links(const struct store_writer *writer, struct arena *arena)
+{
+    const struct store *store = &writer->store;
+    const char *name = NULL, *folder, *link;
+    struct error ignored;
+    bool made;
+
+    if (new_name(arena, LINKS_PREFIX, "", &name, &ignored) < 0)
+        return;
+    folder = arena_printf(arena, "%s/%s", store->path, name);
+    link = arena_printf(arena, "%s.link", folder);
+    made = mkdir(folder, 0700) == 0 && chmod(folder, writer->folder_mode) == 0;
+    VECTOR_EACH (file, store->files) {
+        made = made && symlink(arena_printf(arena, "../" STORE_DATA "/%s", file->name),
+                               arena_printf(arena, "%s/%.*s.parquet", folder,
+                                            (int)strcspn(file->name, "."), file->name)) == 0;
+    }
+    if (made && symlink(name, link) == 0 &&
+        rename(link, arena_printf(arena, "%s/runs", store->path)) == 0) {
+        sweep_top(arena, store, name);
+        return;
+    }
+    unlink(link);
+    folder_remove(folder);
+}
+
+static int compare_files(const void *a, const void *b)
+{
+    const struct store_file *first = a, *second = b;
+    int order = integer_compare(first->first_time, second->first_time);
+
+    return order ? order : strcmp(first->name, second->name);
+}
+
+static int save(struct store_writer *writer, struct arena *arena, struct error *err)
+{
+    struct store *store = &writer->store;
+
+    VECTOR_EACH (name, writer->uncommitted) {
+        if (file_sync(store_file_path(arena, store, *name), err) < 0)
+            return -1;
+    }
+    if (file_sync(store_file_path(arena, store, ""), err) < 0)
+        return -1;
+    return store_save_manifest(arena, store, writer->file_mode, err);
+}
+
+int store_commit(struct store_writer *writer, int64_t now, struct error *err)
+{
+    struct arena *arena = arena_create();
+    int rc;
+
+    forget_expired(&writer->store);
+    VECTOR_SORT(writer->store.files, compare_files);
+    writer->store.updated_at = now;
+    rc = save(writer, arena, err);
+    if (rc == 0) {
+        writer->uncommitted.count = 0;
+        writer->store.exists = true;
+        publish_links(writer, arena);
+        sweep_data(arena, &writer->store);
+    }
+    arena_destroy(arena);
+    return rc;
+}
+
+void store_roll_back(struct store_writer *writer)
+{
+    struct error ignored;
+    struct store saved;
+
+    /* A commit may fail after its manifest is in place, so the disk decides what is needed. */
+    if (!file_exists(store_manifest_path(writer->arena, &writer->store)) ||
+        store_open(writer->arena, writer->store.path, &saved, &ignored) < 0)
+        return;
+    writer->store = saved;
+    writer->uncommitted.count = writer->queued.count = 0;
+    sweep_data(writer->arena, &saved);
+}

@@ -1,7 +1,0 @@
--- Hours by account.
-SELECT *, 100 * cpu_hours / nullif(sum(cpu_hours) OVER (PARTITION BY is_kept), 0) AS share_pct,
-       100 * gpu_hours / nullif(sum(gpu_hours) OVER (PARTITION BY is_kept), 0) AS gpu_share_pct
-FROM (SELECT is_kept, account, count(*) AS jobs, sum(cpus::DOUBLE * elapsed_s) / 3600 AS cpu_hours,
-             sum(gpus::DOUBLE * elapsed_s) / 3600 AS gpu_hours
-      FROM judged_runs GROUP BY is_kept, account)
-ORDER BY cpu_hours DESC NULLS LAST, gpu_hours DESC NULLS LAST, account;

@@ -1,4 +1,0 @@
-FROM shares WHERE is_kept AND excess_pct > 0
-ORDER BY blocked_gpu_hours DESC, id -- if sorted
-LIMIT $limit -- if limit
-;
