@@ -1,7 +1,7 @@
 # The libraries, as the target muster_dependencies.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(linked REQUIRED IMPORTED_TARGET jansson smartcols ncursesw yaml-0.1 zlib)
+pkg_check_modules(linked REQUIRED IMPORTED_TARGET glib-2.0>=2.68 jansson smartcols ncursesw yaml-0.1 zlib)
 # Only their headers: they and all that they need take 20 ms to load, so they load on first use.
 pkg_check_modules(loaded REQUIRED libcurl libmicrohttpd)
 

@@ -207,3 +207,9 @@ void vector_sort(void *items, size_t count, size_t item_bytes,
     if (count > 1)
         qsort(items, count, item_bytes, compare);
 }
+
+char *arena_adopt(struct arena *arena, char *text)
+{
+    arena_defer(arena, free, text);
+    return text;
+}

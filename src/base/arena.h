@@ -17,6 +17,9 @@ void arena_reset(struct arena *arena);
 /* Ties a foreign resource to the arena's life. */
 void arena_defer(struct arena *arena, void (*release)(void *), void *resource);
 
+/* Frees TEXT, which came from malloc or GLib, with the arena. Returns it. */
+char *arena_adopt(struct arena *arena, char *text);
+
 /* Zeroed. No allocation fails: running out of memory ends the program. */
 void *arena_alloc(struct arena *arena, size_t bytes);
 #define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, sizeof(type)))

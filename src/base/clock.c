@@ -1,13 +1,12 @@
 #include "base/clock.h"
 
-#include "base/text.h"
+#include "base/zone.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#define EARLIEST_EPOCH ((int64_t)100000000)   /* fewer digits are a date or a mistake */
 #define LATEST_TIME ((int64_t)253402300799)   /* the end of the year 9999 */
 #define EARLIEST_TIME ((int64_t)-62135596800) /* the start of the year 1 */
 
@@ -36,134 +35,9 @@ int64_t time_from_date(int64_t year, int64_t month, int64_t day)
     return (years * 365 + years / 4 - years / 100 + years / 400 + day_of_year - 719468) * DAY_S;
 }
 
-static int64_t utc_offset_s(int64_t time)
-{
-    struct tm local;
-
-    return localtime_r(&(time_t){time}, &local) ? local.tm_gmtoff : 0;
-}
-
 int64_t time_from_local(int64_t wall)
 {
-    int64_t before_s = utc_offset_s(wall - DAY_S), after_s = utc_offset_s(wall + DAY_S);
-
-    if (before_s == after_s || utc_offset_s(wall - before_s) == before_s)
-        return wall - before_s;
-    return utc_offset_s(wall - after_s) == after_s ? wall - after_s : wall - before_s;
-}
-
-static bool skip(const char **text, char c)
-{
-    return **text == c && (*text)++;
-}
-
-static bool number_scan(const char **text, int64_t low, int64_t high, int64_t *value)
-{
-    return digits_scan(text, value) == 0 && *value >= low && *value <= high;
-}
-
-static bool date_scan(const char **text, int64_t *midnight)
-{
-    int64_t year, month, day;
-
-    if (!number_scan(text, 1900, 9999, &year) || !skip(text, '-') ||
-        !number_scan(text, 1, 12, &month) || !skip(text, '-') || !number_scan(text, 1, 31, &day))
-        return false;
-    *midnight = time_from_date(year, month, day);
-    return *midnight < time_from_date(year + month / 12, month % 12 + 1, 1);
-}
-
-static bool time_of_day_scan(const char **text, int64_t *seconds)
-{
-    int64_t hour, minute, second = 0;
-
-    if (!number_scan(text, 0, 23, &hour) || !skip(text, ':') ||
-        !number_scan(text, 0, 59, &minute) ||
-        (skip(text, ':') && !number_scan(text, 0, 60, &second)))
-        return false;
-    if (skip(text, '.'))
-        *text += strspn(*text, "0123456789");
-    *seconds = hour * HOUR_S + minute * MINUTE_S + second;
-    return true;
-}
-
-/* Z, +HH, +HHMM or +HH:MM. */
-static bool zone_scan(const char **text, int64_t *offset_s)
-{
-    int64_t sign = **text == '-' ? -1 : 1, hours, minutes = 0;
-    const char *digits = *text + 1;
-
-    *offset_s = 0;
-    if (skip(text, 'Z'))
-        return true;
-    if (!(skip(text, '+') || skip(text, '-')) || !number_scan(text, 0, 2359, &hours))
-        return false;
-    if (*text - digits == 4) {
-        minutes = hours % 100;
-        hours /= 100;
-    } else if (skip(text, ':') && digits_scan(text, &minutes) < 0) {
-        return false;
-    }
-    if (hours > 23 || minutes > 59)
-        return false;
-    *offset_s = sign * (hours * HOUR_S + minutes * MINUTE_S);
-    return true;
-}
-
-int time_parse(const char *text, int64_t *time)
-{
-    int64_t wall, seconds = 0, offset_s;
-
-    if (integer_parse(text, &wall) == 0) {
-        if (wall < EARLIEST_EPOCH || wall > LATEST_TIME)
-            return -1;
-        *time = wall;
-        return 0;
-    }
-    if (!date_scan(&text, &wall))
-        return -1;
-    if ((skip(&text, 'T') || skip(&text, ' ')) && !time_of_day_scan(&text, &seconds))
-        return -1;
-    if (!*text) {
-        *time = time_from_local(wall + seconds);
-        return 0;
-    }
-    if (!zone_scan(&text, &offset_s) || *text)
-        return -1;
-    *time = wall + seconds - offset_s;
-    return 0;
-}
-
-int time_parse_typed(const char *text, int64_t now, int64_t *time)
-{
-    int64_t today = (now + utc_offset_s(now)) / DAY_S * DAY_S, seconds;
-    const char *rest = text;
-    char edited[64];
-
-    if (time_parse(text, time) == 0)
-        return 0;
-    if (text_equal(text, "now")) {
-        *time = now;
-        return 0;
-    }
-    if (text_equal(text, "today") || text_equal(text, "yesterday")) {
-        *time = time_from_local(text[0] == 't' ? today : today - DAY_S);
-        return 0;
-    }
-    if (time_of_day_scan(&rest, &seconds) && !*rest) {
-        *time = time_from_local(today + seconds);
-        return 0;
-    }
-    if (snprintf(edited, sizeof(edited), "%s-01", text) >= (int)sizeof(edited))
-        return -1;
-    if (strlen(text) == strlen("YYYY-MM") && time_parse(edited, time) == 0)
-        return 0;
-    edited[strlen(text) - (text_ends(text, " ago") ? strlen(" ago") : 0)] = '\0';
-    rest = text_starts(edited, "now-") ? edited + strlen("now-") : edited;
-    if (strpbrk(rest, "-:") || duration_parse(rest, 0, &seconds) < 0 || seconds > now)
-        return -1;
-    *time = now - seconds;
-    return 0;
+    return zone_moments(zone_local(), wall).early;
 }
 
 static time_t printable(int64_t time)

@@ -1,6 +1,7 @@
 /* Moments, as seconds since the Unix epoch. Text without a zone is local time. */
 #pragma once
 
+#include "base/time_parse.h"
 #include "base/units.h"
 
 enum { TIME_TEXT_BYTES = 32 };
@@ -15,11 +16,6 @@ int64_t time_from_date(int64_t year, int64_t month, int64_t day);
 /* The moment at which local clocks show WALL, a time counted as if it were UTC. In the hour that
  * daylight saving repeats, this is the earlier one. */
 int64_t time_from_local(int64_t wall);
-
-/* YYYY-MM-DD[(T| )H:MM[:SS[.fraction]]][Z|+HH:MM], or epoch seconds of nine digits or more. */
-int time_parse(const char *text, int64_t *time);
-/* Also what people type: "now", "today", "yesterday", "2026-03", "3d ago", "now-7days", "14:30". */
-int time_parse_typed(const char *text, int64_t now, int64_t *time);
 
 /* RFC 3339 in UTC. */
 void time_format_utc(int64_t time, char text[TIME_TEXT_BYTES]);

@@ -76,3 +76,12 @@ void error_bug(const char *file, int line, const char *format, ...)
     fprintf(stderr, "muster: bug at %s:%d: %s\n", file, line, err.text);
     abort();
 }
+
+int error_output(struct error *err)
+{
+    bool closed = errno == EPIPE;
+
+    error_system(err, "cannot write the output");
+    err->output_closed = closed;
+    return -1;
+}

@@ -7,8 +7,9 @@
 
 struct error {
     char text[1024];
-    bool not_found;   /* exit status 1, or HTTP 404 */
-    bool wrong_usage; /* exit status 2, or HTTP 400 */
+    bool not_found;     /* exit status 1, or HTTP 404 */
+    bool output_closed; /* its reader has left, as `head` does: end without a word */
+    bool wrong_usage;   /* exit status 2, or HTTP 400 */
 };
 
 /* Each returns -1, so that failing takes one line. */
@@ -19,6 +20,8 @@ int error_usage(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 int error_missing(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Ends the message with errno's text. */
 int error_system(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+/* For a failed write of the answer, by errno. */
+int error_output(struct error *err);
 /* Puts "CONTEXT: " before the message that is there. */
 int error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 

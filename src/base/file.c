@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/buffer.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -60,6 +61,7 @@ static int open_temporary(struct arena *arena, struct atomic_file *file, mode_t 
     if (getrandom(&tag, sizeof(tag), 0) < 0)
         return -1;
     file->temporary_path = arena_printf(arena, "%s.%llx.tmp", file->path, tag);
+    interrupt_track(file->temporary_path, 0);
     return open(file->temporary_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 }
 
@@ -79,15 +81,21 @@ int atomic_file_open(struct arena *arena, struct atomic_file *file, const char *
             fchmod(fd, old.st_mode & ACCESSPERMS);
     }
     file->stream = fd < 0 ? NULL : fdopen(fd, "w");
-    return file->stream ? 0 : error_system(err, "cannot write '%s'", path);
+    if (file->stream)
+        return 0;
+    error_system(err, "cannot write '%s'", path);
+    atomic_file_abandon(file);
+    return -1;
 }
 
 void atomic_file_abandon(struct atomic_file *file)
 {
     if (file->stream)
         fclose(file->stream);
-    if (file->temporary_path)
+    if (file->temporary_path) {
         unlink(file->temporary_path);
+        interrupt_untrack(file->temporary_path, 0);
+    }
     *file = (struct atomic_file){0};
 }
 
@@ -101,6 +109,8 @@ int atomic_file_commit(struct atomic_file *file, struct error *err)
                   (!file->temporary_path || rename(file->temporary_path, file->path) == 0);
         file->stream = NULL;
     }
+    if (written && file->temporary_path)
+        interrupt_untrack(file->temporary_path, 0);
     if (written)
         return 0;
     error_system(err, "cannot write '%s'", file->path);
@@ -170,6 +180,7 @@ void folder_remove(const char *path)
 static void release_folder(void *path)
 {
     folder_remove(path);
+    interrupt_untrack(path, 0);
 }
 
 int folder_temporary(struct arena *arena, const char *parent, const char **path, struct error *err)
@@ -183,6 +194,7 @@ int folder_temporary(struct arena *arena, const char *parent, const char **path,
     made = arena_printf(arena, "%s/muster-XXXXXX", parent);
     if (!mkdtemp(made))
         return error_system(err, "cannot create a temporary folder in '%s'", parent);
+    interrupt_track(made, 0);
     arena_defer(arena, release_folder, made);
     *path = made;
     return 0;

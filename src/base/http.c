@@ -6,6 +6,7 @@
 #include "base/units.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -23,15 +24,7 @@ struct transfer {
 
 const char *url_escape(struct arena *arena, const char *text)
 {
-    struct buffer escaped = {0};
-
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        if (*c < 0x80 && (isalnum(*c) || strchr("-._~", *c)))
-            buffer_add_char(&escaped, (char)*c);
-        else
-            buffer_printf(&escaped, "%%%02X", *c);
-    }
-    return buffer_finish(&escaped, arena);
+    return arena_adopt(arena, g_uri_escape_string(text, NULL, false));
 }
 
 static const char *lower_copy(struct arena *arena, const char *text, size_t length)

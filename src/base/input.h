@@ -1,6 +1,7 @@
-/* A file as people have it: on disk or on standard input, gzipped or not, in UTF-8 or UTF-16 with
- * or without a byte order mark, with any line ending. What comes out is UTF-8 without the mark;
- * bytes that are not UTF-8 pass unchanged, for utf8_repair(). */
+/* A file as people have it: on disk or on standard input, gzipped or not, with any line ending. It
+ * is UTF-8, unless a byte order mark says UTF-16: libraries that guess take short UTF-8 for
+ * Latin-1. What comes out has no mark; bytes that are not UTF-8 pass unchanged, for utf8_repair().
+ */
 #pragma once
 
 #include "base/error.h"
@@ -8,7 +9,7 @@
 
 #define INPUT_LONGEST_LINE_BYTES (16 * MIB)
 /* Unpacked gzip data may reach this size, and beyond its first 64 MiB this many times the packed
- * size. Real dumps shrink 10 to 40 times. */
+ * size, where that is known. Real dumps shrink 10 to 40 times. */
 #define INPUT_MOST_UNPACKED_BYTES (256 * GIB)
 enum { INPUT_MOST_EXPANSION = 250 };
 

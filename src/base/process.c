@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -98,6 +99,8 @@ static int spawn(struct arena *arena, struct child *child, const int standard_fd
     rc = posix_spawnp(&child->pid, process->argv[0], &actions, &attributes,
                       (char *const *)process->argv,
                       process_environment(arena, process->environment));
+    if (!rc)
+        interrupt_track(NULL, child->pid);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return rc;
@@ -143,6 +146,7 @@ static void stop(struct child *child)
     kill(-child->pid, SIGKILL);
     while (waitpid(child->pid, &child->wait_status, 0) < 0 && errno == EINTR)
         continue;
+    interrupt_untrack(NULL, child->pid);
     child->pid = 0;
 }
 
@@ -229,6 +233,7 @@ void process_run_all(struct arena *arena, struct process *const *processes, size
             if (!drain(arena, child) && child->pid) {
                 ending = true;
                 if (waitpid(child->pid, &child->wait_status, WNOHANG) != 0) {
+                    interrupt_untrack(NULL, child->pid);
                     child->pid = 0;
                     child->process->seconds = clock_elapsed_s() - started_s;
                 }

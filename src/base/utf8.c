@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 
+#include <glib.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <string.h>
@@ -21,24 +22,12 @@ void utf8_use_locale(void)
 
 uint32_t utf8_next(const char **text)
 {
-    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)(*text)++;
-    int following = (bytes[0] >= 0xC0) + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
-    uint32_t code = bytes[0] & (0x3FU >> following);
+    gunichar code =
+        (unsigned char)**text < 0x80 ? (gunichar) * *text : g_utf8_get_char_validated(*text, -1);
+    bool is_valid = g_unichar_validate(code);
 
-    if (bytes[0] < 0x80)
-        return bytes[0];
-    if (!following || bytes[0] > 0xF4)
-        return UTF8_REPLACEMENT;
-    for (int i = 1; i <= following; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return UTF8_REPLACEMENT;
-        code = code << 6 | (bytes[i] & 0x3FU);
-    }
-    if (code < smallest[following] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
-        return UTF8_REPLACEMENT;
-    *text += following;
-    return code;
+    *text = is_valid ? g_utf8_next_char(*text) : *text + 1;
+    return is_valid ? code : UTF8_REPLACEMENT;
 }
 
 static bool is_printable_ascii(const char *text)
@@ -68,7 +57,7 @@ static const char *skip_escape_sequence(const char *text)
     return *text >= '@' && *text <= '~' ? text + 1 : text;
 }
 
-static const char *rewrite(struct arena *arena, const char *text, bool keep_controls)
+const char *utf8_clean(struct arena *arena, const char *text)
 {
     struct buffer out = {0};
 
@@ -80,7 +69,7 @@ static const char *rewrite(struct arena *arena, const char *text, bool keep_cont
 
         if (code == UTF8_REPLACEMENT)
             buffer_add_text(&out, REPLACEMENT_TEXT);
-        else if (keep_controls || !(is_break(code) || is_control(code)))
+        else if (!is_break(code) && !is_control(code))
             buffer_add(&out, start, (size_t)(text - start));
         else if (is_break(code))
             buffer_add_char(&out, ' ');
@@ -92,12 +81,9 @@ static const char *rewrite(struct arena *arena, const char *text, bool keep_cont
 
 const char *utf8_repair(struct arena *arena, const char *text)
 {
-    return rewrite(arena, text, true);
-}
-
-const char *utf8_clean(struct arena *arena, const char *text)
-{
-    return rewrite(arena, text, false);
+    return !text || g_utf8_validate(text, -1, NULL)
+               ? text
+               : arena_adopt(arena, g_utf8_make_valid(text, -1));
 }
 
 static size_t next_width(const char **text)

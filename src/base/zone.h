@@ -1,4 +1,4 @@
-/* Time zones as tables, for converting many times quickly and from any thread. */
+/* Time zones, for converting many times quickly and from any thread. */
 #pragma once
 
 #include "base/error.h"
@@ -6,9 +6,12 @@
 
 struct zone;
 
-/* NAME is such as Europe/Oslo, UTC or +02:00; NULL is the local zone. It belongs to the arena. */
-int zone_load(struct arena *arena, const char *name, const struct zone **zone, struct error *err);
+/* NAME is such as Europe/Oslo, UTC or +02:00; NULL is the local zone. A zone is never freed. */
+int zone_load(const char *name, const struct zone **zone, struct error *err);
+const struct zone *zone_local(void);
 bool zone_is_utc(const struct zone *zone);
+/* How far the zone's clocks are ahead of UTC at TIME. */
+int64_t zone_offset_s(const struct zone *zone, int64_t time);
 
 /* The moments at which the zone's clocks show a time. They differ only in the hour that daylight
  * saving repeats. A time in the hour that it skips is the moment of the change. */

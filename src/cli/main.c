@@ -1,3 +1,4 @@
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "cli/help.h"
@@ -77,6 +78,7 @@ int main(int argc, char **argv)
     /* Failed writes are reported like any other error. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    interrupt_install();
     utf8_use_locale();
     tzset();
     for (int i = 1; i < argc; i++)
@@ -84,9 +86,14 @@ int main(int argc, char **argv)
 
     status = dispatch(arena, argc ? argv[0] : "muster", words, &err);
     if (status < 0 || output_finish(&err) < 0) {
-        output_message(arena, "muster: ", err.text);
+        if (!err.output_closed)
+            output_message(arena, "muster: ", err.text);
         status = err.wrong_usage ? EXIT_WRONG_USAGE : EXIT_FAILED;
     }
     arena_destroy(arena);
+    if (err.output_closed) {
+        signal(SIGPIPE, SIG_DFL);
+        raise(SIGPIPE);
+    }
     return status;
 }

@@ -1,5 +1,4 @@
 /* The demo's year, as sacct -P would print it at a site that runs Jobstats. */
-#include "base/base64.h"
 #include "base/text.h"
 #include "demo/cluster.h"
 
@@ -7,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 #define ZLIB_CONST
+#include <glib.h>
 #include <zlib.h>
 
 /* A small gzip window, as the summaries are short and there are many. */
@@ -83,7 +83,10 @@ static void add_summary(struct printer *printer, const struct demo_job *job)
     printer->gzip.next_out = packed;
     printer->gzip.avail_out = (uInt)room;
     deflate(&printer->gzip, Z_FINISH);
-    base64_add(printer->out, packed, printer->gzip.total_out);
+    char *encoded = g_base64_encode(packed, printer->gzip.total_out);
+
+    buffer_add_text(printer->out, encoded);
+    g_free(encoded);
 }
 
 static int64_t energy_j(const struct demo_job *job)

@@ -214,7 +214,7 @@ int intake_open(struct arena *arena, const struct config *config,
                               .keeps_rejects = writer != NULL,
                               .batch = {arena_create()}};
     arena_defer(arena, close_intake, intake);
-    if ((!times->zone && zone_load(arena, NULL, &times->zone, err) < 0) ||
+    if ((!times->zone && zone_load(NULL, &times->zone, err) < 0) ||
         load_stored_shapes(intake, err) < 0)
         return -1;
     return shapes_add_configured(&intake->shapes, config, err);

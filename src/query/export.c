@@ -51,9 +51,7 @@ static void *relay_bytes(void *argument)
 static int relay_outcome(const struct relay *relay, struct error *err)
 {
     errno = relay->failure;
-    if (relay->failure == EPIPE)
-        return error_set(err, "the output was closed before all of it was written");
-    return relay->failure ? error_system(err, "cannot write the output") : 0;
+    return relay->failure ? error_output(err) : 0;
 }
 
 static int run_counted(struct database *database, const char *sql, const struct binding *bindings,

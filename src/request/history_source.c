@@ -34,8 +34,7 @@ int request_reading(struct request *request, struct reading *reading, struct err
     *reading = (struct reading){.fields = args_text(&request->args, "fields")};
     if (order)
         reading->times.order = text_equal(order, "dmy") ? DATE_DAY_FIRST : DATE_MONTH_FIRST;
-    return zone_load(request->arena, args_text(&request->args, "timezone"), &reading->times.zone,
-                     err);
+    return zone_load(args_text(&request->args, "timezone"), &reading->times.zone, err);
 }
 
 static int open_intake(struct request *request, struct intake **intake, struct error *err)

@@ -72,9 +72,7 @@ int output_finish(struct error *err)
 {
     if (fflush(stdout) == 0 && !ferror(stdout))
         return 0;
-    if (errno == EPIPE)
-        return error_set(err, "the output was closed before all of it was written");
-    return error_system(err, "cannot write the output");
+    return error_output(err);
 }
 
 static int write_file(const char *path, const struct renderer *renderer, const struct document *doc,

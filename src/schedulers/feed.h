@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/input.h"
-#include "base/saved_time.h"
+#include "base/time_parse.h"
 #include "model/run.h"
 #include "schedulers/scheduler.h"
 

@@ -2,34 +2,19 @@
 
 #include "base/text.h"
 
-#include <ctype.h>
+#include <glib.h>
 #include <string.h>
 
-static int hex_value(char digit)
+/* In place. */
+static int decode(char *text, struct error *err)
 {
-    if (!isxdigit((unsigned char)digit))
-        return -1;
-    return isdigit((unsigned char)digit) ? digit - '0' : tolower((unsigned char)digit) - 'a' + 10;
-}
+    char *decoded = g_uri_unescape_string(text, NULL);
 
-/* In place. Only in a query does "+" stand for a space. */
-static int decode(char *text, bool in_query, struct error *err)
-{
-    char *out = text;
-
-    for (const char *in = text; *in; in++) {
-        if (*in != '%') {
-            *out++ = (char)(in_query && *in == '+' ? ' ' : *in);
-            continue;
-        }
-        if (hex_value(in[1]) < 0 || hex_value(in[2]) < 0)
-            return error_usage(err, "the URL has a '%%' without two hexadecimal digits after it");
-        *out = (char)(hex_value(in[1]) * 16 + hex_value(in[2]));
-        if (!*out++)
-            return error_usage(err, "the URL has a NUL character");
-        in += 2;
-    }
-    *out = '\0';
+    if (!decoded)
+        return error_usage(
+            err, "the URL has a NUL character, or a '%%' without two hexadecimal digits after it");
+    memcpy(text, decoded, strlen(decoded) + 1);
+    g_free(decoded);
     return 0;
 }
 
@@ -37,7 +22,7 @@ static int read_path(struct arena *arena, char *path, struct url_parts *url, str
 {
     url->ends_in_slash = text_ends(path, "/");
     for (char *segment; (segment = strsep(&path, "/"));) {
-        if (decode(segment, false, err) < 0)
+        if (decode(segment, err) < 0)
             return -1;
         if (*segment)
             *VECTOR_PUSH(arena, url->segments) = segment;
@@ -47,6 +32,8 @@ static int read_path(struct arena *arena, char *path, struct url_parts *url, str
 
 static int read_query(struct arena *arena, char *query, struct url_parts *url, struct error *err)
 {
+    if (query)
+        g_strdelimit(query, "+", ' ');
     for (char *value; (value = strsep(&query, "&"));) {
         char *name = strsep(&value, "=");
 
@@ -54,7 +41,7 @@ static int read_query(struct arena *arena, char *query, struct url_parts *url, s
             continue;
         if (url->options.count == URL_MOST_OPTIONS)
             return error_usage(err, "the URL has more than %d options", URL_MOST_OPTIONS);
-        if (decode(name, true, err) < 0 || (value && decode(value, true, err) < 0))
+        if (decode(name, err) < 0 || (value && decode(value, err) < 0))
             return -1;
         *VECTOR_PUSH(arena, url->options) = (struct url_option){name, value};
     }

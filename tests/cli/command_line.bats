@@ -70,8 +70,6 @@ setup() { isolate; }
 @test "a full disk, a closed pipe and an unreadable file each give one line" {
 	run -1 bash -c 'muster who --demo >/dev/full'
 	assert_equal "$output" 'muster: cannot write the output: No space left on device'
-	run -1 "$MUSTER_PYTHON" -c 'import os, subprocess, sys; r, w = os.pipe(); os.close(r); sys.exit(subprocess.call(["muster", "who", "--demo"], stdout=w))'
-	assert_equal "$output" 'muster: the output was closed before all of it was written'
 	assert_fails 1 "absent.psv" report usage --db absent.psv
 	assert_fails 1 "cannot write 'no/such/folder.csv'" who --demo -o no/such/folder.csv
 }
@@ -102,4 +100,41 @@ setup() { isolate; }
 @test "no library is loaded from the working directory" {
 	echo rubbish >libjansson.so.4
 	assert_has "$(muster --version)" 'muster '
+}
+
+@test "a closed pipe ends it quietly, by SIGPIPE as with other Unix tools" {
+	for command in who export; do
+		run -0 "$MUSTER_PYTHON" -c 'import os, subprocess, sys; r, w = os.pipe(); os.close(r); print(subprocess.call(sys.argv[1:], stdout=w))' \
+			muster $command --demo
+		assert_equal "$output" -13
+	done
+}
+
+@test "Ctrl-C leaves no scheduler call, spill folder or half-written file" {
+	mkdir tmp out
+	for program in squeue sinfo scontrol sacct; do
+		stand_in $program <<<'sleep 600 & echo $$ $! >>"$HOME/pids"; wait'
+	done
+	interrupt() {
+		TMPDIR=$PWD/tmp "$MUSTER_PYTHON" - "$@" <<-'PYTHON'
+			import glob, signal, subprocess, sys, time
+			signal.signal(signal.SIGINT, signal.default_int_handler)
+			child = subprocess.Popen(sys.argv[2:])
+			while child.poll() is None and not glob.glob(sys.argv[1]):
+			    time.sleep(0.01)
+			time.sleep(0.1)
+			child.send_signal(signal.SIGINT)
+			print(child.wait())
+		PYTHON
+	}
+	assert_equal "$(interrupt "$HOME/pids" muster report usage --scheduler slurm)" -2
+	for pid in $(<"$HOME/pids"); do
+		for _ in {1..100}; do
+			[[ $(ps -o state= -p "$pid") == [^Z] ]] || continue 2
+			sleep 0.05
+		done
+		fail "process $pid is still there"
+	done
+	assert_equal "$(interrupt 'tmp/*' muster sql --demo 'SELECT count(*) FROM range(10000000000000)' -o out/count.csv)" -2
+	assert_equal "$(find tmp out -mindepth 1)" ''
 }

@@ -8,7 +8,7 @@ setup() {
 	isolate
 	unset DET_MASTER DET_MASTER_ADDR SLURM_CONF SLURM_CONF_SERVER SPUR_CONF SPUR_CONTROLLER_ADDR
 	if command -v squeue || command -v condor_q || command -v spur || command -v det; then
-		skip 'a real scheduler is installed'
+		skip_unless_ci 'a real scheduler is installed'
 	fi
 }
 

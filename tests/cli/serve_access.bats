@@ -82,7 +82,7 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 		get_as ann "/api/v1$view" >>ann.txt
 		get_as pia "/api/v1$view" >>pia.txt
 	done
-	assert_equal "$(grep -h '"status": 500' ann.txt pia.txt)" ''
+	assert_lacks "$(cat ann.txt pia.txt)" '"status": 500'
 	assert_equal "$(grep -oE 'secret_\w+|\bann\b' ann.txt | sort -u | xargs)" ann
 	assert_equal "$(grep -oE 'secret_\w+' pia.txt | sort -u | xargs)" 'secret_mate secret_mates_job'
 	# Staff ask first, so a cache that forgot the viewer would show.
@@ -104,7 +104,9 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 	serve_start --db jobs.psv
 	assert_has "$(get_as sam /api/v1/report/usage)" secret_time
 	assert_has "$(get_as sam '/api/v1/waste?rule=broken')" secret_name
-	assert_lacks "$(get_as ann /api/v1/report/usage && get_as ann '/api/v1/waste?rule=broken')" secret_
+	assert_lacks "$(get_as ann /api/v1/report/usage --fail)" secret_
+	assert_equal "$(status_of get_as ann '/api/v1/waste?rule=broken')" 500
+	assert_lacks "$(get_as ann '/api/v1/waste?rule=broken')" secret_
 }
 
 @test "findings, mails and profiles are for their owner, the owner's PI and staff; live views are for all" {
@@ -120,6 +122,8 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 	assert_equal "$(status_of get_as sam '/api/v1/plot?jobid=900001')" 200
 	assert_equal "$(status_of get_as heron '/api/v1/plot?jobid=900001')" 200
 	assert_equal "$(status_of get_as nobody '/api/v1/plot?jobid=900001')" 404
+	assert_has "$(get_as sam /api/v1/plot)" 90000
+	assert_has "$(get_as nobody /api/v1/plot)" '{'
 	assert_lacks "$(get_as nobody /api/v1/plot)" 90000
 	assert_equal "$(get_as nobody /api/v1/who)" "$(get /api/v1/who)"
 	assert_equal "$(users_seen_by otter '/api/v1/jobs?me')" otter

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/csv.h"
-#include "base/saved_time.h"
+#include "base/time_parse.h"
 
 void fuzz_one(struct arena *arena, char *text, size_t length)
 {
@@ -10,7 +10,7 @@ void fuzz_one(struct arena *arena, char *text, size_t length)
     struct error err;
     struct csv *csv;
 
-    if (zone_load(arena, "+02:00", &style.zone, &err) < 0)
+    if (zone_load("+02:00", &style.zone, &err) < 0)
         BUG("%s", err.text);
     if (csv_open(arena, input_of_text(arena, "input", text, length), "user,JobID", &csv, &err) <= 0)
         return;

@@ -1,10 +1,11 @@
 /* Jobstats summaries. An input that starts with a brace is packed first, to get past gzip. */
 #include "fuzz.h"
 
-#include "base/base64.h"
+#include "base/buffer.h"
 #include "schedulers/slurm/sacct_jobstats.h"
 
 #define ZLIB_CONST
+#include <glib.h>
 #include <zlib.h>
 
 static const char *pack(struct arena *arena, const char *json, size_t length)
@@ -19,7 +20,7 @@ static const char *pack(struct arena *arena, const char *json, size_t length)
     deflateInit2(&gzip, Z_NO_COMPRESSION, Z_DEFLATED, 16 + 9, 1, Z_DEFAULT_STRATEGY);
     deflate(&gzip, Z_FINISH);
     buffer_add_text(&comment, "JS1:");
-    base64_add(&comment, packed, gzip.total_out);
+    buffer_add_text(&comment, arena_adopt(arena, g_base64_encode(packed, gzip.total_out)));
     deflateEnd(&gzip);
     return buffer_finish(&comment, arena);
 }

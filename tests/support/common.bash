@@ -20,6 +20,7 @@ isolate() {
 	cd "$BATS_TEST_TMPDIR/work" || return
 }
 
+# They are no part of the project, so this is the one thing that CI may lack.
 need_public_samples() {
 	[[ -d $PUBLIC_SAMPLES ]] || skip "the public samples are not at $PUBLIC_SAMPLES"
 }
@@ -41,11 +42,22 @@ fail() {
 	return 1
 }
 
+# The output of a command that failed proves no absence. In `assert_lacks "$(command)" ...` that
+# command's status is still $? when the function begins.
+
 # assert_equal ACTUAL EXPECTED
-assert_equal() { [[ $1 == "$2" ]] || fail "expected: $2" "  actual: $1"; }
+assert_equal() {
+	local given_status=$?
+	[[ $1 == "$2" ]] || fail "expected: $2" "  actual: $1" || return
+	[[ $1 ]] || ((given_status == 0)) || fail "the command gave nothing, but failed with status $given_status"
+}
 # assert_has TEXT PART, and its opposite
 assert_has() { [[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"; }
-assert_lacks() { [[ $1 != *"$2"* ]] || fail "did not expect: $2" "in: $1"; }
+assert_lacks() {
+	local given_status=$?
+	((given_status == 0)) || fail "the command failed with status $given_status, and gave: $1" || return
+	[[ $1 != *"$2"* ]] || fail "did not expect: $2" "in: $1"
+}
 
 # assert_near ACTUAL EXPECTED [TOLERANCE]
 assert_near() {

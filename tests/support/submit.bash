@@ -83,7 +83,7 @@ check_venv() {
 }
 
 check_conda() {
-	[[ -d $CLUSTER/home/alice/conda ]] || skip "there was no conda program to make an environment with"
+	[[ -d $CLUSTER/home/alice/conda ]] || skip_unless_ci "there was no conda program to make an environment with"
 	assert_equal "$(printed conda 0)" "$CLUSTER/home/alice/conda/envs/tiny/bin/bzip2"$'\nok'
 }
 

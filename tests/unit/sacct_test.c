@@ -45,7 +45,7 @@ static struct collected read_as(struct reading reading, const char *zone, const 
     struct collected all = {{add, reject, note}};
     struct input *input = input_of_text(arena, "test", text, strlen(text));
 
-    assert_int_equal(zone_load(arena, zone, &reading.times.zone, &all.err), 0);
+    assert_int_equal(zone_load(zone, &reading.times.zone, &all.err), 0);
     all.rc = (*text == '{' ? sacct_read_json : sacct_read)(input, &reading, &all.sink, &all.err);
     return all;
 }

@@ -1,8 +1,8 @@
 /* The input layer, the CSV reader and times as files have them. */
 #include "../support/unit.h"
 #include "base/csv.h"
-#include "base/saved_time.h"
 #include "base/text.h"
+#include "base/time_parse.h"
 
 #include <string.h>
 
@@ -34,7 +34,7 @@ TEST(every_encoding_and_line_ending_gives_the_same_lines)
     assert_string_equal(LINES_OF("\xff\xfe"
                                  "a\0b\0\r\0\n\0c\0\xe9\0"),
                         expected);
-    assert_string_equal(LINES_OF("\0a\0b\0\n\0c\0\xe9"), expected);
+    assert_string_equal(LINES_OF("\xfe\xff\0a\0b\0\n\0c\0\xe9"), expected);
     assert_string_equal(LINES_OF("\xfe\xff\xd8\x3d\xde\x00"), "\xf0\x9f\x98\x80");
 }
 
@@ -99,7 +99,7 @@ TEST(times_as_spreadsheets_write_them)
     struct moments time;
     struct error err;
 
-    assert_int_equal(zone_load(arena, "Europe/Oslo", &style.zone, &err), 0);
+    assert_int_equal(zone_load("Europe/Oslo", &style.zone, &err), 0);
     for (size_t i = 0; i < ARRAY_LEN(texts); i++) {
         assert_int_equal(saved_time_parse(&style, texts[i], &time, &err), 0);
         assert_int_equal(time.early, 1737919800); /* date -d '2025-01-26 19:30 UTC' +%s */
@@ -108,7 +108,7 @@ TEST(times_as_spreadsheets_write_them)
     assert_false(err.wrong_usage);
     assert_int_equal(saved_time_parse(&style, "01/02/2025 10:00", &time, &err), -1);
     assert_true(err.wrong_usage);
-    assert_int_equal(zone_load(arena, "Mars/Olympus", &style.zone, &err), -1);
+    assert_int_equal(zone_load("Mars/Olympus", &style.zone, &err), -1);
 }
 
 TEST(one_clear_date_settles_the_order_of_all)

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 
-#include <iconv.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
@@ -12,7 +12,7 @@
 #define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 #define USER_HEADINGS "user,username,login,netid,user id"
 
-enum { LONGEST_ADDRESS = 254, LONGEST_NAME = 80, MOST_UTF8_BYTES_PER_BYTE = 3 };
+enum { LONGEST_ADDRESS = 254, LONGEST_NAME = 80 };
 
 struct columns {
     int user, first, last, name, email;
@@ -36,20 +36,9 @@ bool address_is_valid(const char *address)
 /* What is not UTF-8 was saved by a spreadsheet in its Western code page, as a rule. */
 static const char *as_utf8(struct arena *arena, const char *text)
 {
-    size_t left = strlen(text), room = MOST_UTF8_BYTES_PER_BYTE * left;
-    char *converted, *to, *from;
-    iconv_t converter;
-
-    if (text_equal(utf8_repair(arena, text), text))
-        return arena_strdup(arena, text);
-    converter = iconv_open("UTF-8", "CP1252");
-    from = arena_strdup(arena, text);
-    if ((intptr_t)converter == -1)
-        return from;
-    to = converted = arena_alloc(arena, room + 1);
-    iconv(converter, &from, &left, &to, &room);
-    iconv_close(converter);
-    return left ? arena_strdup(arena, text) : converted;
+    return g_utf8_validate(text, -1, NULL)
+               ? text
+               : arena_adopt(arena, g_convert(text, -1, "UTF-8", "CP1252", NULL, NULL, NULL));
 }
 
 static const char *name_at(struct arena *arena, const struct csv *csv, int column)

@@ -1,10 +1,10 @@
 #include "commands/outreach/message.h"
 
-#include "base/base64.h"
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/utf8.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/random.h>
@@ -44,9 +44,10 @@ static void add_encoded_words(struct buffer *out, const char *text)
 {
     while (*text) {
         size_t bytes = word_bytes(text);
+        char *encoded = g_base64_encode((const guchar *)text, bytes);
 
-        buffer_add_text(out, "=?utf-8?B?");
-        base64_add(out, (const unsigned char *)text, bytes);
+        buffer_printf(out, "=?utf-8?B?%s", encoded);
+        g_free(encoded);
         text += bytes;
         buffer_add_text(out, *text ? "?=\r\n " : "?=");
     }

@@ -1,8 +1,10 @@
 #include "schedulers/condor/classad.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #include <ctype.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,11 +66,10 @@ int64_t classad_time(const struct classad *ad, const char *name)
     return time > 0 ? time : UNKNOWN;
 }
 
-/* The two forms differ only in their punctuation. */
+/* For a value of the -long form. */
 struct parser {
     struct arena *arena;
     const char *at;
-    bool json;
     int depth;
     const char *problem;
 };
@@ -98,82 +99,38 @@ static bool take(struct parser *parser, char c)
 
 /* The closing quote of the string that opens at AT, or NULL. The -long form does not escape a
  * backslash, so a string may end in one. */
-static const char *string_end(const struct parser *parser, const char *at)
+static const char *string_end(const char *at)
 {
     for (at++; *(at += strcspn(at, "\"\\")) == '\\'; at += 1 + (at[1] != '\0')) {
-        if (!parser->json && at[1] == '"' && !at[2 + strspn(at + 2, SPACE)])
+        if (at[1] == '"' && !at[2 + strspn(at + 2, SPACE)])
             return at + 1;
     }
     return *at ? at : NULL;
 }
 
-static uint32_t scan_code_unit(const char **at)
+static void unescape(char *text)
 {
-    char digits[5] = {0};
-
-    for (size_t i = 0; i < 4 && isxdigit((unsigned char)**at); i++)
-        digits[i] = *(*at)++;
-    return (uint32_t)strtoul(digits, NULL, 16);
-}
-
-/* What follows "\u", as UTF-8. It is never longer than its escape. */
-static char *put_code_point(const char **at, char *out)
-{
-    static const unsigned char first_bits[] = {0, 0xC0, 0xE0, 0xF0};
-    uint32_t code = scan_code_unit(at);
-    int more;
-
-    if (code >= 0xD800 && code < 0xDC00 && text_starts(*at, "\\u")) {
-        *at += 2;
-        code = 0x10000 + ((code & 0x3FF) << 10) + (scan_code_unit(at) & 0x3FF);
-    }
-    more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    if (code)
-        *out++ = (char)(first_bits[more] | code >> (6 * more));
-    while (more--)
-        *out++ = (char)(0x80 | ((code >> (6 * more)) & 0x3F));
-    return out;
-}
-
-static void unescape(char *text, bool json)
-{
-    static const char letters[] = "bfnrt", controls[] = "\b\f\n\r\t";
     char *out = text;
 
-    for (const char *at = text; *at;) {
-        char c = *at++;
-
-        if (c == '\\' && *at && (json || *at == '"')) {
-            c = *at++;
-            if (c == 'u') {
-                out = put_code_point(&at, out);
-                continue;
-            }
-            if (strchr(letters, c))
-                c = controls[strchr(letters, c) - letters];
-        }
-        *out++ = c;
+    for (const char *at = text; *at; at++) {
+        at += text_starts(at, "\\\"");
+        *out++ = *at;
     }
     *out = '\0';
 }
 
 static int parse_string(struct parser *parser, struct classad *value)
 {
-    const char *start = parser->at + 1, *end = string_end(parser, parser->at);
+    const char *start = parser->at + 1, *end = string_end(parser->at);
     char *text;
 
     if (!end)
         return refuse(parser, "a string is cut off");
     text = arena_strndup(parser->arena, start, (size_t)(end - start));
     if (strchr(text, '\\'))
-        unescape(text, parser->json);
+        unescape(text);
     value->type = CLASSAD_STRING;
     value->text = text;
-    if (parser->json && text_starts(text, "/Expr(") && text_ends(text, ")/")) {
-        text[strlen(text) - strlen(")/")] = '\0';
-        value->type = CLASSAD_EXPRESSION;
-        value->text = text + strlen("/Expr(");
-    }
     parser->at = end + 1;
     return 0;
 }
@@ -182,26 +139,20 @@ static int parse_name(struct parser *parser, struct classad *member)
 {
     size_t length = 0;
 
-    if (peek(parser) == '"' && parser->json) {
-        if (parse_string(parser, member) < 0)
-            return -1;
-        member->name = member->text;
-        member->text = NULL;
-        return take(parser, ':') ? 0 : refuse(parser, "expected ':'");
-    }
+    peek(parser);
     while (parser->at[length] && !strchr(SPACE "=;,[]{}\"", parser->at[length]))
         length++;
     member->name = arena_strndup(parser->arena, parser->at, length);
     parser->at += length;
-    if (parser->json || !length || !take(parser, '='))
-        return refuse(parser, parser->json ? "expected a name" : "expected 'Name = value'");
+    if (!length || !take(parser, '='))
+        return refuse(parser, "expected 'Name = value'");
     return 0;
 }
 
 static int parse_members(struct parser *parser, struct classad *value)
 {
     char closing = *parser->at == '{' ? '}' : ']';
-    bool is_ad = (closing == '}') == parser->json;
+    bool is_ad = closing == ']';
 
     if (++parser->depth > CLASSAD_DEEPEST_NESTING)
         return refuse(parser, "values are nested too deeply");
@@ -213,7 +164,7 @@ static int parse_members(struct parser *parser, struct classad *value)
         if ((is_ad && parse_name(parser, &member) < 0) || parse_value(parser, &member) < 0)
             return -1;
         *VECTOR_PUSH(parser->arena, value->members) = member;
-        if (!take(parser, is_ad && !parser->json ? ';' : ',') && peek(parser) != closing)
+        if (!take(parser, is_ad ? ';' : ',') && peek(parser) != closing)
             return refuse(parser, "a list or an ad is not closed");
     }
     parser->depth--;
@@ -227,7 +178,7 @@ static int skip_expression(struct parser *parser)
 
     for (; *parser->at && (open || !parser->depth || !strchr(",;]}", *parser->at)); parser->at++) {
         if (*parser->at == '"') {
-            const char *end = string_end(parser, parser->at);
+            const char *end = string_end(parser->at);
 
             if (!end)
                 return refuse(parser, "a string is cut off");
@@ -253,10 +204,10 @@ static int parse_word(struct parser *parser, struct classad *value)
     } else if (strcasecmp(word, "true") == 0 || strcasecmp(word, "false") == 0) {
         value->type = CLASSAD_BOOLEAN;
         value->number = strcasecmp(word, "true") == 0;
-    } else if (strcasecmp(word, parser->json ? "null" : "undefined") == 0) {
+    } else if (strcasecmp(word, "undefined") == 0) {
         value->type = CLASSAD_UNDEFINED;
     } else if (real_parse(word, &value->number) < 0) {
-        if (parser->json || !*word)
+        if (!*word)
             return refuse(parser, "expected a value");
         value->type = CLASSAD_EXPRESSION;
         value->text = word;
@@ -273,7 +224,7 @@ static int parse_value(struct parser *parser, struct classad *value)
         return parse_word(parser, value);
     if ((first == '"' ? parse_string(parser, value) : parse_members(parser, value)) < 0)
         return -1;
-    if (parser->json || !peek(parser) || strchr(",;]}", *parser->at))
+    if (!peek(parser) || strchr(",;]}", *parser->at))
         return 0;
     parser->at = start; /* it only starts like a plain value, as "x" == Name does */
     return parse_word(parser, value);
@@ -291,14 +242,55 @@ int classad_parse_line(struct arena *arena, const char *line, struct classad *ad
     return 0;
 }
 
-int classad_parse_json(struct arena *arena, const char *text, struct classad *ad, const char **stop,
+/* False if it is nested too deeply. */
+static bool from_json(struct arena *arena, json_t *json, int depth, struct classad *value)
+{
+    const char *name, *expression = text_after(json_string_value(json), "/Expr(");
+    json_t *member;
+    size_t index;
+
+    if (expression && text_ends(expression, ")/")) {
+        value->type = CLASSAD_EXPRESSION;
+        value->text = arena_strndup(arena, expression, strlen(expression) - strlen(")/"));
+    } else if (json_is_string(json)) {
+        value->type = CLASSAD_STRING;
+        value->text = arena_strdup(arena, json_string_value(json));
+    } else if (json_is_number(json) || json_is_boolean(json)) {
+        value->type = json_is_number(json) ? CLASSAD_NUMBER : CLASSAD_BOOLEAN;
+        value->number = json_is_number(json) ? json_number_value(json) : json_is_true(json);
+    } else if (!json_is_null(json)) {
+        value->type = json_is_array(json) ? CLASSAD_LIST : CLASSAD_AD;
+        if (depth == CLASSAD_DEEPEST_NESTING)
+            return false;
+    }
+    json_array_foreach (json, index, member) {
+        if (!from_json(arena, member, depth + 1, VECTOR_PUSH(arena, value->members)))
+            return false;
+    }
+    json_object_foreach (json, name, member) {
+        struct classad *added = VECTOR_PUSH(arena, value->members);
+
+        added->name = arena_strdup(arena, name);
+        if (!from_json(arena, member, depth + 1, added))
+            return false;
+    }
+    return true;
+}
+
+int classad_parse_json(struct arena *arena, const char *text, struct classad *ad, size_t *line,
                        struct error *err)
 {
-    struct parser parser = {.arena = arena, .at = text, .json = true};
+    json_error_t fault;
+    json_t *json =
+        json_loads(utf8_repair(arena, text), JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
+    bool is_shallow;
 
     *ad = (struct classad){0};
-    if (parse_value(&parser, ad) == 0)
-        return 0;
-    *stop = parser.at;
-    return error_set(err, "not JSON: %s", parser.problem);
+    if (!json) {
+        *line += fault.line > 1 ? (size_t)fault.line - 1 : 0;
+        return error_set(err, "not JSON: %s", fault.text);
+    }
+    is_shallow = from_json(arena, json, 0, ad);
+    json_decref(json);
+    return is_shallow ? 0 : error_set(err, "values are nested too deeply");
 }

@@ -41,6 +41,6 @@ int64_t classad_time(const struct classad *ad, const char *name);
 /* Adds one "Name = value" line of the -long form to AD. */
 int classad_parse_line(struct arena *arena, const char *line, struct classad *ad,
                        struct error *err);
-/* One object of the -json form. On failure, *STOP is where in TEXT it went wrong. */
-int classad_parse_json(struct arena *arena, const char *text, struct classad *ad, const char **stop,
+/* One object of the -json form. On failure, it advances *LINE to where TEXT went wrong. */
+int classad_parse_json(struct arena *arena, const char *text, struct classad *ad, size_t *line,
                        struct error *err);

@@ -172,7 +172,6 @@ static int read_json_ad(struct classad_reader *reader, struct arena *arena, stru
                         struct error *err)
 {
     size_t line = reader->ad_line;
-    const char *stop;
 
     if (*reader->at != '{')
         return give_up(reader, "not JSON: expected an ad", err);
@@ -180,10 +179,8 @@ static int read_json_ad(struct classad_reader *reader, struct arena *arena, stru
         return give_up(reader, "the ad is cut off", err);
     if (reader->text.length > CLASSAD_LONGEST_TEXT)
         return error_set(err, "line %zu: an ad is longer than 16 MiB", line);
-    if (classad_parse_json(arena, reader->text.data, ad, &stop, err) == 0)
+    if (classad_parse_json(arena, reader->text.data, ad, &line, err) == 0)
         return 1;
-    for (const char *c = reader->text.data; c < stop; c++)
-        line += *c == '\n';
     return error_prefix(err, "line %zu", line);
 }
 

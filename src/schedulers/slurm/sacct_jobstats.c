@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
+#include <glib.h>
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
@@ -11,43 +12,16 @@
 #define LARGEST_SUMMARY_BYTES (16 * MIB)
 enum { UNPACK_STEP_BYTES = 4096 };
 
-static int base64_digit(char c)
-{
-    if (c >= 'A' && c <= 'Z')
-        return c - 'A';
-    if (c >= 'a' && c <= 'z')
-        return c - 'a' + 26;
-    if (c >= '0' && c <= '9')
-        return c - '0' + 52;
-    return c == '+' ? 62 : c == '/' ? 63 : -1;
-}
-
-/* Up to the first character that is no digit. */
-static size_t base64_decode(const char *text, unsigned char *bytes)
-{
-    unsigned bits = 0, held = 0;
-    size_t length = 0;
-
-    for (; base64_digit(*text) >= 0; text++) {
-        bits = bits << 6 | (unsigned)base64_digit(*text);
-        held += 6;
-        if (held >= 8) {
-            held -= 8;
-            bytes[length++] = (unsigned char)(bits >> held);
-        }
-    }
-    return length;
-}
-
 /* A new reference, or NULL. */
 static json_t *unpack(struct arena *arena, const char *text)
 {
-    z_stream gzip = {.next_in = arena_alloc(arena, strlen(text))};
+    gsize length = 0;
+    z_stream gzip = {.next_in = g_base64_decode_inplace(arena_strdup(arena, text), &length)};
     struct buffer json = {0};
     json_t *summary = NULL;
     int state;
 
-    gzip.avail_in = (uInt)base64_decode(text, gzip.next_in);
+    gzip.avail_in = (uInt)length;
     state = inflateInit2(&gzip, MAX_WBITS + 16);
     while (state == Z_OK && json.length < LARGEST_SUMMARY_BYTES) {
         gzip.next_out = (unsigned char *)buffer_reserve(&json, UNPACK_STEP_BYTES);

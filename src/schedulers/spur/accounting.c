@@ -62,7 +62,7 @@ static int read_span(struct feed_session *session, int64_t since, int64_t until,
     int64_t middle = since + (until - since) / 2;
 
     if (runner_run(session->runner, &(struct call *){&call}, 1, err) < 0 ||
-        zone_load(arena, "UTC", &reading.times.zone, err) < 0)
+        zone_load("UTC", &reading.times.zone, err) < 0)
         return -1;
     if (count_lines(call.process.out) >= MOST_ROWS && until - since > MINUTE_S)
         return read_span(session, since, middle, sink, err) < 0

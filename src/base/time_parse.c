@@ -1,4 +1,4 @@
-#include "base/saved_time.h"
+#include "base/time_parse.h"
 
 #include "base/clock.h"
 #include "base/csv.h"
@@ -12,6 +12,9 @@
 
 /* A spreadsheet counts days from 1899-12-30. Counts outside these years are something else. */
 enum { SERIAL_OF_1970 = 25569, SERIAL_OF_1990 = 32874, SERIAL_OF_2100 = 73051 };
+#define EARLIEST_EPOCH 100000000  /* fewer digits are a date or a mistake */
+#define LATEST_EPOCH 253402300799 /* the end of the year 9999 */
+
 enum outcome { INVALID, VALID, AMBIGUOUS };
 
 struct date_part {
@@ -120,20 +123,28 @@ static bool time_of_day_scan(const char **text, int64_t *seconds)
     return true;
 }
 
+/* Z, UTC, +HH, +HHMM or +HH:MM. */
 static bool offset_parse(const char *text, int64_t *offset_s)
 {
-    char epoch[48];
-    int64_t time;
+    const char *digits;
+    int64_t hours, minutes = 0;
 
     text += *text == ' ';
-    if (text_equal(text, "Z") || strcasecmp(text, "UTC") == 0 || strcasecmp(text, "GMT") == 0) {
-        *offset_s = 0;
+    *offset_s = 0;
+    if (text_equal(text, "Z") || strcasecmp(text, "UTC") == 0 || strcasecmp(text, "GMT") == 0)
         return true;
-    }
-    snprintf(epoch, sizeof(epoch), "1970-01-01T00:00%s", text);
-    if ((*text != '+' && *text != '-') || time_parse(epoch, &time) < 0)
+    digits = text + 1;
+    if ((*text != '+' && *text != '-') || digits_scan(&digits, &hours) < 0)
         return false;
-    *offset_s = -time;
+    if (digits - text == (ptrdiff_t)strlen("+HHMM")) {
+        minutes = hours % 100;
+        hours /= 100;
+    } else if (*digits == ':' && (digits++, digits_scan(&digits, &minutes) < 0)) {
+        return false;
+    }
+    if (*digits || hours > 23 || minutes > 59)
+        return false;
+    *offset_s = (*text == '-' ? -1 : 1) * (hours * HOUR_S + minutes * MINUTE_S);
     return true;
 }
 
@@ -160,16 +171,61 @@ static enum outcome written_parse(const struct time_style *style, const char *te
     return VALID;
 }
 
+int time_parse(const char *text, int64_t *time)
+{
+    struct moments moments;
+
+    if (integer_parse(text, &moments.early) == 0
+            ? moments.early < EARLIEST_EPOCH || moments.early > LATEST_EPOCH
+            : written_parse(&(struct time_style){.zone = zone_local()}, text, &moments) != VALID)
+        return -1;
+    *time = moments.early;
+    return 0;
+}
+
+int time_parse_typed(const char *text, int64_t now, int64_t *time)
+{
+    int64_t today = (now + zone_offset_s(zone_local(), now)) / DAY_S * DAY_S, seconds;
+    const char *rest = text;
+    char edited[64];
+
+    if (time_parse(text, time) == 0)
+        return 0;
+    if (text_equal(text, "now")) {
+        *time = now;
+        return 0;
+    }
+    if (text_equal(text, "today") || text_equal(text, "yesterday")) {
+        *time = time_from_local(text[0] == 't' ? today : today - DAY_S);
+        return 0;
+    }
+    if (time_of_day_scan(&rest, &seconds) && !*rest) {
+        *time = time_from_local(today + seconds);
+        return 0;
+    }
+    if (snprintf(edited, sizeof(edited), "%s-01", text) >= (int)sizeof(edited))
+        return -1;
+    if (strlen(text) == strlen("YYYY-MM") && text[strlen("YYYY")] == '-' &&
+        time_parse(edited, time) == 0)
+        return 0;
+    edited[strlen(text) - (text_ends(text, " ago") ? strlen(" ago") : 0)] = '\0';
+    rest = text_starts(edited, "now-") ? edited + strlen("now-") : edited;
+    if (strpbrk(rest, "-:") || duration_parse(rest, 0, &seconds) < 0 || seconds > now)
+        return -1;
+    *time = now - seconds;
+    return 0;
+}
+
 static bool counted_parse(const struct time_style *style, const char *text, struct moments *time)
 {
-    static const double earliest_epoch = 1e8, latest_epoch = 253402300799;
+
     double number;
 
     if (csv_number_parse(text, ';', &number) < 0)
         return false;
     if (number >= SERIAL_OF_1990 && number < SERIAL_OF_2100)
         *time = zone_moments(style->zone, llround((number - SERIAL_OF_1970) * (double)DAY_S));
-    else if (number >= earliest_epoch && number <= latest_epoch && !strpbrk(text, "eE"))
+    else if (number >= EARLIEST_EPOCH && number <= (double)LATEST_EPOCH && !strpbrk(text, "eE"))
         *time = MOMENTS_OF((int64_t)number);
     else
         return false;
