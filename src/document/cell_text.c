@@ -120,7 +120,11 @@ enum alert cell_alert(const struct column *column, union cell cell)
 
 const char *alert_mark(enum alert alert)
 {
-    static const char *const marks[] = {"", "!", "!!"};
+    static const char *const marks[] = {
+        [ALERT_NONE] = "",
+        [ALERT_NEAR] = "!",
+        [ALERT_FULL] = "!!",
+    };
 
     return marks[alert];
 }

@@ -154,7 +154,10 @@ static void put_rows(struct writer *json, const struct table *table)
 
 static void put_axis(struct writer *json, const char *key, const struct axis *axis)
 {
-    static const char *const scales[] = {"linear", "log", "time", "duration", "category"};
+    static const char *const scales[] = {
+        [AXIS_LINEAR] = "linear",     [AXIS_LOG] = "log",           [AXIS_TIME] = "time",
+        [AXIS_DURATION] = "duration", [AXIS_CATEGORY] = "category",
+    };
 
     open_value(json, key, '{');
     put_text(json, "label", axis->label);
@@ -190,8 +193,15 @@ static void put_point(struct writer *json, const struct chart *chart, const stru
 
 static void put_chart(struct writer *json, const struct chart *chart)
 {
-    static const char *const kinds[] = {"line",      "scatter", "bar",     "stacked_bar",
-                                        "histogram", "box",     "heat_map"};
+    static const char *const kinds[] = {
+        [CHART_LINE] = "line",
+        [CHART_SCATTER] = "scatter",
+        [CHART_BAR] = "bar",
+        [CHART_STACKED_BAR] = "stacked_bar",
+        [CHART_HISTOGRAM] = "histogram",
+        [CHART_BOX] = "box",
+        [CHART_HEAT_MAP] = "heat_map",
+    };
 
     new_line(json, "  ");
     open_value(json, NULL, '{');
@@ -219,8 +229,11 @@ static void put_chart(struct writer *json, const struct chart *chart)
 
 static void put_table_layout(struct writer *json, const struct table *table)
 {
-    static const char *const types[] = {"text", "count",   "bytes",  "seconds",
-                                        "time", "boolean", "number", "percent"};
+    static const char *const types[] = {
+        [COLUMN_TEXT] = "text",       [COLUMN_COUNT] = "count",     [COLUMN_BYTES] = "bytes",
+        [COLUMN_SECONDS] = "seconds", [COLUMN_TIME] = "time",       [COLUMN_BOOLEAN] = "boolean",
+        [COLUMN_NUMBER] = "number",   [COLUMN_PERCENT] = "percent",
+    };
 
     put_text(json, "table", table->name);
     put_text(json, "title", table->title);
@@ -250,7 +263,8 @@ static void put_table_layout(struct writer *json, const struct table *table)
 /* The order of things and the sentences between them, for a program that draws the document. */
 static void put_section(struct writer *json, const struct section *section)
 {
-    static const char *const text_keys[] = {"text", "bullet", "code"};
+    static const char *const text_keys[] = {
+        [BLOCK_TEXT] = "text", [BLOCK_BULLET] = "bullet", [BLOCK_CODE] = "code"};
 
     new_line(json, "  ");
     open_value(json, NULL, '{');

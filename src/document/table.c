@@ -98,7 +98,7 @@ int table_find_column(const struct table *table, const char *name)
     return -1;
 }
 
-static size_t column_named(const struct table *table, const char *name)
+size_t table_column(const struct table *table, const char *name)
 {
     int column = table_find_column(table, name);
 
@@ -109,22 +109,62 @@ static size_t column_named(const struct table *table, const char *name)
 
 const char *table_text(const struct table *table, size_t row, const char *column)
 {
-    return table_cell(table, row, column_named(table, column)).text;
+    size_t index = table_column(table, column);
+
+    /* A query's column that is all NULL has no type to speak of. */
+    return table->columns[index].type == COLUMN_TEXT ? table_cell(table, row, index).text : NULL;
 }
 
 int64_t table_integer(const struct table *table, size_t row, const char *column)
 {
-    return table_cell(table, row, column_named(table, column)).integer;
+    size_t index = table_column(table, column);
+    union cell cell = table_cell(table, row, index);
+
+    if (!column_is_real(&table->columns[index]))
+        return cell.integer;
+    return fabs(cell.real) < 9e18 ? llround(cell.real) : UNKNOWN;
 }
 
 double table_real(const struct table *table, size_t row, const char *column)
 {
-    size_t index = column_named(table, column);
+    size_t index = table_column(table, column);
     union cell cell = table_cell(table, row, index);
 
     if (column_is_real(&table->columns[index]))
         return cell.real;
     return known(cell.integer) ? (double)cell.integer : NAN;
+}
+
+double table_sum(const struct table *table, const char *column)
+{
+    double sum = table_rows(table) ? NAN : 0;
+
+    for (size_t row = 0; row < table_rows(table); row++) {
+        double value = table_real(table, row, column);
+
+        if (!isnan(value))
+            sum = isnan(sum) ? value : sum + value;
+    }
+    return sum;
+}
+
+void table_copy_row(struct table *to, const struct table *from, size_t row)
+{
+    for (const struct column *column = to->columns; column < to->columns + to->column_count;
+         column++) {
+        if (column->type == COLUMN_TEXT)
+            table_put_text(to, table_text(from, row, column->name));
+        else if (column_is_real(column))
+            table_put_real(to, table_real(from, row, column->name));
+        else
+            table_put_integer(to, table_integer(from, row, column->name));
+    }
+}
+
+void table_copy_rows(struct table *to, const struct table *from)
+{
+    for (size_t row = 0; row < table_rows(from); row++)
+        table_copy_row(to, from, row);
 }
 
 /* The column that a user named, or -1 with an error that helps. */

@@ -70,10 +70,18 @@ size_t table_rows(const struct table *table);
 union cell table_cell(const struct table *table, size_t row, size_t column);
 /* -1 if there is none. "-" equals "_", and case does not matter. */
 int table_find_column(const struct table *table, const char *name);
-/* A cell by its column's name, which must exist. table_real() converts whole numbers too. */
+/* The same for a column that must exist. */
+size_t table_column(const struct table *table, const char *name);
+/* A cell by its column's name, which must exist. Whole and real numbers are converted. */
 const char *table_text(const struct table *table, size_t row, const char *column);
 int64_t table_integer(const struct table *table, size_t row, const char *column);
 double table_real(const struct table *table, size_t row, const char *column);
+
+/* The sum of a column's known cells; NAN if it has rows and none is known. */
+double table_sum(const struct table *table, const char *column);
+/* Adds to TO the cells of one row of FROM, or of all its rows. FROM has all of TO's columns. */
+void table_copy_row(struct table *to, const struct table *from, size_t row);
+void table_copy_rows(struct table *to, const struct table *from);
 
 bool column_is_real(const struct column *column);
 bool cell_is_known(const struct column *column, union cell cell);

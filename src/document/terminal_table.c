@@ -198,7 +198,11 @@ static text_list cell_lines(const struct layout *layout, const struct fitted *fi
 
 static void add_row(const struct layout *layout, struct libscols_table *grid, size_t row)
 {
-    static const char *const alert_colours[] = {NULL, "\033[33m", "\033[1;31m"};
+    static const char *const alert_colours[] = {
+        [ALERT_NONE] = NULL,
+        [ALERT_NEAR] = "\033[33m",
+        [ALERT_FULL] = "\033[1;31m",
+    };
     VECTOR(struct libscols_line *) lines = {0};
 
     for (size_t i = 0; i < layout->columns.count; i++) {

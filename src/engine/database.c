@@ -214,6 +214,19 @@ int database_fill(struct database *database, const char *sql, const struct bindi
     return rc;
 }
 
+int database_table(struct database *database, const char *sql, const struct binding *bindings,
+                   struct table **table, struct error *err)
+{
+    duckdb_result result;
+    int rc;
+
+    if (database_query(database, sql, bindings, &result, err) < 0)
+        return -1;
+    rc = result_table(database->arena, &result, table, err);
+    duckdb_destroy_result(&result);
+    return rc;
+}
+
 int database_run(struct database *database, const char *sql, const struct binding *bindings,
                  struct error *err)
 {

@@ -60,6 +60,9 @@ int database_run(struct database *database, const char *sql, const struct bindin
 /* Also adds the last statement's rows to TABLE, whose columns it must have, by name. */
 int database_fill(struct database *database, const char *sql, const struct binding *bindings,
                   struct table *table, struct error *err);
+/* Gives those rows as a new table with the query's own columns, in the database's arena. */
+int database_table(struct database *database, const char *sql, const struct binding *bindings,
+                   struct table **table, struct error *err);
 /* The last statement's result, for the caller to destroy if this succeeds. */
 int database_query(struct database *database, const char *sql, const struct binding *bindings,
                    duckdb_result *result, struct error *err);

@@ -120,7 +120,10 @@ void record_fill(const struct record_type *type, void *record, const void *other
 
 const char *field_type_sql(struct arena *arena, const struct field *field)
 {
-    static const char *const sql_types[] = {"VARCHAR", "BIGINT", "DOUBLE", "BOOLEAN", "TIMESTAMP"};
+    static const char *const sql_types[] = {
+        [FIELD_TEXT] = "VARCHAR",  [FIELD_INTEGER] = "BIGINT", [FIELD_REAL] = "DOUBLE",
+        [FIELD_TRUTH] = "BOOLEAN", [FIELD_TIME] = "TIMESTAMP",
+    };
 
     if (field->type == FIELD_LIST)
         return arena_printf(arena, "STRUCT(%s)[]", record_columns_sql(arena, field->items));

@@ -23,6 +23,20 @@ static inline const struct field *fields_end(const struct record_type *type)
     return type->fields + type->field_count;
 }
 
+/* For `struct NAME`, whose fields are listed in NAME_fields[]. */
+#define FIELD(record, name, type)                                \
+    {                                                            \
+#name, FIELD_##type, offsetof(struct record, name), NULL \
+    }
+#define LIST(record, name, items)                                  \
+    {                                                              \
+#name, FIELD_LIST, offsetof(struct record, name), &(items) \
+    }
+#define RECORD_TYPE(record)                                                \
+    {                                                                      \
+        record##_fields, ARRAY_LEN(record##_fields), sizeof(struct record) \
+    }
+
 /* How every FIELD_LIST is laid out. */
 typedef VECTOR(char) record_list;
 

@@ -131,3 +131,35 @@ int result_fill(duckdb_result *result, struct table *table, struct error *err)
     }
     return rc;
 }
+
+static enum column_type column_type_of(duckdb_type type)
+{
+    switch (type) {
+    case DUCKDB_TYPE_VARCHAR:
+        return COLUMN_TEXT;
+    case DUCKDB_TYPE_DOUBLE:
+    case DUCKDB_TYPE_FLOAT:
+        return COLUMN_NUMBER;
+    case DUCKDB_TYPE_BOOLEAN:
+        return COLUMN_BOOLEAN;
+    case DUCKDB_TYPE_DATE:
+    case DUCKDB_TYPE_TIMESTAMP:
+    case DUCKDB_TYPE_TIMESTAMP_TZ:
+        return COLUMN_TIME;
+    default:
+        return COLUMN_COUNT;
+    }
+}
+
+int result_table(struct arena *arena, duckdb_result *result, struct table **table,
+                 struct error *err)
+{
+    size_t count = duckdb_column_count(result);
+    struct column *columns = ARENA_ARRAY(arena, struct column, count);
+
+    for (size_t i = 0; i < count; i++)
+        columns[i] = (struct column){.name = arena_strdup(arena, duckdb_column_name(result, i)),
+                                     .type = column_type_of(duckdb_column_type(result, i))};
+    *table = table_create(arena, "result", columns, count);
+    return result_fill(result, *table, err);
+}

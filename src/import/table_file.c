@@ -12,10 +12,6 @@
 
 enum { MICROSECONDS = 1000000, DUCKDB_MAGIC_AT = 8 };
 
-static const struct column name_columns[] = {{"name", COLUMN_TEXT, 0, NULL}};
-static const struct column described_columns[] = {{"column_name", COLUMN_TEXT, 0, NULL},
-                                                  {"column_type", COLUMN_TEXT, 0, NULL}};
-
 static const struct {
     const char *name, *type;
 } unity_columns[] = {
@@ -94,14 +90,14 @@ int table_file_path(struct arena *arena, struct input *input, const struct confi
 static int attach_database(struct source *source, const char *path, struct error *err)
 {
     struct arena *arena = source->database->arena;
-    struct table *names = table_create(arena, "names", name_columns, ARRAY_LEN(name_columns));
+    struct table *names;
 
     if (database_run(source->database,
                      arena_printf(arena, "ATTACH %s AS source (READ_ONLY, TYPE duckdb)",
                                   database_literal(arena, database_file_path(arena, path))),
                      NULL, err) < 0 ||
-        database_fill(source->database, asset_text("import/table_file_tables.sql"), NULL, names,
-                      err) < 0)
+        database_table(source->database, asset_text("import/table_file_tables.sql"), NULL, &names,
+                       err) < 0)
         return -1;
     if (!table_rows(names))
         return error_set(err, "it is a DuckDB database without a table of jobs");
@@ -123,10 +119,8 @@ static int open_source(struct source *source, const char *path, struct error *er
                                database_literal(arena, database_file_pattern(arena, path)));
     if (is_duckdb(start, length) && attach_database(source, path, err) < 0)
         return -1;
-    source->columns =
-        table_create(arena, "columns", described_columns, ARRAY_LEN(described_columns));
-    return database_fill(source->database, arena_printf(arena, "DESCRIBE FROM %s", source->sql),
-                         NULL, source->columns, err);
+    return database_table(source->database, arena_printf(arena, "DESCRIBE FROM %s", source->sql),
+                          NULL, &source->columns, err);
 }
 
 /* NULL if there is no such column. */

@@ -86,8 +86,17 @@ enum cause cause_stated(const struct job *job)
 
 const char *cause_name(enum cause cause)
 {
-    static const char *const names[] = {"limit",       "dependency", "hardware", "priority", "held",
-                                        "reservation", "impossible", "other",    "other"};
+    static const char *const names[] = {
+        [CAUSE_LIMIT] = "limit",
+        [CAUSE_DEPENDENCY] = "dependency",
+        [CAUSE_HARDWARE] = "hardware",
+        [CAUSE_PRIORITY] = "priority",
+        [CAUSE_HELD] = "held",
+        [CAUSE_RESERVATION] = "reservation",
+        [CAUSE_IMPOSSIBLE] = "impossible",
+        [CAUSE_OTHER] = "other",
+        [CAUSE_UNSTATED] = "other",
+    };
 
     return names[cause];
 }

@@ -357,8 +357,12 @@ const char *cap_amount_text(struct arena *arena, const struct cap *cap, int64_t 
 
 const char *cap_rule_text(struct arena *arena, const struct cap *cap)
 {
-    static const char *const whom[CAP_SCOPE_COUNT] = {"", "each user ", "each account ",
-                                                      "one job "};
+    static const char *const whom[CAP_SCOPE_COUNT] = {
+        [CAP_GROUP] = "",
+        [CAP_USER] = "each user ",
+        [CAP_ACCOUNT] = "each account ",
+        [CAP_JOB] = "one job ",
+    };
     const char *amount = cap_amount_text(arena, cap, cap->most);
 
     if (cap->association && cap->association->user && cap->scope != CAP_JOB)

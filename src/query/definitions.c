@@ -100,8 +100,7 @@ static bool holds(const struct definitions *definitions, const struct binding *b
 
     if (!binding)
         return text_in_list(definitions->conditions, condition);
-    if (condition[length] == '=')
-        return binding->value.text && text_in_list(condition + length + 1, binding->value.text);
+
     if (binding->type == COLUMN_BOOLEAN)
         return binding->value.integer > 0;
     return cell_is_known(&(struct column){.type = binding->type}, binding->value);
@@ -202,7 +201,11 @@ static int bind_variables(struct database *database, const char **sql,
 int definitions_query(struct definitions *definitions, const char *sql,
                       const struct binding *bindings, duckdb_result *result, struct error *err)
 {
+    const struct binding *rows = find_binding(bindings, "rows", strlen("rows"));
+
     sql = chosen_lines(definitions, sql, bindings);
+    if (rows && create_named(definitions, rows->value.text, err) < 0)
+        return -1;
     if (create_named(definitions, sql, err) < 0 ||
         bind_variables(definitions->database, &sql, bindings, err) < 0)
         return -1;

@@ -15,8 +15,8 @@ struct definitions *definitions_create(struct database *database);
 void definitions_add(struct definitions *definitions, const char *sql_path);
 /* A line that ends in "-- if NAME" counts only while NAME is in the comma list CONDITIONS. */
 void definitions_choose(struct definitions *definitions, const char *conditions);
-/* Like database_query(), but only the last statement of SQL may be a SELECT. A line of SQL may also
- * end in "-- if NAME" for a binding that is true, or that is known if it is no boolean, and in
- * "-- if NAME=WORD" for one that has this text. */
+/* Like database_query(), but only the last statement of SQL may be a SELECT. A line that adds an
+ * optional condition, and so starts with AND, may end in "-- if NAME" for a binding that is true or
+ * known. The binding $rows may name a table macro, for `FROM query_table($rows)`. */
 int definitions_query(struct definitions *definitions, const char *sql,
                       const struct binding *bindings, duckdb_result *result, struct error *err);

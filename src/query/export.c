@@ -18,14 +18,6 @@ static const char *const format_options[] = {
     [EXPORT_PARQUET] = "FORMAT parquet, COMPRESSION zstd",
 };
 
-static const struct column count_columns[] = {{"Count", COLUMN_COUNT, 0, NULL}};
-
-static const struct column table_columns[] = {
-    {"sql_name", COLUMN_TEXT, 0, NULL},
-    {"name", COLUMN_TEXT, 0, NULL},
-    {"file", COLUMN_TEXT, 0, NULL},
-};
-
 struct relay {
     int from;
     FILE *to;
@@ -57,10 +49,9 @@ static int relay_outcome(const struct relay *relay, struct error *err)
 static int run_counted(struct database *database, const char *sql, const struct binding *bindings,
                        int64_t *rows, struct error *err)
 {
-    struct table *count =
-        table_create(database->arena, "count", count_columns, ARRAY_LEN(count_columns));
+    struct table *count;
 
-    if (database_fill(database, sql, bindings, count, err) < 0)
+    if (database_table(database, sql, bindings, &count, err) < 0)
         return -1;
     *rows = table_integer(count, 0, "Count");
     return 0;
@@ -141,8 +132,11 @@ int export_runs(struct history *history, const struct export *export, const stru
 
     if (node_function_register(database, err) < 0 || define_guard(database, err) < 0 ||
         history_fill(history, "query/jobs_view.sql", NULL, NULL, err) < 0 ||
-        history_fill(history, unity ? "query/export_unity.sql" : "query/export_muster.sql",
-                     BINDINGS(BIND_BOOLEAN("flat", flat)), NULL, err) < 0)
+        history_fill(history,
+                     unity  ? "query/export_unity.sql"
+                     : flat ? "query/export_flat.sql"
+                            : "query/export_muster.sql",
+                     NULL, NULL, err) < 0)
         return -1;
     if (export->format == EXPORT_DUCKDB)
         return copy_as_database(database, unity ? "Jobs" : "jobs", config, out, runs, err);
@@ -172,13 +166,13 @@ int export_tables(struct database *database, const char *path, const char *folde
                   struct table *written, struct error *err)
 {
     struct arena *arena = database->arena;
-    struct table *tables = table_create(arena, "tables", table_columns, ARRAY_LEN(table_columns));
+    struct table *tables;
 
     if (database_run(database,
                      arena_printf(arena, "ATTACH %s AS source (READ_ONLY, TYPE duckdb)",
                                   database_literal(arena, database_file_path(arena, path))),
                      NULL, err) < 0 ||
-        database_fill(database, asset_text("query/export_tables.sql"), NULL, tables, err) < 0)
+        database_table(database, asset_text("query/export_tables.sql"), NULL, &tables, err) < 0)
         return error_prefix(err, "cannot read '%s' as a DuckDB file", path);
     if (define_guard(database, err) < 0 || folder_make(arena, folder, 0777, err) < 0)
         return -1;

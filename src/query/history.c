@@ -37,8 +37,8 @@ static bool names_shapes(const char *sql, const struct binding *bindings)
     return strstr(sql, "node_shapes") != NULL;
 }
 
-int history_query(struct history *history, const char *sql, const struct binding *bindings,
-                  duckdb_result *result, struct error *err)
+static int run_query(struct history *history, const char *sql, const struct binding *bindings,
+                     duckdb_result *result, struct error *err)
 {
     if (!history->has_shapes_table && names_shapes(sql, bindings) && load_shapes(history, err) < 0)
         return -1;
@@ -53,11 +53,31 @@ int history_fill(struct history *history, const char *sql_path, const struct bin
     duckdb_result result;
     int rc;
 
-    if (history_query(history, asset_text(sql_path), bindings, &result, err) < 0)
+    if (run_query(history, asset_text(sql_path), bindings, &result, err) < 0)
         return -1;
     rc = table ? result_fill(&result, table, err) : 0;
     duckdb_destroy_result(&result);
     return rc;
+}
+
+int history_query(struct history *history, struct arena *arena, const char *sql,
+                  const struct binding *bindings, struct table **table, struct error *err)
+{
+    duckdb_result result;
+    int rc;
+
+    if (run_query(history, sql, bindings, &result, err) < 0)
+        return -1;
+    rc = result_table(arena, &result, table, err);
+    duckdb_destroy_result(&result);
+    return rc;
+}
+
+int history_table(struct history *history, const char *sql_path, const struct binding *bindings,
+                  struct table **table, struct error *err)
+{
+    return history_query(history, history->database->arena, asset_text(sql_path), bindings, table,
+                         err);
 }
 
 int history_prepare(struct history *history, const struct config *config, struct error *err)

@@ -43,9 +43,12 @@ int history_prepare(struct history *history, const struct config *config, struct
  * query/definitions.h says what the query may hold. */
 int history_fill(struct history *history, const char *sql_path, const struct binding *bindings,
                  struct table *table, struct error *err);
-/* The same for SQL of our own making. The caller destroys RESULT if this succeeds. */
-int history_query(struct history *history, const char *sql, const struct binding *bindings,
-                  duckdb_result *result, struct error *err);
+/* Gives its rows as a new table with the query's own columns, in the database's arena. */
+int history_table(struct history *history, const char *sql_path, const struct binding *bindings,
+                  struct table **table, struct error *err);
+/* The same for SQL of our own making, and in ARENA. */
+int history_query(struct history *history, struct arena *arena, const char *sql,
+                  const struct binding *bindings, struct table **table, struct error *err);
 /* From now on only runs with these job numbers or array ids are needed; others may be left out. */
 int history_narrow_to_jobs(struct history *history, const text_list *numbers, struct error *err);
 /* Every file that a query may have to open. */

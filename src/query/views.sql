@@ -46,8 +46,7 @@ CREATE OR REPLACE MACRO passing_runs(source) AS TABLE
     AND state IN selected('states') -- if states
     AND cluster IN selected('clusters') -- if clusters
     AND list_has_any(selected('partitions'), string_split(partition, ',')) -- if partitions
-    AND (lower(gpu_type) IN selected('gpu_types') -- if gpu_types
-         OR list_has_any(selected('gpu_types'), [lower(g.type) FOR g IN gpu_types])) -- if gpu_types
+    AND (lower(gpu_type) IN selected('gpu_types') OR len(passing_gpu_types(gpu_types)) > 0) -- if gpu_types
 ;
 
 -- Those that pass the filters, at any time.
@@ -96,13 +95,11 @@ CREATE OR REPLACE MACRO by_gpu_type(source) AS TABLE
     FROM (SELECT *, unnest(range(1, coalesce(len(shares), 1) + 1)) AS share_place
           FROM (SELECT *, passing_gpu_types(gpu_types) AS shares FROM query_table(source)));
 
-CREATE OR REPLACE MACRO passing_gpu_types(gpu_types) AS (gpu_types)
-    .list_filter(lambda g: lower(g.type) IN selected('gpu_types')) -- if gpu_types
-;
+CREATE OR REPLACE MACRO passing_gpu_types(gpu_types) AS
+    CASE WHEN selected('gpu_types') IS NULL THEN gpu_types
+         ELSE list_filter(gpu_types, lambda g: lower(g.type) IN selected('gpu_types')) END;
 
 -- A run's GPUs, but only those of the types that pass the filter.
 CREATE OR REPLACE MACRO passing_gpus(gpus, gpu_types) AS
-    CASE WHEN gpu_types IS NOT NULL THEN list_sum([g.count FOR g IN passing_gpu_types(gpu_types)])::BIGINT ELSE -- if gpu_types
-    gpus
-    END -- if gpu_types
-;
+    CASE WHEN selected('gpu_types') IS NULL OR gpu_types IS NULL THEN gpus
+         ELSE list_sum([g.count FOR g IN passing_gpu_types(gpu_types)])::BIGINT END;

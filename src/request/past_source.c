@@ -4,20 +4,6 @@
 #include "base/text.h"
 #include "request/history_source.h"
 
-static const struct column columns[] = {
-    {"cluster", COLUMN_TEXT, 0, NULL},    {"id", COLUMN_TEXT, 0, NULL},
-    {"user", COLUMN_TEXT, 0, NULL},       {"account", COLUMN_TEXT, 0, NULL},
-    {"partition", COLUMN_TEXT, 0, NULL},  {"qos", COLUMN_TEXT, 0, NULL},
-    {"name", COLUMN_TEXT, 0, NULL},       {"kind", COLUMN_TEXT, 0, NULL},
-    {"ran", COLUMN_BOOLEAN, 0, NULL},     {"assumed", COLUMN_BOOLEAN, 0, NULL},
-    {"tasks", COLUMN_COUNT, 0, NULL},     {"submit_time", COLUMN_TIME, 0, NULL},
-    {"start_time", COLUMN_TIME, 0, NULL}, {"time_limit_s", COLUMN_SECONDS, 0, NULL},
-    {"node_list", COLUMN_TEXT, 0, NULL},  {"nodes", COLUMN_COUNT, 0, NULL},
-    {"cpus", COLUMN_COUNT, 0, NULL},      {"mem_bytes", COLUMN_BYTES, 0, NULL},
-    {"gpus", COLUMN_COUNT, 0, NULL},      {"gpu_type", COLUMN_TEXT, 0, NULL},
-    {"gpu_types", COLUMN_TEXT, 0, NULL},
-};
-
 /* A run with several types lists them as "2:a100,1:v100". */
 static void set_gpus(struct arena *arena, const struct table *runs, size_t row, struct job *job)
 {
@@ -89,15 +75,15 @@ int request_past_snapshot(struct request *request, struct document *doc, int64_t
                           const struct snapshot **snapshot, struct error *err)
 {
     struct arena *arena = request->arena;
-    struct table *runs = table_create(arena, "runs", columns, ARRAY_LEN(columns));
+    struct table *runs;
     const struct filter filter = {.cluster = args_text(&request->args, "cluster")};
     struct snapshot *past = ARENA_NEW(arena, struct snapshot);
     struct history *history;
 
     if (request_history_of(request, doc, (struct window){moment, moment + 1}, &filter, &history,
                            err) < 0 ||
-        history_fill(history, "request/past_source.sql", BINDINGS(BIND_TIME("moment", moment)),
-                     runs, err) < 0)
+        history_table(history, "request/past_source.sql", BINDINGS(BIND_TIME("moment", moment)),
+                      &runs, err) < 0)
         return -1;
     *past = (struct snapshot){.time = moment, .parts = SNAPSHOT_JOBS};
     for (size_t row = 0; row < table_rows(runs); row++)

@@ -3,18 +3,9 @@
 #include "base/asset.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "engine/result.h"
 
 #include <math.h>
 #include <string.h>
-
-static const struct column probe_columns[] = {{"found", COLUMN_COUNT, 0, NULL}};
-
-static const struct column extent_columns[] = {
-    {"runs", COLUMN_COUNT, 0, NULL},
-    {"first_time", COLUMN_TIME, 0, NULL},
-    {"last_time", COLUMN_TIME, 0, NULL},
-};
 
 /* Saves a query in the usual case. */
 static bool holds_whole_file(const struct history *history)
@@ -42,21 +33,19 @@ static int widen_if_empty(struct request *request, struct document *doc, struct 
                           bool by_start, struct error *err)
 {
     struct arena *arena = request->arena;
-    struct table *probe = table_create(arena, "probe", probe_columns, ARRAY_LEN(probe_columns));
-    struct table *extent = table_create(arena, "extent", extent_columns, ARRAY_LEN(extent_columns));
+    struct table *probe;
+    struct table *extent;
     const char *span = window_describe(arena, &history->window);
 
     if (!known(history->window.until) || holds_whole_file(history) ||
         (!history->store && !args_given(&request->args, "db")))
         return 0;
-    if (history_fill(
-            history, "request/report_probe.sql",
-            BINDINGS(BIND_BOOLEAN("by_start", by_start), BIND_BOOLEAN("by_overlap", !by_start)),
-            probe, err) < 0)
+    if (history_table(history, "request/report_probe.sql",
+                      BINDINGS(BIND_BOOLEAN("by_start", by_start)), &probe, err) < 0)
         return -1;
     if (table_rows(probe))
         return 0;
-    if (history_fill(history, "request/report_extent.sql", NULL, extent, err) < 0)
+    if (history_table(history, "request/report_extent.sql", NULL, &extent, err) < 0)
         return -1;
     if (!table_integer(extent, 0, "runs"))
         return 0;
@@ -147,32 +136,6 @@ const char *report_key_words(const char *by)
     return text_equal(by, "gpu-type") ? "GPU type" : by;
 }
 
-void report_copy_row(struct table *to, const struct table *from, size_t row)
-{
-    for (const struct column *column = to->columns; column < to->columns + to->column_count;
-         column++) {
-        if (column->type == COLUMN_TEXT)
-            table_put_text(to, table_text(from, row, column->name));
-        else if (column_is_real(column))
-            table_put_real(to, table_real(from, row, column->name));
-        else
-            table_put_integer(to, table_integer(from, row, column->name));
-    }
-}
-
-double report_sum(const struct table *table, const char *column)
-{
-    double sum = table_rows(table) ? NAN : 0;
-
-    for (size_t row = 0; row < table_rows(table); row++) {
-        double value = table_real(table, row, column);
-
-        if (!isnan(value))
-            sum = isnan(sum) ? value : sum + value;
-    }
-    return sum;
-}
-
 double report_percent(double part, double whole)
 {
     return whole > 0 ? 100 * part / whole : NAN;
@@ -183,30 +146,25 @@ const char *report_hours(struct arena *arena, double hours)
     return isnan(hours) ? "unknown" : real_format(arena, hours, 1);
 }
 
-/* Counts without sorting: to sort millions of jobs only to refuse them would take gigabytes. */
+/* Counts without the query's ORDER BY: to sort millions of jobs only to refuse them would take
+ * gigabytes. */
 static int check_job_count(const struct request *request, struct history *history,
                            const char *sql_path, struct error *err)
 {
     const char *query = asset_text(sql_path);
-    const char *sql = arena_printf(request->arena, "SELECT count(*) AS found FROM (\n%.*s)",
-                                   (int)(strrchr(query, ';') - query), query);
-    struct table *probe =
-        table_create(request->arena, "probe", probe_columns, ARRAY_LEN(probe_columns));
-    duckdb_result result;
-    int rc;
+    const char *sql =
+        arena_printf(request->arena, "SELECT count(*) AS found FROM (\n%.*s\nLIMIT $limit)",
+                     (int)(strstr(query, "\nORDER BY") - query), query);
+    struct table *count;
 
-    if (history_query(
-            history, sql,
-            BINDINGS(BIND_INTEGER("limit", request->most_rows + 1), BIND_BOOLEAN("sorted", false)),
-            &result, err) < 0)
+    if (history_query(history, request->arena, sql,
+                      BINDINGS(BIND_INTEGER("limit", request->most_rows + 1)), &count, err) < 0)
         return -1;
-    rc = result_fill(&result, probe, err);
-    duckdb_destroy_result(&result);
-    if (rc == 0 && table_integer(probe, 0, "found") > request->most_rows)
+    if (table_integer(count, 0, "found") > request->most_rows)
         return error_usage(err,
                            "more than %s; narrow the window or the filters, or use 'muster export'",
                            count_of(request->arena, request->most_rows, "job"));
-    return rc;
+    return 0;
 }
 
 int report_fill_jobs(const struct request *request, struct history *history, const char *sql_path,
@@ -218,7 +176,5 @@ int report_fill_jobs(const struct request *request, struct history *history, con
     if (request->most_rows && known_or(limit, INT64_MAX) > request->most_rows &&
         check_job_count(request, history, sql_path, err) < 0)
         return -1;
-    return history_fill(history, sql_path,
-                        BINDINGS(BIND_INTEGER("limit", limit), BIND_BOOLEAN("sorted", true)), table,
-                        err);
+    return history_fill(history, sql_path, BINDINGS(BIND_INTEGER("limit", limit)), table, err);
 }

@@ -34,15 +34,11 @@ struct table *report_joined_table(struct arena *arena, const struct column *firs
 /* The column's name for a choice of --by, and the words for it in a title. */
 const char *report_key_column(const char *by);
 const char *report_key_words(const char *by);
-/* Adds to TO the cells of one row of FROM, which has all of TO's columns. */
-void report_copy_row(struct table *to, const struct table *from, size_t row);
-/* The sum of a column's known cells; NAN if it has rows and none is known. */
-double report_sum(const struct table *table, const char *column);
 /* NAN if WHOLE is not more than 0. */
 double report_percent(double part, double whole);
 /* "1,234.5", or "unknown". */
 const char *report_hours(struct arena *arena, double hours);
-/* Fills the main table from a query of single jobs, which takes $limit and `sorted`: no more rows
- * than --limit will keep, and an error if they are more than the front end allows. */
+/* Fills the main table from a query of single jobs, which ends in ORDER BY and LIMIT $limit: no
+ * more rows than --limit will keep, and an error if they are more than the front end allows. */
 int report_fill_jobs(const struct request *request, struct history *history, const char *sql_path,
                      struct table *table, struct error *err);

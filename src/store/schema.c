@@ -2,19 +2,6 @@
 
 #include "model/run.h"
 
-#define FIELD(record, name, type)                                \
-    {                                                            \
-#name, FIELD_##type, offsetof(struct record, name), NULL \
-    }
-#define LIST(record, name, items)                                  \
-    {                                                              \
-#name, FIELD_LIST, offsetof(struct record, name), &(items) \
-    }
-#define RECORD_TYPE(record)                                                \
-    {                                                                      \
-        record##_fields, ARRAY_LEN(record##_fields), sizeof(struct record) \
-    }
-
 static const struct field gpu_count_fields[] = {
     FIELD(gpu_count, type, TEXT),
     FIELD(gpu_count, count, INTEGER),

@@ -148,7 +148,11 @@ static const char *node_text(struct arena *arena, const struct node *node)
 
 static int draw_pane_title(const struct canvas *canvas, enum pane pane, int line, size_t count)
 {
-    static const char *const titles[PANE_COUNT] = {"1 Holders", "2 GPU map", "3 Queue"};
+    static const char *const titles[PANE_COUNT] = {
+        [PANE_HOLDERS] = "1 Holders",
+        [PANE_MAP] = "2 GPU map",
+        [PANE_QUEUE] = "3 Queue",
+    };
     const struct board *board = canvas->board;
     bool opened = pane == PANE_QUEUE && board->opened_from != PANE_QUEUE;
     const char *title =

@@ -34,12 +34,9 @@ static const char *const common_thresholds[] = {
     "min_wasted_gib_hours",
 };
 
-static const struct column newest_columns[] = {{"newest", COLUMN_TIME, 0, NULL}};
-static const struct column named_columns[] = {{"named", COLUMN_COUNT, 0, NULL}};
-
 int history_newest(struct history *history, int64_t now, int64_t *newest, struct error *err)
 {
-    struct table *table = table_create(history->database->arena, "newest", newest_columns, 1);
+    struct table *table;
     int64_t fed_until = history->store ? MIN(history->store->fed_until, now) : UNKNOWN;
 
     *newest = UNKNOWN;
@@ -47,33 +44,13 @@ int history_newest(struct history *history, int64_t now, int64_t *newest, struct
         *newest = MAX(*newest, history->store->files.items[i].last_time);
     /* One record from the future must not make an old history look fresh. */
     if (!history->store || *newest > now) {
-        if (history_fill(history, "assess/waste/newest.sql", BINDINGS(BIND_TIME("now", now)), table,
-                         err) < 0)
+        if (history_table(history, "assess/waste/newest.sql", BINDINGS(BIND_TIME("now", now)),
+                          &table, err) < 0)
             return -1;
         *newest = table_integer(table, 0, "newest");
     }
     *newest = MAX(*newest, fed_until);
     return 0;
-}
-
-static int read_coverage(struct arena *arena, struct waste *waste, struct error *err)
-{
-    VECTOR(struct column) columns = {0};
-    static const struct column others[] = {
-        {"runs", COLUMN_COUNT, 0, NULL},
-        {"gpu_runs", COLUMN_COUNT, 0, NULL},
-        {"multi_gpu_runs", COLUMN_COUNT, 0, NULL},
-        {"multi_node_runs", COLUMN_COUNT, 0, NULL},
-        {"measured_gpu_pct", COLUMN_PERCENT, 0, NULL},
-        {"measured_cpu_pct", COLUMN_PERCENT, 0, NULL},
-    };
-
-    for (size_t i = 0; i < ARRAY_LEN(others); i++)
-        *VECTOR_PUSH(arena, columns) = others[i];
-    for (size_t i = 0; i < ARRAY_LEN(needs); i++)
-        *VECTOR_PUSH(arena, columns) = (struct column){needs[i].column, COLUMN_COUNT, 0, NULL};
-    waste->coverage = table_create(arena, "coverage", columns.items, columns.count);
-    return history_fill(waste->history, "assess/waste/coverage.sql", NULL, waste->coverage, err);
 }
 
 const char *waste_lacks(struct arena *arena, const struct waste *waste, const struct rule *rule)
@@ -88,13 +65,12 @@ const char *waste_lacks(struct arena *arena, const struct waste *waste, const st
     return phrases.count ? text_join(arena, &phrases, " and ") : NULL;
 }
 
-static int run_site_query(struct arena *arena, struct history *history, const struct rule *rule,
-                          struct error *err)
+static int run_site_query(struct history *history, const struct rule *rule, struct error *err)
 {
-    struct table *table = table_create(arena, "named", named_columns, 1);
+    struct table *table;
 
-    if (history_fill(history, "assess/waste/site_rule.sql",
-                     BINDINGS(BIND_TEXT("sql", rule->site_sql)), table, err) < 0)
+    if (history_table(history, "assess/waste/site_rule.sql",
+                      BINDINGS(BIND_TEXT("sql", rule->site_sql)), &table, err) < 0)
         return -1;
     if (table_integer(table, 0, "named") < 2)
         return error_set(err, "its SELECT must give the columns id and user");
@@ -114,7 +90,7 @@ static int judge(struct arena *arena, const struct waste *waste, const struct ru
         BIND_TEXT("accounts", rule->exempt.accounts), BIND_TEXT("qos", rule->exempt.qos),
         BIND_TEXT("partitions", rule->exempt.partitions));
     VECTOR(struct binding) bindings = {0};
-    duckdb_result result;
+    struct table *inserted;
 
     for (; fixed->name; fixed++)
         *VECTOR_PUSH(arena, bindings) = *fixed;
@@ -125,10 +101,10 @@ static int judge(struct arena *arena, const struct waste *waste, const struct ru
         *VECTOR_PUSH(arena, bindings) = (struct binding)BIND_REAL(
             common_thresholds[i], rule_threshold(rule, common_thresholds[i]));
     *VECTOR_PUSH(arena, bindings) = (struct binding){0};
-    if ((rule->site_sql && run_site_query(arena, waste->history, rule, err) < 0) ||
-        history_query(waste->history, sql, bindings.items, &result, err) < 0)
+    if ((rule->site_sql && run_site_query(waste->history, rule, err) < 0) ||
+        history_query(waste->history, arena, sql, bindings.items, &inserted, err) < 0)
         return error_prefix(err, "rule '%s'", rule->name);
-    duckdb_destroy_result(&result);
+
     return 0;
 }
 
@@ -163,7 +139,7 @@ int waste_find(struct arena *arena, struct waste *waste, struct error *err)
                      BINDINGS(BIND_INTEGER("min_elapsed_s", waste->policy->min_elapsed_s),
                               BIND_TIME("known_until", waste->known_until)),
                      NULL, err) < 0 ||
-        read_coverage(arena, waste, err) < 0)
+        history_table(history, "assess/waste/coverage.sql", NULL, &waste->coverage, err) < 0)
         return -1;
     rc = judge_among_all(arena, waste, err);
     *history = asked;

@@ -2,26 +2,20 @@
 
 #include "assess/waste/rule.h"
 #include "assess/waste/wait_line.h"
+#include "base/asset.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "engine/loader.h"
 
 #include <sys/param.h>
 
-enum { WAIT_KIND, WAIT_USER, WAIT_FROM, WAIT_TO, SPAN_RUN, SPAN_RULES, SPAN_PART };
-
-/* Waits have the first four; spans have them all. */
-static const struct column span_columns[] = {
-    [WAIT_KIND] = {"kind", COLUMN_TEXT, 0, NULL},
-    [WAIT_USER] = {"user", COLUMN_TEXT, 0, NULL},
-    [WAIT_FROM] = {"from_time", COLUMN_TIME, 0, NULL},
-    [WAIT_TO] = {"to_time", COLUMN_TIME, 0, NULL},
-    [SPAN_RUN] = {"run", COLUMN_COUNT, 0, NULL},
-    [SPAN_RULES] = {"gpu_rules", COLUMN_COUNT, 0, NULL},
-    [SPAN_PART] = {"part", COLUMN_NUMBER, 0, NULL},
+/* The rows of waits.sql or idle_spans.sql. They are many, so their columns are looked up once. */
+struct spans {
+    struct table *table;
+    size_t rows, kind, user, from, to;
 };
 
-static const struct column witness_columns[] = {{"has_witnesses", COLUMN_BOOLEAN, 0, NULL}};
+#define SPAN_CELL(spans, row, column) table_cell((spans)->table, row, (spans)->column)
 
 struct contention {
     int64_t run;
@@ -34,20 +28,13 @@ struct blocked {
     int64_t people;
 };
 
-static const struct field contention_fields[] = {
-    {"run", FIELD_INTEGER, offsetof(struct contention, run), NULL},
-    {"share", FIELD_REAL, offsetof(struct contention, share), NULL},
-};
-static const struct record_type contention_type = {contention_fields, ARRAY_LEN(contention_fields),
-                                                   sizeof(struct contention)};
+static const struct field contention_fields[] = {FIELD(contention, run, INTEGER),
+                                                 FIELD(contention, share, REAL)};
+static const struct record_type contention_type = RECORD_TYPE(contention);
 
 static const struct field blocked_fields[] = {
-    {"user", FIELD_TEXT, offsetof(struct blocked, user), NULL},
-    {"rule", FIELD_INTEGER, offsetof(struct blocked, rule), NULL},
-    {"people", FIELD_INTEGER, offsetof(struct blocked, people), NULL},
-};
-static const struct record_type blocked_type = {blocked_fields, ARRAY_LEN(blocked_fields),
-                                                sizeof(struct blocked)};
+    FIELD(blocked, user, TEXT), FIELD(blocked, rule, INTEGER), FIELD(blocked, people, INTEGER)};
+static const struct record_type blocked_type = RECORD_TYPE(blocked);
 
 struct estimate {
     struct arena *arena;
@@ -58,14 +45,14 @@ struct estimate {
     VECTOR(struct blocked *) blocked;
 };
 
-static void queue_up(struct estimate *estimate, const struct table *waits)
+static void queue_up(struct estimate *estimate, const struct spans *waits)
 {
     struct arena *arena = estimate->arena;
     VECTOR(struct wait_line *) lines = {0};
 
-    for (size_t row = 0; row < table_rows(waits); row++) {
-        void **line = map_place(arena, &estimate->lines, table_cell(waits, row, WAIT_KIND).text);
-        void **person = map_place(arena, &estimate->people, table_cell(waits, row, WAIT_USER).text);
+    for (size_t row = 0; row < waits->rows; row++) {
+        void **line = map_place(arena, &estimate->lines, SPAN_CELL(waits, row, kind).text);
+        void **person = map_place(arena, &estimate->people, SPAN_CELL(waits, row, user).text);
 
         if (!*line)
             *line = *VECTOR_PUSH(arena, lines) = ARENA_NEW(arena, struct wait_line);
@@ -74,26 +61,25 @@ static void queue_up(struct estimate *estimate, const struct table *waits)
             *(size_t *)*person = estimate->people.count - 1;
         }
         wait_line_add(arena, *line,
-                      (struct wait){*(size_t *)*person, table_cell(waits, row, WAIT_FROM).integer,
-                                    table_cell(waits, row, WAIT_TO).integer});
+                      (struct wait){*(size_t *)*person, SPAN_CELL(waits, row, from).integer,
+                                    SPAN_CELL(waits, row, to).integer});
     }
     VECTOR_EACH (line, lines)
         wait_line_close(arena, *line);
     estimate->marks = ARENA_ARRAY(arena, uint64_t, estimate->people.count + 1);
 }
 
-static double contended_share(struct estimate *estimate, const struct table *spans, size_t row)
+static double contended_share(struct estimate *estimate, const struct spans *spans, size_t row)
 {
-    const struct wait_line *line =
-        map_get(&estimate->lines, table_cell(spans, row, WAIT_KIND).text);
-    const size_t *owner = map_get(&estimate->people, table_cell(spans, row, WAIT_USER).text);
-    struct wait span = {owner ? *owner : SIZE_MAX, table_cell(spans, row, WAIT_FROM).integer,
-                        table_cell(spans, row, WAIT_TO).integer};
-    uint64_t rules = (uint64_t)table_cell(spans, row, SPAN_RULES).integer;
+    const struct wait_line *line = map_get(&estimate->lines, SPAN_CELL(spans, row, kind).text);
+    const size_t *owner = map_get(&estimate->people, SPAN_CELL(spans, row, user).text);
+    struct wait span = {owner ? *owner : SIZE_MAX, SPAN_CELL(spans, row, from).integer,
+                        SPAN_CELL(spans, row, to).integer};
+    uint64_t rules = (uint64_t)table_integer(spans->table, row, "gpu_rules");
 
     if (!line)
         return 0;
-    return table_cell(spans, row, SPAN_PART).real *
+    return table_real(spans->table, row, "part") *
            (double)wait_line_cover(line, span, rules, estimate->marks) /
            (double)(span.to - span.from);
 }
@@ -124,14 +110,14 @@ static void count_blocked(struct estimate *estimate, const char *user)
 }
 
 /* SPANS are in the order of their owners, and then of their runs. */
-static void measure_spans(struct estimate *estimate, const struct table *spans)
+static void measure_spans(struct estimate *estimate, const struct spans *spans)
 {
     struct contention *contention = NULL;
-    size_t rows = table_rows(spans);
+    size_t rows = spans->rows;
 
     for (size_t row = 0; row < rows; row++) {
-        const char *user = table_cell(spans, row, WAIT_USER).text;
-        int64_t run = table_cell(spans, row, SPAN_RUN).integer;
+        const char *user = SPAN_CELL(spans, row, user).text;
+        int64_t run = table_integer(spans->table, row, "run");
 
         if (!contention || contention->run != run) {
             contention = ARENA_NEW(estimate->arena, struct contention);
@@ -139,50 +125,64 @@ static void measure_spans(struct estimate *estimate, const struct table *spans)
             *VECTOR_PUSH(estimate->arena, estimate->contention) = contention;
         }
         contention->share += contended_share(estimate, spans, row);
-        if (row + 1 == rows || !text_equal(table_cell(spans, row + 1, WAIT_USER).text, user))
+        if (row + 1 == rows || !text_equal(SPAN_CELL(spans, row + 1, user).text, user))
             count_blocked(estimate, user);
     }
 }
 
-static int64_t last_end(const struct table *spans)
+static int64_t last_end(const struct spans *spans)
 {
     int64_t last = UNKNOWN;
 
-    for (size_t row = 0; row < table_rows(spans); row++)
-        last = MAX(last, table_cell(spans, row, WAIT_TO).integer);
+    for (size_t row = 0; row < spans->rows; row++)
+        last = MAX(last, SPAN_CELL(spans, row, to).integer);
     return last;
+}
+
+static int read_spans(struct history *history, struct arena *arena, const char *sql_path,
+                      const struct binding *bindings, struct spans *spans, struct error *err)
+{
+    struct table *table;
+
+    if (history_query(history, arena, asset_text(sql_path), bindings, &table, err) < 0)
+        return -1;
+    *spans = (struct spans){table,
+                            table_rows(table),
+                            table_column(table, "kind"),
+                            table_column(table, "user"),
+                            table_column(table, "from_time"),
+                            table_column(table, "to_time")};
+    return 0;
 }
 
 static int measure(struct history *history, const struct harm_question *question,
                    struct estimate *estimate, bool *known_harm, struct error *err)
 {
     struct arena *arena = estimate->arena;
-    struct table *witnesses = table_create(arena, "witnesses", witness_columns, 1);
-    struct table *waits = table_create(arena, "waits", span_columns, WAIT_TO + 1);
-    struct table *spans = table_create(arena, "spans", span_columns, ARRAY_LEN(span_columns));
+    struct spans waits = {0}, spans;
+    struct table *witnesses;
 
     history->window.until = UNKNOWN; /* those who waited within it may have started later */
     if (history_select(history, err) < 0 ||
-        history_fill(history, "assess/waste/idle_spans.sql", NULL, spans, err) < 0 ||
-        (table_rows(spans) &&
-         history_fill(history, "assess/waste/waits.sql",
-                      BINDINGS(BIND_INTEGER("min_wait_s", question->min_wait_s),
-                               BIND_TIME("now", question->now),
-                               BIND_TIME("last_end", last_end(spans))),
-                      waits, err) < 0))
+        read_spans(history, arena, "assess/waste/idle_spans.sql", NULL, &spans, err) < 0 ||
+        (spans.rows && read_spans(history, arena, "assess/waste/waits.sql",
+                                  BINDINGS(BIND_INTEGER("min_wait_s", question->min_wait_s),
+                                           BIND_TIME("now", question->now),
+                                           BIND_TIME("last_end", last_end(&spans))),
+                                  &waits, err) < 0))
         return -1;
-    queue_up(estimate, waits);
+    queue_up(estimate, &waits);
     /* The wait of anyone but the first owner shows that the history has other people's waits. */
-    *known_harm = estimate->people.count > 1 ||
-                  (estimate->people.count &&
-                   !map_get(&estimate->people, table_cell(spans, 0, WAIT_USER).text));
+    *known_harm =
+        estimate->people.count > 1 ||
+        (estimate->people.count && !map_get(&estimate->people, SPAN_CELL(&spans, 0, user).text));
     if (!*known_harm) {
-        if (history_fill(history, "assess/waste/witnesses.sql", NULL, witnesses, err) < 0)
+        if (history_table(history, "assess/waste/witnesses.sql", NULL, &witnesses, err) < 0)
             return -1;
         *known_harm = table_integer(witnesses, 0, "has_witnesses");
     }
     if (*known_harm)
-        measure_spans(estimate, spans);
+        measure_spans(estimate, &spans);
     return 0;
 }
 

@@ -9,7 +9,7 @@ WITH waited AS (
            CASE WHEN gpu_types IS NULL THEN gpu_type END AS got_type
     FROM (FROM runs
           -- The span of a job that is still pending ends where it began, so no later window has it.
-          UNION ALL BY NAME FROM filtered_runs WHERE state = 'PENDING' AND to_time < selected('since') -- if since
+          UNION ALL BY NAME FROM filtered_runs WHERE state = 'PENDING' AND to_time < selected('since')
     ) WHERE (gpus > 0 OR req_gpus > 0) AND "user" IS NOT NULL AND submit_time < $last_end
 ), long_enough AS NOT MATERIALIZED (
     FROM waited WHERE to_time - from_time > to_seconds($min_wait_s)

@@ -5,18 +5,6 @@
 #include "engine/result.h"
 #include "request/report.h"
 
-static const struct column verdict_columns[] = {
-    {"error_type", COLUMN_TEXT, 0, NULL},
-    {"error_message", COLUMN_TEXT, 0, NULL},
-    {"statements", COLUMN_COUNT, 0, NULL},
-    {"refused_function", COLUMN_TEXT, 0, NULL},
-};
-
-static const struct column description_columns[] = {
-    {"column_name", COLUMN_TEXT, 0, NULL},
-    {"column_type", COLUMN_TEXT, 0, NULL},
-};
-
 /* How DuckDB's types are shown, and the conversion that each needs first. The rest become text. */
 static const struct conversion {
     const char *sql_types;
@@ -46,10 +34,10 @@ static const struct conversion *conversion_for(struct arena *arena, const char *
 
 static int check_select(struct history *history, const char *query, struct error *err)
 {
-    struct table *verdict = REPORT_TABLE(history->database->arena, "verdict", verdict_columns);
+    struct table *verdict;
 
-    if (history_fill(history, "commands/history/sql_check.sql", BINDINGS(BIND_TEXT("query", query)),
-                     verdict, err) < 0)
+    if (history_table(history, "commands/history/sql_check.sql",
+                      BINDINGS(BIND_TEXT("query", query)), &verdict, err) < 0)
         return -1;
     if (text_equal(table_text(verdict, 0, "error_type"), "parser"))
         return error_usage(err, "the query is no SQL: %s", table_text(verdict, 0, "error_message"));
@@ -98,13 +86,12 @@ static struct table *plan_result(const struct table *description, const char **s
 static int add_result(struct document *doc, struct database *database, const char *query,
                       struct error *err)
 {
-    struct table *description = REPORT_TABLE(doc->arena, "description", description_columns),
-                 *result;
+    struct table *description, *result;
     const struct binding *bindings = BINDINGS(BIND_TEXT("query", query));
     const char *sql;
 
-    if (database_fill(database, "FROM (DESCRIBE FROM query($query))", bindings, description, err) <
-        0)
+    if (database_table(database, "FROM (DESCRIBE FROM query($query))", bindings, &description,
+                       err) < 0)
         return error_prefix(err, "cannot run the query");
     result = plan_result(description, &sql);
     if (database_fill(database, sql, bindings, result, err) < 0)

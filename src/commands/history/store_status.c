@@ -21,12 +21,6 @@ static const struct column cluster_columns[] = {
     {"gpu_measured_pct", COLUMN_PERCENT, 0, "share of GPU hours whose GPU use was measured"},
 };
 
-static const struct column quiet_columns[] = {
-    {"cluster", COLUMN_TEXT, 0, NULL},
-    {"since", COLUMN_TIME, 0, NULL},
-    {"until", COLUMN_TIME, 0, NULL},
-};
-
 static const struct column gap_columns[] = {
     {"cluster", COLUMN_TEXT, 0, "the cluster"},
     {"since", COLUMN_TIME, 0, "where the gap begins"},
@@ -83,15 +77,14 @@ static bool lies_among_fetched(const struct store *store, const char *cluster, i
 
 static int add_gaps(struct history *history, struct document *doc, struct error *err)
 {
-    struct table *quiet =
-        table_create(doc->arena, "quiet", quiet_columns, ARRAY_LEN(quiet_columns));
+    struct table *quiet;
     struct table *gaps = DOCUMENT_TABLE(doc, "gaps", gap_columns);
 
     gaps->title = "Gaps";
     gaps->when_empty = "None.";
     gaps->preview_rows = PREVIEW_GAPS;
-    if (history_fill(history, "commands/history/store_status_gaps.sql",
-                     BINDINGS(BIND_INTEGER("least_days", LEAST_GAP_DAYS)), quiet, err) < 0)
+    if (history_table(history, "commands/history/store_status_gaps.sql",
+                      BINDINGS(BIND_INTEGER("least_days", LEAST_GAP_DAYS)), &quiet, err) < 0)
         return -1;
     put_unfetched(history->store, gaps);
     for (size_t row = 0; row < table_rows(quiet); row++) {

@@ -9,6 +9,5 @@ SELECT id, "user", account, kind, name, state, partition, qos, NULL AS reason, n
        submit_time, start_time, end_time, wait_s, elapsed_s, time_limit_s, cpu_hours, gpu_hours, cpu_pct, mem_pct,
        CASE WHEN gpus > 0 THEN gpu_pct END AS gpu_pct, gpu_mem_pct
 FROM runs
-ORDER BY from_time DESC NULLS LAST, job_number DESC NULLS LAST, id -- if sorted
-LIMIT $limit -- if limit
-;
+ORDER BY from_time DESC NULLS LAST, job_number DESC NULLS LAST, id
+LIMIT $limit;

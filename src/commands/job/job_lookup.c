@@ -77,9 +77,7 @@ static int search_history(struct history *history, job_searches *searches, struc
                      BINDINGS(BIND_LIST("numbers", &wanted->numbers),
                               BIND_LIST("words", &wanted->words),
                               BIND_INTEGER("lowest", wanted->lowest),
-                              BIND_INTEGER("highest", wanted->highest),
-                              BIND_BOOLEAN("has_words", wanted->words.count > 0),
-                              BIND_BOOLEAN("both", wanted->words.count && wanted->numbers.count)),
+                              BIND_INTEGER("highest", wanted->highest)),
                      NULL, err) < 0 ||
         query_unload(history->database, "FROM named_runs", NULL, &run_type, gather_run, &all, err) <
             0)

@@ -151,10 +151,10 @@ static void add_summary(struct document *doc, const struct table *people,
         chart_add_point(chart, series, (double)table_integer(rounds, row, "time"),
                         table_real(rounds, row, "mails"));
     document_text(doc, "In all: %s to %s in %s, about %s wasted GPU hours.",
-                  count_of(doc->arena, llround(waste_column_sum(people, "mails")), "mail"),
+                  count_of(doc->arena, llround(table_sum(people, "mails")), "mail"),
                   count_of(doc->arena, (int64_t)table_rows(people), "user"),
                   count_of(doc->arena, (int64_t)table_rows(rounds), "round"),
-                  real_format(doc->arena, waste_column_sum(people, "wasted_gpu_hours"), 1));
+                  real_format(doc->arena, table_sum(people, "wasted_gpu_hours"), 1));
     document_note(doc,
                   "This takes everyone to have an address, and nobody to change after a mail.");
 }

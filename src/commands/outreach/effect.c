@@ -23,13 +23,9 @@ static const struct column effect_columns[] = {
     {"wasted_cpu_hours_after", COLUMN_NUMBER, COLUMN_MINOR | COLUMN_OPTIONAL, "and after"},
 };
 
-static const struct column side_columns[] = {
-    {"user", COLUMN_TEXT, 0, NULL},
-    {"gpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"wasted_gpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"wasted_pct", COLUMN_PERCENT, 0, NULL},
-    {"wasted_cpu_hours", COLUMN_NUMBER, 0, NULL},
-};
+/* Each has a column for before and one for after. */
+static const char *const compared_columns[] = {"gpu_hours", "wasted_gpu_hours", "wasted_pct",
+                                               "wasted_cpu_hours"};
 
 struct reader {
     const struct entry *first_mail;
@@ -81,13 +77,12 @@ static int measure_side(const struct comparison *comparison, const text_list *us
                           .cleared_until = window.until,
                           .skips_harm = true};
 
-    *side = table_create(comparison->arena, "side", side_columns, ARRAY_LEN(side_columns));
     history->window = window;
     history->filter.user = text_join(comparison->arena, users, ",");
     if (history_select(history, err) < 0 || waste_find(comparison->arena, &waste, err) < 0)
         return -1;
-    return history_fill(history, "commands/outreach/effect.sql",
-                        BINDINGS(BIND_LIST("readers", users)), *side, err);
+    return history_table(history, "commands/outreach/effect.sql",
+                         BINDINGS(BIND_LIST("readers", users)), side, err);
 }
 
 /* The COUNT readers were first written to in one run. */
@@ -111,9 +106,9 @@ static int compare(const struct comparison *comparison, struct reader *const *re
         table_put_integer(effect, time);
         table_put_integer(effect, readers[row]->mails);
         table_put_real(effect, (double)after_s / (double)DAY_S);
-        for (size_t column = 1; column < ARRAY_LEN(side_columns); column++) {
-            table_put_real(effect, table_cell(before, row, column).real);
-            table_put_real(effect, after ? table_cell(after, row, column).real : NAN);
+        for (size_t i = 0; i < ARRAY_LEN(compared_columns); i++) {
+            table_put_real(effect, table_real(before, row, compared_columns[i]));
+            table_put_real(effect, after ? table_real(after, row, compared_columns[i]) : NAN);
         }
     }
     return 0;

@@ -12,29 +12,17 @@
 #define COOL_DOWN_SLACK_S (2 * HOUR_S)
 
 const char *const status_names[STATUS_COUNT] = {
-    "due",     "over the cap", "no address", "snoozed", "cooling down", "nothing new",
-    "unknown", "sent",         "rehearsed",  "refused", "failed",
-};
-
-static const struct column overlap_columns[] = {
-    {"user", COLUMN_TEXT, 0, NULL},
-    {"rules", COLUMN_COUNT, 0, NULL},
-    {"seconds", COLUMN_NUMBER, 0, NULL},
-};
-
-static const struct column account_columns[] = {
-    {"user", COLUMN_TEXT, 0, NULL},
-    {"account", COLUMN_TEXT, 0, NULL},
-    {"rules", COLUMN_COUNT, 0, NULL},
-    {"jobs", COLUMN_COUNT, 0, NULL},
-    {"batch_jobs", COLUMN_COUNT, 0, NULL},
-    {"interactive_jobs", COLUMN_COUNT, 0, NULL},
-    {"gpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"cpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"wasted_gpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"wasted_cpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"contended_gpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"last_start", COLUMN_TIME, 0, NULL},
+    [STATUS_DUE] = "due",
+    [STATUS_OVER_CAP] = "over the cap",
+    [STATUS_NO_ADDRESS] = "no address",
+    [STATUS_SNOOZED] = "snoozed",
+    [STATUS_COOLING_DOWN] = "cooling down",
+    [STATUS_NOTHING_NEW] = "nothing new",
+    [STATUS_UNKNOWN] = "unknown",
+    [STATUS_SENT] = "sent",
+    [STATUS_REHEARSED] = "rehearsed",
+    [STATUS_REFUSED] = "refused",
+    [STATUS_FAILED] = "failed",
 };
 
 /* The time of one person's flagged jobs, by rule. */
@@ -94,8 +82,7 @@ static struct letter *add_letter(struct plan *plan, enum role role, const char *
 static int measure_overlaps(struct plan *plan, const struct map *by_user, struct error *err)
 {
     const struct waste_policy *policy = plan->waste->policy;
-    struct table *table =
-        table_create(plan->arena, "overlaps", overlap_columns, ARRAY_LEN(overlap_columns));
+    struct table *table;
     int64_t explainers[MOST_RULES] = {0};
 
     for (size_t i = 0; i < policy->rules.count; i++) {
@@ -104,7 +91,8 @@ static int measure_overlaps(struct plan *plan, const struct map *by_user, struct
                 explainers[i] |= (int64_t)1 << by;
         }
     }
-    if (history_fill(plan->waste->history, "commands/outreach/overlaps.sql", NULL, table, err) < 0)
+    if (history_table(plan->waste->history, "commands/outreach/overlaps.sql", NULL, &table, err) <
+        0)
         return -1;
     for (size_t row = 0; row < table_rows(table); row++) {
         struct overlap *overlap = map_get(by_user, table_text(table, row, "user"));
@@ -181,10 +169,8 @@ int plan_pis(struct plan *plan, const json_t *pis, text_list *unled, struct erro
     size_t first_letter = plan->letters.count;
     struct map seen = {0};
 
-    plan->accounts =
-        table_create(plan->arena, "accounts", account_columns, ARRAY_LEN(account_columns));
-    if (history_fill(plan->waste->history, "commands/outreach/accounts.sql", NULL, plan->accounts,
-                     err) < 0)
+    if (history_table(plan->waste->history, "commands/outreach/accounts.sql", NULL, &plan->accounts,
+                      err) < 0)
         return -1;
     for (size_t row = 0; row < table_rows(plan->accounts); row++) {
         const char *account = table_text(plan->accounts, row, "account");

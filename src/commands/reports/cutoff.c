@@ -20,13 +20,6 @@ static const struct column left_out_columns[] = {
     {"gpu_hours", COLUMN_NUMBER, 0, "their GPU hours"},
 };
 
-static const struct column judged_columns[] = {
-    {"passes_cutoff", COLUMN_BOOLEAN, 0, NULL},
-    {"jobs", COLUMN_COUNT, 0, NULL},
-    {"cpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"gpu_hours", COLUMN_NUMBER, 0, NULL},
-};
-
 int cutoff_open(struct request *request, struct document *doc, int64_t default_days,
                 struct cutoff_report *report, struct error *err)
 {
@@ -49,17 +42,17 @@ int cutoff_open(struct request *request, struct document *doc, int64_t default_d
                         err);
 }
 
-int cutoff_fill(struct cutoff_report *report, const char *sql_path, const struct binding *bindings,
-                struct table *table, struct error *err)
+int cutoff_table(struct cutoff_report *report, const char *sql_path, const struct binding *bindings,
+                 struct table **table, struct error *err)
 {
-    struct table *rows = report_joined_table(report->arena, table->columns, table->column_count,
-                                             judged_columns, ARRAY_LEN(judged_columns));
+    struct table *rows;
 
-    if (history_fill(report->history, sql_path, bindings, rows, err) < 0)
+    if (history_table(report->history, sql_path, bindings, &rows, err) < 0)
         return -1;
+    *table = table_create(report->arena, rows->name, rows->columns, rows->column_count);
     for (size_t row = 0; row < table_rows(rows); row++)
-        report_copy_row(table_integer(rows, row, "passes_cutoff") ? table : report->left_out, rows,
-                        row);
+        table_copy_row(table_integer(rows, row, "passes_cutoff") ? *table : report->left_out, rows,
+                       row);
     return 0;
 }
 
@@ -67,9 +60,9 @@ void cutoff_finish(const struct cutoff_report *report, const char *noun)
 {
     struct arena *arena = report->arena;
     struct table *total = DOCUMENT_TABLE(report->doc, "left_out", left_out_columns);
-    int64_t jobs = llround(report_sum(report->left_out, "jobs"));
-    double cpu_hours = report_sum(report->left_out, "cpu_hours"),
-           gpu_hours = report_sum(report->left_out, "gpu_hours");
+    int64_t jobs = llround(table_sum(report->left_out, "jobs"));
+    double cpu_hours = table_sum(report->left_out, "cpu_hours"),
+           gpu_hours = table_sum(report->left_out, "gpu_hours");
 
     total->detail = true;
     table_put_integer(total, jobs);

@@ -1,4 +1,5 @@
-/* Reports that select jobs by their start, and leave out the short, failed and cancelled ones. */
+/* The cutoff of the reports that select jobs by their start: it leaves out short, failed and
+ * cancelled jobs. */
 #pragma once
 
 #include "request/report.h"
@@ -20,10 +21,9 @@ struct cutoff_report {
 /* Like report_open(), and defines the macros of commands/reports/cutoff.sql. */
 int cutoff_open(struct request *request, struct document *doc, int64_t default_days,
                 struct cutoff_report *report, struct error *err);
-/* Like history_fill(), for a query that also counts what is left out, to save a second pass. It has
- * the further columns passes_cutoff, jobs, cpu_hours and gpu_hours; only kept rows go into TABLE.
- */
-int cutoff_fill(struct cutoff_report *report, const char *sql_path, const struct binding *bindings,
-                struct table *table, struct error *err);
-/* Says what cutoff_fill() left out. NOUN is what the report is about: "job", "GPU job". */
+/* Like history_table(), for a query that also counts what is left out, to save a second pass. It
+ * has the columns passes_cutoff, jobs, cpu_hours and gpu_hours; TABLE gets the rows that pass. */
+int cutoff_table(struct cutoff_report *report, const char *sql_path, const struct binding *bindings,
+                 struct table **table, struct error *err);
+/* Says what cutoff_table() left out. NOUN is what the report is about: "job", "GPU job". */
 void cutoff_finish(const struct cutoff_report *report, const char *noun);

@@ -23,3 +23,12 @@ CREATE OR REPLACE MACRO efficiency_class(pct) AS (pct > 10)::INTEGER + (pct > 30
 
 CREATE OR REPLACE MACRO node_share_pct(held, whole) AS
     CASE WHEN held > whole AND whole > 0 THEN 100 ELSE 100 * (held / nullif(whole, 0)) END;
+
+-- The parts that efficiency.sql adds up: whole runs, or a run once for each type of its GPUs, with that
+-- share of its CPUs and memory.
+CREATE OR REPLACE MACRO whole_cutoff_runs() AS TABLE
+    SELECT *, 1 AS part, NULL::VARCHAR AS type_name FROM cutoff_runs;
+
+CREATE OR REPLACE MACRO typed_cutoff_runs() AS TABLE
+    SELECT *, coalesce(share_gpus / nullif(gpus, 0), 1) AS part, CASE WHEN gpus = 0 THEN '(no GPU)' ELSE share_type END AS type_name
+    FROM by_gpu_type('cutoff_runs');

@@ -10,12 +10,6 @@ enum { DEFAULT_DAYS = 60, PREVIEW_ROWS = 15 };
 /* As efficiency_class() in commands/reports/cutoff.sql numbers them. */
 static const char *const class_names[] = {"0-10%", "10-30%", "30-70%", "over 70%"};
 
-static const struct column sum_columns[] = {
-    {"used_gib", COLUMN_NUMBER, 0, NULL},  {"class", COLUMN_COUNT, 0, NULL},
-    {"req_class", COLUMN_COUNT, 0, NULL},  {"jobs", COLUMN_COUNT, 0, NULL},
-    {"gpu_hours", COLUMN_NUMBER, 0, NULL},
-};
-
 static const struct column vram_columns[] = {
     {"vram_gib", COLUMN_NUMBER, COLUMN_DETAIL,
      "where the class ends; the last ends at the largest use"},
@@ -75,7 +69,7 @@ static void add_vram(struct document *doc, const struct table *sums)
         document_add_table(doc, report_joined_table(doc->arena, &vram_label, 1, vram_columns,
                                                     ARRAY_LEN(vram_columns)));
     struct tally classes[VRAM_CLASSES] = {0}, measured = {0};
-    double largest_gib = 0, all_hours = report_sum(sums, "gpu_hours");
+    double largest_gib = 0, all_hours = table_sum(sums, "gpu_hours");
 
     vram->name = "vram";
     vram->when_empty = all_hours > 0 ? "The use of GPU memory is not recorded for these jobs."
@@ -144,8 +138,12 @@ static int add_ranking(const struct request *request, const struct cutoff_report
 
     if ((by_job ? report_fill_jobs(request, report->history, "commands/reports/efficiency_jobs.sql",
                                    ranking, err)
-                : history_fill(report->history, "commands/reports/efficiency.sql",
-                               BINDINGS(BIND_TEXT("by", by)), ranking, err)) < 0)
+                : history_fill(
+                      report->history, "commands/reports/efficiency.sql",
+                      BINDINGS(BIND_TEXT("by", by),
+                               BIND_TEXT("rows", text_equal(by, "gpu-type") ? "typed_cutoff_runs"
+                                                                            : "whole_cutoff_runs")),
+                      ranking, err)) < 0)
         return -1;
     ranking->name = "efficiency";
     ranking->columns[0].name = report_key_column(by);
@@ -161,12 +159,12 @@ static int add_ranking(const struct request *request, const struct cutoff_report
 
 static int build(struct request *request, struct document *doc, struct error *err)
 {
-    struct table *sums = REPORT_TABLE(doc->arena, "sums", sum_columns);
+    struct table *sums;
     struct cutoff_report report;
 
     doc->title = "Efficiency";
     if (cutoff_open(request, doc, DEFAULT_DAYS, &report, err) < 0 ||
-        cutoff_fill(&report, "commands/reports/efficiency_classes.sql", NULL, sums, err) < 0)
+        cutoff_table(&report, "commands/reports/efficiency_classes.sql", NULL, &sums, err) < 0)
         return -1;
     add_vram(doc, sums);
     add_classes(doc, sums);

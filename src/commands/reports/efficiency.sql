@@ -1,14 +1,9 @@
 -- What was used of what was held, by $by and worst first. Each mean is weighted by the hours of its
 -- own resource, among the jobs for which it was measured.
 WITH parts AS (
-    SELECT *, gpu_hours AS gpu_h, cpu_hours AS cpu_h, gib(mem_bytes) * elapsed_s AS mem_weight, -- if by=user,account
-           "user" AS key -- if by=user
-           account AS key -- if by=account
-    FROM cutoff_runs -- if by=user,account
-    -- A job with several types counts under each, with that share of its CPUs and memory.
-    SELECT *, coalesce(share_gpus / nullif(gpus, 0), 1) AS part, gpu_hours * part AS gpu_h, cpu_hours * part AS cpu_h, -- if by=gpu-type
-           gib(mem_bytes) * elapsed_s * part AS mem_weight, CASE WHEN gpus = 0 THEN '(no GPU)' ELSE share_type END AS key -- if by=gpu-type
-    FROM by_gpu_type('cutoff_runs') -- if by=gpu-type
+    SELECT *, gpu_hours * part AS gpu_h, cpu_hours * part AS cpu_h, gib(mem_bytes) * elapsed_s * part AS mem_weight,
+           CASE $by WHEN 'user' THEN "user" WHEN 'account' THEN account ELSE type_name END AS key
+    FROM query_table($rows)
     WHERE passes_cutoff
 )
 FROM (

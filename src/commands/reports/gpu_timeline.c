@@ -11,23 +11,11 @@
 /* Less than this is what the rounding of a running sum leaves over. */
 #define LEAST_GPUS 1e-7
 
-enum {
-    TYPE_AT,
-    TIME_AT,
-    FIRST_TIME_AT,
-    LAST_TIME_AT,
-    CHANGES_AT,
-    WITHINS_AT = CHANGES_AT + GPU_MEASURES
-};
-
-static const struct column change_columns[] = {
-    {"gpu_type", COLUMN_TEXT, 0, NULL},      {"time", COLUMN_TIME, 0, NULL},
-    {"first_time", COLUMN_TIME, 0, NULL},    {"last_time", COLUMN_TIME, 0, NULL},
-    {"held_change", COLUMN_NUMBER, 0, NULL}, {"measured_change", COLUMN_NUMBER, 0, NULL},
-    {"used_change", COLUMN_NUMBER, 0, NULL}, {"waiting_change", COLUMN_NUMBER, 0, NULL},
-    {"held_within", COLUMN_NUMBER, 0, NULL}, {"measured_within", COLUMN_NUMBER, 0, NULL},
-    {"used_within", COLUMN_NUMBER, 0, NULL}, {"waiting_within", COLUMN_NUMBER, 0, NULL},
-};
+/* The query has the columns NAME_change and NAME_within for each. */
+static const char *const measure_names[GPU_MEASURES] = {[GPUS_HELD] = "held",
+                                                        [GPUS_MEASURED] = "measured",
+                                                        [GPUS_USED] = "used",
+                                                        [GPUS_WAITING] = "waiting"};
 
 /* One type's running sums: its GPUs now, and its GPU hours in the present hour. */
 struct level {
@@ -40,6 +28,7 @@ struct sweep {
     struct gpu_timeline *timeline;
     const struct table *changes;
     size_t next_row;
+    size_t change_at[GPU_MEASURES], within_at[GPU_MEASURES]; /* columns of the changes */
     struct map levels_by_type;
     struct level *levels; /* one for each of the timeline's types */
 };
@@ -65,14 +54,14 @@ static void apply_changes(struct sweep *sweep, int64_t hour)
     const struct table *changes = sweep->changes;
 
     for (; sweep->next_row < table_rows(changes) &&
-           table_cell(changes, sweep->next_row, TIME_AT).integer <= hour;
+           table_integer(changes, sweep->next_row, "time") <= hour;
          sweep->next_row++) {
         struct level *level =
-            map_get(&sweep->levels_by_type, table_cell(changes, sweep->next_row, TYPE_AT).text);
+            map_get(&sweep->levels_by_type, table_text(changes, sweep->next_row, "gpu_type"));
 
         for (size_t i = 0; i < GPU_MEASURES; i++) {
-            level->gpus[i] += table_cell(changes, sweep->next_row, CHANGES_AT + i).real;
-            level->hour.of[i] += table_cell(changes, sweep->next_row, WITHINS_AT + i).real;
+            level->gpus[i] += table_cell(changes, sweep->next_row, sweep->change_at[i]).real;
+            level->hour.of[i] += table_cell(changes, sweep->next_row, sweep->within_at[i]).real;
         }
     }
 }
@@ -110,12 +99,12 @@ static struct window survey(struct sweep *sweep)
     struct map seen = {0};
 
     for (size_t row = 0; row < table_rows(sweep->changes); row++) {
-        const char *type = table_cell(sweep->changes, row, TYPE_AT).text;
+        const char *type = table_text(sweep->changes, row, "gpu_type");
 
         if (map_add(sweep->arena, &seen, type))
             VECTOR_PUSH(sweep->arena, timeline->types)->type = type;
-        span.since = MIN(span.since, table_cell(sweep->changes, row, FIRST_TIME_AT).integer);
-        span.until = MAX(span.until, table_cell(sweep->changes, row, LAST_TIME_AT).integer);
+        span.since = MIN(span.since, table_integer(sweep->changes, row, "first_time"));
+        span.until = MAX(span.until, table_integer(sweep->changes, row, "last_time"));
     }
     sweep->levels = ARENA_ARRAY(sweep->arena, struct level, timeline->types.count);
     for (size_t i = 0; i < timeline->types.count; i++)
@@ -136,8 +125,8 @@ int gpu_timeline_read(struct history *history, int64_t most_periods, struct gpu_
                       struct error *err)
 {
     struct arena *arena = history->database->arena;
-    struct table *changes = REPORT_TABLE(arena, "changes", change_columns);
-    struct sweep sweep = {.arena = arena, .timeline = timeline, .changes = changes};
+    struct table *changes;
+    struct sweep sweep = {.arena = arena, .timeline = timeline};
     /* Where local hours begin, in zones that are not a whole number of hours from UTC. */
     int64_t phase_s =
         period_next(PERIOD_HOUR, known_or(history->window.until, time(NULL))) % HOUR_S;
@@ -145,11 +134,18 @@ int gpu_timeline_read(struct history *history, int64_t most_periods, struct gpu_
     struct window span;
 
     *timeline = (struct gpu_timeline){0};
-    if (history_fill(history, "commands/reports/gpu_timeline.sql",
-                     BINDINGS(BIND_INTEGER("phase_s", phase_s)), changes, err) < 0)
+    if (history_table(history, "commands/reports/gpu_timeline.sql",
+                      BINDINGS(BIND_INTEGER("phase_s", phase_s)), &changes, err) < 0)
         return -1;
     if (!table_rows(changes))
         return 0;
+    sweep.changes = changes;
+    for (size_t i = 0; i < GPU_MEASURES; i++) {
+        sweep.change_at[i] =
+            table_column(changes, arena_printf(arena, "%s_change", measure_names[i]));
+        sweep.within_at[i] =
+            table_column(changes, arena_printf(arena, "%s_within", measure_names[i]));
+    }
     span = survey(&sweep);
     span = (struct window){known_or(history->window.since, span.since),
                            known_or(history->window.until, span.until)};

@@ -122,7 +122,7 @@ static void add_statistics(struct document *doc, const struct table *groups)
 static int build(struct request *request, struct document *doc, struct error *err)
 {
     struct cutoff_report report;
-    struct table *groups;
+    struct table *groups, *rows;
 
     doc->title = "Hours by group";
     if (cutoff_open(request, doc, DEFAULT_DAYS, &report, err) < 0)
@@ -130,8 +130,9 @@ static int build(struct request *request, struct document *doc, struct error *er
     groups = DOCUMENT_TABLE(doc, "groups", group_columns);
     groups->preview_rows = PREVIEW_ROWS;
     groups->when_empty = "No job that counts started in this window.";
-    if (cutoff_fill(&report, "commands/reports/groups.sql", NULL, groups, err) < 0)
+    if (cutoff_table(&report, "commands/reports/groups.sql", NULL, &rows, err) < 0)
         return -1;
+    table_copy_rows(groups, rows);
     report_chart(doc, groups,
                  &(struct table_chart){
                      "groups", "Share of the hours", CHART_BAR, "account", "share", "%",

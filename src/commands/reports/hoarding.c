@@ -8,12 +8,6 @@
 
 enum { DEFAULT_DAYS = 60, PREVIEW_ROWS = 10, WORST_JOBS = 100 };
 
-static const struct column sum_columns[] = {
-    {"jobs", COLUMN_COUNT, 0, NULL},
-    {"shaped_jobs", COLUMN_COUNT, 0, NULL},
-    {"hoarding_jobs", COLUMN_COUNT, 0, NULL},
-};
-
 static const struct column user_columns[] = {
     {"user", COLUMN_TEXT, 0, "the jobs' owner"},
     {"jobs", COLUMN_COUNT, 0, "jobs that hoard; the shares are their means, weighted by hours"},
@@ -38,8 +32,8 @@ static int add_users(const struct cutoff_report *report, const struct table *sum
                      struct error *err)
 {
     struct table *users = REPORT_JOINED_TABLE(report->arena, user_columns, share_columns);
-    int64_t jobs = llround(report_sum(sums, "jobs")),
-            shaped = llround(report_sum(sums, "shaped_jobs"));
+    int64_t jobs = llround(table_sum(sums, "jobs")),
+            shaped = llround(table_sum(sums, "shaped_jobs"));
 
     if (history_fill(report->history, "commands/reports/hoarding_users.sql", NULL, users, err) < 0)
         return -1;
@@ -54,9 +48,9 @@ static int add_users(const struct cutoff_report *report, const struct table *sum
             report->doc,
             "%s of %s took a larger share of their nodes' CPUs or memory than of their GPUs, "
             "which may have kept others from %s GPU hours.",
-            count_format(report->arena, llround(report_sum(users, "jobs"))),
+            count_format(report->arena, llround(table_sum(users, "jobs"))),
             count_of(report->arena, shaped, "GPU job"),
-            report_hours(report->arena, report_sum(users, "blocked_gpu_hours")));
+            report_hours(report->arena, table_sum(users, "blocked_gpu_hours")));
     document_add_table(report->doc, users);
     report_chart(report->doc, users,
                  &(struct table_chart){
@@ -79,16 +73,14 @@ static int add_jobs(const struct request *request, const struct cutoff_report *r
 
     if ((text_equal(args_text(&request->args, "table"), "jobs")
              ? report_fill_jobs(request, report->history, sql_path, jobs, err)
-             : history_fill(
-                   report->history, sql_path,
-                   BINDINGS(BIND_INTEGER("limit", WORST_JOBS), BIND_BOOLEAN("sorted", true)), jobs,
-                   err)) < 0)
+             : history_fill(report->history, sql_path, BINDINGS(BIND_INTEGER("limit", WORST_JOBS)),
+                            jobs, err)) < 0)
         return -1;
     jobs->name = "jobs";
     jobs->title = "The jobs that blocked most";
     jobs->detail = !table_rows(jobs);
     jobs->preview_rows = PREVIEW_ROWS;
-    if (report_sum(sums, "hoarding_jobs") > (double)table_rows(jobs)) {
+    if (table_sum(sums, "hoarding_jobs") > (double)table_rows(jobs)) {
         jobs->title =
             arena_printf(report->arena, "The %zu jobs that blocked most", table_rows(jobs));
         jobs->more_rows = "--table jobs lists every job that hoards";
@@ -99,13 +91,13 @@ static int add_jobs(const struct request *request, const struct cutoff_report *r
 
 static int build(struct request *request, struct document *doc, struct error *err)
 {
-    struct table *sums = REPORT_TABLE(doc->arena, "sums", sum_columns);
+    struct table *sums;
     struct cutoff_report report;
 
     doc->title = "Hoarding of CPUs and memory";
     if (cutoff_open(request, doc, DEFAULT_DAYS, &report, err) < 0 ||
         node_function_register(report.history->database, err) < 0 ||
-        cutoff_fill(&report, "commands/reports/hoarding_runs.sql", NULL, sums, err) < 0 ||
+        cutoff_table(&report, "commands/reports/hoarding_runs.sql", NULL, &sums, err) < 0 ||
         add_users(&report, sums, err) < 0 || add_jobs(request, &report, sums, err) < 0)
         return -1;
     cutoff_finish(&report, "GPU job");

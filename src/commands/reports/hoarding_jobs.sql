@@ -1,4 +1,3 @@
 FROM shares WHERE passes_cutoff AND excess_pct > 0
-ORDER BY blocked_gpu_hours DESC, id -- if sorted
-LIMIT $limit -- if limit
-;
+ORDER BY blocked_gpu_hours DESC, id
+LIMIT $limit;

@@ -6,12 +6,6 @@
 
 enum { DEFAULT_DAYS = 60, MOST_BINS = 20, WHOLE_PCT = 100 };
 
-static const struct column sum_columns[] = {
-    {"gib", COLUMN_NUMBER, 0, NULL},       {"is_top", COLUMN_BOOLEAN, 0, NULL},
-    {"top_users", COLUMN_COUNT, 0, NULL},  {"jobs", COLUMN_COUNT, 0, NULL},
-    {"gpu_hours", COLUMN_NUMBER, 0, NULL},
-};
-
 static const struct column columns[] = {
     {"range_gib", COLUMN_TEXT, 0,
      "a job's GPU memory, over all its GPUs; the upper end is included"},
@@ -144,7 +138,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     const struct args *args = &request->args;
     const char *measure = args_text(args, "measure");
     const char *noun = args_switch(args, "array") ? "GPU array task" : "GPU job";
-    struct table *sums = REPORT_TABLE(doc->arena, "sums", sum_columns), *table;
+    struct table *sums, *table;
     bool by_gpu_sizes = args_switch(args, "vram-buckets");
     struct histogram histogram;
     struct cutoff_report report;
@@ -153,11 +147,11 @@ static int build(struct request *request, struct document *doc, struct error *er
         return error_usage(err, "--top-pct must be from 0 to 100");
     doc->title = arena_printf(doc->arena, "%ss by %s GPU memory", noun, measure);
     if (cutoff_open(request, doc, DEFAULT_DAYS, &report, err) < 0 ||
-        cutoff_fill(&report, "commands/reports/memory.sql",
-                    BINDINGS(BIND_TEXT("measure", measure),
-                             BIND_BOOLEAN("array", args_switch(args, "array")),
-                             BIND_REAL("top_pct", args_number(args, "top-pct"))),
-                    sums, err) < 0)
+        cutoff_table(&report, "commands/reports/memory.sql",
+                     BINDINGS(BIND_TEXT("measure", measure),
+                              BIND_BOOLEAN("array", args_switch(args, "array")),
+                              BIND_REAL("top_pct", args_number(args, "top-pct"))),
+                     &sums, err) < 0)
         return -1;
     histogram = count_jobs(sums, by_gpu_sizes);
     table = DOCUMENT_TABLE(doc, "memory", columns);

@@ -27,12 +27,6 @@ static const struct column limit_columns[] = {
     {"used_hours", COLUMN_NUMBER, 0, "the sum of their elapsed times"},
 };
 
-static const struct column grouping_columns[] = {
-    {"is_state", COLUMN_BOOLEAN, 0, NULL},
-    {"tenth", COLUMN_COUNT, 0, NULL},
-    {"runs", COLUMN_COUNT, 0, NULL},
-};
-
 static void add_outcomes(struct document *doc, const struct table *sums, bool cpu)
 {
     struct table *outcomes = DOCUMENT_TABLE(doc, "outcomes", outcome_columns);
@@ -40,7 +34,7 @@ static void add_outcomes(struct document *doc, const struct table *sums, bool cp
     outcomes->when_empty = "No job falls in this window.";
     for (size_t row = 0; row < table_rows(sums); row++) {
         if (table_integer(sums, row, "is_state"))
-            report_copy_row(outcomes, sums, row);
+            table_copy_row(outcomes, sums, row);
     }
     report_hours_chart(doc, outcomes, "final state", cpu, 0);
 }
@@ -67,12 +61,12 @@ static void add_limits(struct document *doc, const struct table *sums)
     double asked, used;
 
     limits->detail = true;
-    if (!(report_sum(sums, "asked_hours") > 0))
+    if (!(table_sum(sums, "asked_hours") > 0))
         return;
     for (int64_t tenth = 1; tenth <= TENTHS; tenth++)
         put_tenth(limits, sums, tenth);
-    asked = report_sum(limits, "asked_hours");
-    used = report_sum(limits, "used_hours");
+    asked = table_sum(limits, "asked_hours");
+    used = table_sum(limits, "used_hours");
     document_section(doc, "Time asked for and time used");
     document_text(doc, "The runs that have ended asked for %s hours and used %s, or %.1f%%.",
                   report_hours(doc->arena, asked), report_hours(doc->arena, used),
@@ -94,14 +88,14 @@ static void add_limits(struct document *doc, const struct table *sums)
 
 static int build(struct request *request, struct document *doc, struct error *err)
 {
-    struct table *sums = REPORT_JOINED_TABLE(doc->arena, outcome_columns, grouping_columns);
+    struct table *sums;
     bool cpu = args_switch(&request->args, "cpu");
     struct history *history;
 
     doc->title = "Outcomes of jobs";
     if (report_open(request, doc, DEFAULT_DAYS, &history, err) < 0 ||
-        history_fill(history, "commands/reports/outcomes.sql", BINDINGS(BIND_BOOLEAN("cpu", cpu)),
-                     sums, err) < 0)
+        history_table(history, "commands/reports/outcomes.sql", BINDINGS(BIND_BOOLEAN("cpu", cpu)),
+                      &sums, err) < 0)
         return -1;
     add_outcomes(doc, sums, cpu);
     add_limits(doc, sums);

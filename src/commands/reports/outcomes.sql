@@ -17,5 +17,5 @@ SELECT grouping(state) = 0 AS is_state, state, tenth, count(*) FILTER (is_last) 
        100 * gpu_hours / nullif(sum(gpu_hours) OVER (PARTITION BY is_state), 0) AS gpu_share_pct
 FROM parts GROUP BY GROUPING SETS ((state), (tenth))
 ORDER BY tenth,
-         cpu_hours DESC NULLS LAST, -- if cpu
+         CASE WHEN $cpu THEN cpu_hours END DESC NULLS LAST,
          gpu_hours DESC NULLS LAST, cpu_hours DESC NULLS LAST, state;

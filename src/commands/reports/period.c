@@ -17,7 +17,12 @@ enum period period_for(int64_t span_s, int64_t most)
 
 const char *period_name(enum period period)
 {
-    static const char *const names[] = {"hour", "day", "week", "month"};
+    static const char *const names[] = {
+        [PERIOD_HOUR] = "hour",
+        [PERIOD_DAY] = "day",
+        [PERIOD_WEEK] = "week",
+        [PERIOD_MONTH] = "month",
+    };
 
     return names[period];
 }

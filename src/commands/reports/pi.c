@@ -49,15 +49,6 @@ static const struct column trend_columns[] = {
     {"wasted_gpu_hours", COLUMN_NUMBER, 0, "those of jobs that touched no GPU memory"},
 };
 
-static const struct column sum_columns[] = {
-    {"account", COLUMN_TEXT, 0, NULL},
-    {"jobs", COLUMN_COUNT, 0, NULL},
-    {"cpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"gpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"wasted_gpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"measured_gpu_hours", COLUMN_NUMBER, 0, NULL},
-};
-
 static bool has_account(const struct table *table, const char *account)
 {
     for (size_t row = 0; row < table_rows(table); row++) {
@@ -96,14 +87,13 @@ static int unknown_account(const char *account, const struct table *accounts, st
 static int check_accounts(const struct cutoff_report *report, const text_list *asked,
                           const struct table *sums, struct error *err)
 {
-    struct table *accounts = table_create(report->arena, "accounts", sum_columns, 1);
+    struct table *accounts = NULL;
 
     VECTOR_EACH (account, *asked) {
         if (has_account(sums, *account))
             continue;
-        if (!table_rows(accounts) &&
-            history_fill(report->history, "commands/reports/pi_accounts.sql", NULL, accounts, err) <
-                0)
+        if (!accounts && history_table(report->history, "commands/reports/pi_accounts.sql", NULL,
+                                       &accounts, err) < 0)
             return -1;
         if (table_rows(accounts) && !has_account(accounts, *account))
             return unknown_account(*account, accounts, err);
@@ -114,15 +104,15 @@ static int check_accounts(const struct cutoff_report *report, const text_list *a
 static void add_summary(struct document *doc, const struct table *sums)
 {
     struct arena *arena = doc->arena;
-    double gpu_hours = report_sum(sums, "gpu_hours"), wasted = report_sum(sums, "wasted_gpu_hours");
-    double measured_pct = report_percent(report_sum(sums, "measured_gpu_hours"), gpu_hours);
+    double gpu_hours = table_sum(sums, "gpu_hours"), wasted = table_sum(sums, "wasted_gpu_hours");
+    double measured_pct = report_percent(table_sum(sums, "measured_gpu_hours"), gpu_hours);
     struct buffer text = {0};
 
     if (!table_rows(sums))
         return;
     buffer_printf(&text, "The group ran %s, for %s CPU hours and %s GPU hours.",
-                  count_of(arena, llround(report_sum(sums, "jobs")), "job"),
-                  report_hours(arena, report_sum(sums, "cpu_hours")),
+                  count_of(arena, llround(table_sum(sums, "jobs")), "job"),
+                  report_hours(arena, table_sum(sums, "cpu_hours")),
                   report_hours(arena, gpu_hours));
     if (gpu_hours > 0 && isnan(wasted))
         buffer_add_text(&text, " How the GPUs were used is not recorded.");
@@ -141,12 +131,12 @@ static size_t put_period(struct table *trend, const struct table *quarters, size
     struct table *part = REPORT_TABLE(trend->arena, "part", trend_columns);
 
     while (first < table_rows(quarters) && table_integer(quarters, first, "time") < end)
-        report_copy_row(part, quarters, first++);
+        table_copy_row(part, quarters, first++);
     table_put_integer(trend, start);
-    table_put_integer(trend, llround(report_sum(part, "jobs")));
-    table_put_real(trend, report_sum(part, "cpu_hours"));
-    table_put_real(trend, report_sum(part, "gpu_hours"));
-    table_put_real(trend, report_sum(part, "wasted_gpu_hours"));
+    table_put_integer(trend, llround(table_sum(part, "jobs")));
+    table_put_real(trend, table_sum(part, "cpu_hours"));
+    table_put_real(trend, table_sum(part, "gpu_hours"));
+    table_put_real(trend, table_sum(part, "wasted_gpu_hours"));
     return first;
 }
 
@@ -194,7 +184,7 @@ static int add_trend(const struct cutoff_report *report, const struct table *sum
                          period_next(period, first));
     document_section(doc, "Trend");
     when = arena_printf(doc->arena, "by the %s in which jobs started", period_name(period));
-    if (report_sum(sums, "gpu_hours") > 0)
+    if (table_sum(sums, "gpu_hours") > 0)
         chart_waste(doc, trend, arena_printf(doc->arena, "GPU hours %s", when), 0);
     else
         report_chart(doc, trend,
@@ -232,7 +222,7 @@ static int add_users(const struct cutoff_report *report, const struct binding *b
 
 static int build(struct request *request, struct document *doc, struct error *err)
 {
-    struct table *sums = REPORT_TABLE(doc->arena, "sums", sum_columns);
+    struct table *sums;
     text_list accounts = args_all(&request->args, "account");
     bool vram = args_switch(&request->args, "vram");
     struct cutoff_report report;
@@ -242,14 +232,14 @@ static int build(struct request *request, struct document *doc, struct error *er
     doc->title =
         arena_printf(doc->arena, "Cluster use of %s", text_join(doc->arena, &accounts, ", "));
     if (cutoff_open(request, doc, DEFAULT_DAYS, &report, err) < 0 ||
-        cutoff_fill(&report, "commands/reports/pi_runs.sql", BINDINGS(BIND_BOOLEAN("vram", vram)),
-                    sums, err) < 0 ||
+        cutoff_table(&report, "commands/reports/pi_runs.sql", BINDINGS(BIND_BOOLEAN("vram", vram)),
+                     &sums, err) < 0 ||
         check_accounts(&report, &accounts, sums, err) < 0)
         return -1;
     add_summary(doc, sums);
     if (add_users(&report,
                   BINDINGS(BIND_BOOLEAN("aggregate", args_switch(&request->args, "aggregate")),
-                           BIND_REAL("all_cpu_hours", report_sum(sums, "cpu_hours"))),
+                           BIND_REAL("all_cpu_hours", table_sum(sums, "cpu_hours"))),
                   vram, err) < 0 ||
         add_trend(&report, sums, err) < 0)
         return -1;

@@ -2,7 +2,8 @@
 CREATE TEMP TABLE group_runs AS
     SELECT passes_cutoff, account, "user", start_time, cpus, gpus, cpu_hours, gpu_hours,
            CASE WHEN wait_s >= 0 THEN wait_s / 3600 END AS wait_h,
-           gib(gpu_mem_used_bytes) AS used_gib, gib(req_gpu_mem_bytes) * gpus AS requested_gib, -- if vram
+           CASE WHEN $vram THEN gib(gpu_mem_used_bytes) END AS used_gib,
+       CASE WHEN $vram THEN gib(req_gpu_mem_bytes) * gpus END AS requested_gib,
            -- A source that records no GPU memory may still tell from the utilisation.
            gpu_hours * coalesce(gpu_mem_used_bytes = 0, NOT gpu_touched)::INTEGER AS wasted_gpu_hours
     FROM cutoff_runs;

@@ -66,7 +66,7 @@ struct chart *report_chart(struct document *doc, const struct table *table,
 void report_hours_chart(struct document *doc, const struct table *table, const char *key_words,
                         bool cpu, size_t most_rows)
 {
-    bool gpus = !cpu && report_sum(table, "gpu_hours") > 0;
+    bool gpus = !cpu && table_sum(table, "gpu_hours") > 0;
     const char *what = gpus ? "GPU hours" : "CPU hours";
 
     report_chart(

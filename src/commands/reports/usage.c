@@ -25,20 +25,6 @@ struct prices {
     bool any;
 };
 
-static const struct column sum_columns[] = {
-    {"key", COLUMN_TEXT, 0, NULL},
-    {"jobs", COLUMN_COUNT, 0, NULL},
-    {"users", COLUMN_COUNT, 0, NULL},
-    {"cpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"gpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"energy_kwh", COLUMN_NUMBER, 0, NULL},
-    {"gpu_cost", COLUMN_NUMBER, 0, NULL},
-    {"unpriced_gpu_hours", COLUMN_NUMBER, 0, NULL},
-    {"jobs_without_energy", COLUMN_COUNT, 0, NULL},
-    {"jobs_without_cpu_hours", COLUMN_COUNT, 0, NULL},
-    {"jobs_without_gpu_hours", COLUMN_COUNT, 0, NULL},
-};
-
 static const struct column usage_columns[] = {
     {"user", COLUMN_TEXT, 0, "what the jobs are grouped by"},
     {"jobs", COLUMN_COUNT, 0, "jobs of every state that overlap the window"},
@@ -174,7 +160,7 @@ static void note_gaps(struct document *doc, const struct table *sums)
 
 static int build(struct request *request, struct document *doc, struct error *err)
 {
-    struct table *sums = REPORT_TABLE(request->arena, "sums", sum_columns);
+    struct table *sums;
     struct prices prices = read_prices(request->arena, request->config);
     const char *by = args_text(&request->args, "by");
     bool cpu = args_switch(&request->args, "cpu");
@@ -184,14 +170,16 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (report_open(request, doc, DEFAULT_DAYS, &history, err) < 0)
         return -1;
     definitions_add(history->definitions, "commands/reports/usage_parts.sql");
-    if (history_fill(history, "commands/reports/usage.sql",
-                     BINDINGS(BIND_TEXT("by", by), BIND_BOOLEAN("cpu", cpu),
-                              BIND_BOOLEAN("priced", prices.any),
-                              BIND_BOOLEAN("unpriced", !prices.any),
-                              BIND_REAL("gpu_price", prices.gpu_hour),
-                              BIND_LIST("priced_types", &prices.types),
-                              BIND_LIST("gpu_prices", &prices.type_prices)),
-                     sums, err) < 0)
+    if (history_table(history, "commands/reports/usage.sql",
+                      BINDINGS(BIND_TEXT("by", by), BIND_BOOLEAN("cpu", cpu),
+                               BIND_BOOLEAN("priced", prices.any),
+                               BIND_TEXT("rows", text_equal(by, "month")      ? "month_parts"
+                                                 : text_equal(by, "gpu-type") ? "gpu_type_parts"
+                                                                              : "whole_parts"),
+                               BIND_REAL("gpu_price", prices.gpu_hour),
+                               BIND_LIST("priced_types", &prices.types),
+                               BIND_LIST("gpu_prices", &prices.type_prices)),
+                      &sums, err) < 0)
         return -1;
     add_usage(doc, sums, by, cpu, &prices);
     add_totals(doc, sums, &prices);

@@ -29,7 +29,7 @@ static void add_chart(struct document *doc, const struct table *waits)
     struct series *series;
     struct chart *chart;
 
-    if (!(report_sum(waits, "jobs") > 0))
+    if (!(table_sum(waits, "jobs") > 0))
         return;
     chart = document_chart(doc, "waittime", "Shortest wait, quartiles and longest wait", CHART_BOX);
     series = chart_add_series(chart, "wait");
@@ -58,7 +58,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     bool cpu = args_switch(&request->args, "cpu");
     const char *by = args_text(&request->args, "by"), *noun = cpu ? "CPU job" : "GPU job";
     struct cutoff_report report;
-    struct table *waits;
+    struct table *waits, *rows;
 
     if (cpu && text_equal(by, "gpu-type"))
         by = "partition";
@@ -69,11 +69,11 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (cutoff_open(request, doc, DEFAULT_DAYS, &report, err) < 0)
         return -1;
     waits = DOCUMENT_TABLE(doc, "waittime", columns);
-    if (cutoff_fill(
-            &report, "commands/reports/waittime.sql",
-            BINDINGS(BIND_TEXT("by", by), BIND_BOOLEAN("cpu", cpu), BIND_BOOLEAN("gpu", !cpu)),
-            waits, err) < 0 ||
-        table_sort(waits, text_in_list("gpu-type,size", by) ? "key" : "-median_h,key", err) < 0)
+    if (cutoff_table(&report, "commands/reports/waittime.sql",
+                     BINDINGS(BIND_TEXT("by", by), BIND_BOOLEAN("cpu", cpu)), &rows, err) < 0)
+        return -1;
+    table_copy_rows(waits, rows);
+    if (table_sort(waits, text_in_list("gpu-type,size", by) ? "key" : "-median_h,key", err) < 0)
         return -1;
     waits->columns[0].name = report_key_column(by);
     waits->preview_rows = PREVIEW_ROWS;

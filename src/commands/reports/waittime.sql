@@ -11,14 +11,8 @@ FROM (
     FROM (
         SELECT passes_cutoff, cpus::DOUBLE AS cpus, gpus::DOUBLE AS gpus, elapsed_s,
                CASE WHEN passes_cutoff AND wait_s >= 0 THEN wait_s::DOUBLE END AS wait_s,
-               gpu_type -- if by=gpu-type
-               partition -- if by=partition
-               account -- if by=account
-               qos -- if by=qos
-               size_class(CASE WHEN $cpu THEN cpus ELSE gpus END) -- if by=size
-               AS key
-        FROM cutoff_runs WHERE
-        gpus > 0 -- if gpu
-        coalesce(gpus, 0) = 0 -- if cpu
+               CASE $by WHEN 'gpu-type' THEN gpu_type WHEN 'partition' THEN partition WHEN 'account' THEN account
+                        WHEN 'qos' THEN qos ELSE size_class(CASE WHEN $cpu THEN cpus ELSE gpus END) END AS key
+        FROM cutoff_runs WHERE CASE WHEN $cpu THEN coalesce(gpus, 0) = 0 ELSE gpus > 0 END
     )
     GROUP BY passes_cutoff, key);

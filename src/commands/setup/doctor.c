@@ -133,7 +133,10 @@ static void check_store(struct request *request, struct checkup *checkup,
 
 static void add_findings(struct document *doc, const struct checkup *checkup)
 {
-    static const char *const words[] = {"ok", "missing", "unknown", "warning", "failed"};
+    static const char *const words[] = {
+        [VERDICT_OK] = "ok",           [VERDICT_MISSING] = "missing", [VERDICT_UNKNOWN] = "unknown",
+        [VERDICT_WARNING] = "warning", [VERDICT_FAILED] = "failed",
+    };
     struct table *table = DOCUMENT_TABLE(doc, "checks", columns);
     bool has_remedies = false;
 

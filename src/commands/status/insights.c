@@ -215,8 +215,14 @@ static void add_split(const struct insights *insights, const char *kind, const c
                       const struct demand causes[CAUSE_COUNT])
 {
     static const char *const words[CAUSE_COUNT] = {
-        "at a cap", "on a dependency",   "for hardware",         "on priority",
-        "held",     "for a reservation", "with no way to start", "for other reasons",
+        [CAUSE_LIMIT] = "at a cap",
+        [CAUSE_DEPENDENCY] = "on a dependency",
+        [CAUSE_HARDWARE] = "for hardware",
+        [CAUSE_PRIORITY] = "on priority",
+        [CAUSE_HELD] = "held",
+        [CAUSE_RESERVATION] = "for a reservation",
+        [CAUSE_IMPOSSIBLE] = "with no way to start",
+        [CAUSE_OTHER] = "for other reasons",
     };
     struct arena *arena = insights->arena;
     text_list parts = {0};

@@ -128,24 +128,13 @@ int waste_open(struct request *request, struct document *doc, struct waste *wast
     return 0;
 }
 
-double waste_column_sum(const struct table *table, const char *column)
-{
-    double sum = table_rows(table) ? NAN : 0;
-
-    for (size_t row = 0; row < table_rows(table); row++) {
-        if (!isnan(table_real(table, row, column)))
-            sum = (isnan(sum) ? 0 : sum) + table_real(table, row, column);
-    }
-    return sum;
-}
-
 int waste_add_jobs(struct request *request, struct document *doc, const struct waste *waste,
                    struct error *err)
 {
     struct table *jobs;
 
     if (!text_equal(args_text(&request->args, "table"), "jobs") &&
-        waste_column_sum(waste->findings, "jobs") > MOST_JOBS_UNASKED) {
+        table_sum(waste->findings, "jobs") > MOST_JOBS_UNASKED) {
         document_fact(doc, "Jobs", "too many to include; --table jobs gives them");
         return 0;
     }
@@ -180,11 +169,11 @@ static const struct table *add_totals(struct document *doc, const struct waste *
 
     totals->detail = true;
     table_put_integer(totals, (int64_t)table_rows(waste->people));
-    table_put_integer(totals, llround(waste_column_sum(waste->people, "jobs")));
-    table_put_real(totals, waste_column_sum(waste->people, "wasted_gpu_hours"));
-    table_put_real(
-        totals, waste->known_harm ? waste_column_sum(waste->people, "contended_gpu_hours") : NAN);
-    table_put_real(totals, waste_column_sum(waste->people, "wasted_cpu_hours"));
+    table_put_integer(totals, llround(table_sum(waste->people, "jobs")));
+    table_put_real(totals, table_sum(waste->people, "wasted_gpu_hours"));
+    table_put_real(totals,
+                   waste->known_harm ? table_sum(waste->people, "contended_gpu_hours") : NAN);
+    table_put_real(totals, table_sum(waste->people, "wasted_cpu_hours"));
     table_put_integer(totals, table_integer(waste->coverage, 0, "runs"));
     table_put_real(totals, table_real(waste->coverage, 0, "measured_gpu_pct"));
     table_put_real(totals, table_real(waste->coverage, 0, "measured_cpu_pct"));

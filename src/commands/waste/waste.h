@@ -20,8 +20,6 @@ int waste_open(struct request *request, struct document *doc, struct waste *wast
                struct error *err);
 /* One note for each kind of missing data, which names the rules that it stops. */
 void waste_note_lacks(struct document *doc, const struct waste *waste);
-/* NAN if no row has a figure, but 0 if there is no row. */
-double waste_column_sum(const struct table *table, const char *column);
 /* Answers --list-rules. */
 int waste_list_rules(struct request *request, struct document *doc, struct error *err);
 /* Adds the table of flagged jobs, if it is asked for or small. */

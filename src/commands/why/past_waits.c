@@ -7,14 +7,7 @@
 
 enum { DAYS_BACK = 30, LEAST_JOBS = 3 };
 
-static const struct column columns[] = {
-    {"partition", COLUMN_TEXT, 0, NULL},   {"qos", COLUMN_TEXT, 0, NULL},
-    {"gpus", COLUMN_COUNT, 0, NULL},       {"gpu_type", COLUMN_TEXT, 0, NULL},
-    {"any_type", COLUMN_BOOLEAN, 0, NULL}, {"jobs", COLUMN_COUNT, 0, NULL},
-    {"median_s", COLUMN_SECONDS, 0, NULL},
-};
-
-static int read_waits(struct inquiry *inquiry, struct table *table, struct error *err)
+static int read_waits(struct inquiry *inquiry, struct table **table, struct error *err)
 {
     struct request *request = inquiry->request;
     const int64_t now = inquiry->snapshot->time;
@@ -32,10 +25,10 @@ static int read_waits(struct inquiry *inquiry, struct table *table, struct error
     if (request_history_of(request, NULL, (struct window){now - DAYS_BACK * DAY_S, now + 1},
                            &(struct filter){0}, &history, err) < 0)
         return -1;
-    return history_fill(history, "commands/why/past_waits.sql",
-                        BINDINGS(BIND_TEXT("cluster", inquiry->snapshot->cluster),
-                                 BIND_INTEGER("least_jobs", LEAST_JOBS)),
-                        table, err);
+    return history_table(history, "commands/why/past_waits.sql",
+                         BINDINGS(BIND_TEXT("cluster", inquiry->snapshot->cluster),
+                                  BIND_INTEGER("least_jobs", LEAST_JOBS)),
+                         table, err);
 }
 
 static bool is_shape_of(struct arena *arena, const struct table *waits, size_t row,
@@ -59,10 +52,11 @@ struct past_wait past_wait_of(struct inquiry *inquiry, const struct job *job)
     const struct table *waits = inquiry->past_waits;
 
     if (!waits) {
-        struct table *read = table_create(inquiry->arena, "waits", columns, ARRAY_LEN(columns));
+        static const struct column any = {.name = "jobs"};
+        struct table *read = table_create(inquiry->arena, "none", &any, 1);
         struct error err = {0};
 
-        if (read_waits(inquiry, read, &err) < 0)
+        if (read_waits(inquiry, &read, &err) < 0)
             document_note(inquiry->doc, "Past waits are not known: %s.", err.text);
         waits = inquiry->past_waits = read;
     }

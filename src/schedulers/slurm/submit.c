@@ -80,7 +80,9 @@ static int prepare(struct submission *submission, struct error *err)
 enum { HEADING, ARRAY_ID, INDEX, RAW_ID, STATE, NODES, REASON, FOLDER, FIELD_COUNT };
 
 static const char *const queue_fields[FIELD_COUNT] = {
-    "UserName", "ArrayJobID", "ArrayTaskID", "JobID", "State", "NodeList", "Reason", "WorkDir",
+    [HEADING] = "UserName", [ARRAY_ID] = "ArrayJobID", [INDEX] = "ArrayTaskID",
+    [RAW_ID] = "JobID",     [STATE] = "State",         [NODES] = "NodeList",
+    [REASON] = "Reason",    [FOLDER] = "WorkDir",
 };
 
 static int read_rows(struct arena *arena, const struct process *squeue, queued_list *queue,
