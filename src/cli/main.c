@@ -32,8 +32,8 @@ static int run_command(struct arena *arena, const struct command *command, const
     request.config = config;
     if (options_parse(&request.args, words, err) < 0 ||
         (command->build && output_renderer(&request.args, &renderer, err) < 0) ||
-        config_load(arena, args_text(&request.args, "config"), config_key_tables, config, err) <
-            0 ||
+        config_load(arena, args_text(&request.args, "config"), config_key_tables(arena), config,
+                    err) < 0 ||
         request_prepare(&request, err) < 0)
         return -1;
     if (command->run)

@@ -124,7 +124,7 @@ static void add_config_page(struct page *page)
         "$XDG_CONFIG_HOME/muster/config.yaml, else /etc/muster/config.yaml. Below, a dot stands "
         "for a level of nesting, and * for any name or any item of a sequence.");
     add_line(page, ".SH", "KEYS");
-    for (const struct config_key *const *table = config_key_tables; *table; table++) {
+    for (const struct config_key *const *table = config_key_tables(page->arena); *table; table++) {
         for (const struct config_key *key = *table; key->path; key++)
             add_entry(page, key->path, key->help);
     }

@@ -1,5 +1,7 @@
 #include "cli/registry.h"
 
+#include "schedulers/scheduler.h"
+
 /* In the order of the help. */
 #define COMMANDS(X)       \
     X(who)                \
@@ -43,22 +45,20 @@
     X(completion)         \
     X(manual)
 
-#define KEY_TABLES(X)    \
-    X(scheduler)         \
-    X(determined)        \
-    X(determined_submit) \
-    X(store)             \
-    X(accounting)        \
-    X(shapes)            \
-    X(database)          \
-    X(gpu)               \
-    X(price)             \
-    X(architecture)      \
-    X(submit)            \
-    X(waste)             \
-    X(outreach)          \
-    X(mailer)            \
-    X(access)            \
+#define KEY_TABLES(X) \
+    X(scheduler)      \
+    X(store)          \
+    X(accounting)     \
+    X(shapes)         \
+    X(database)       \
+    X(gpu)            \
+    X(price)          \
+    X(architecture)   \
+    X(submit)         \
+    X(waste)          \
+    X(outreach)       \
+    X(mailer)         \
+    X(access)         \
     X(serve)
 
 #define DECLARE_COMMAND(name) extern const struct command name##_command;
@@ -69,4 +69,18 @@ KEY_TABLES(DECLARE_KEYS)
 #define LIST_COMMAND(name) &name##_command,
 #define LIST_KEYS(name) name##_config_keys,
 const struct command *const commands[] = {COMMANDS(LIST_COMMAND) NULL};
-const struct config_key *const config_key_tables[] = {KEY_TABLES(LIST_KEYS) NULL};
+
+const struct config_key *const *config_key_tables(struct arena *arena)
+{
+    static const struct config_key *const common[] = {KEY_TABLES(LIST_KEYS)};
+    VECTOR(const struct config_key *) tables = {0};
+
+    for (size_t i = 0; i < ARRAY_LEN(common); i++)
+        *VECTOR_PUSH(arena, tables) = common[i];
+    for (const struct scheduler *const *each = schedulers; *each; each++) {
+        for (const struct config_key *const *own = (*each)->config_keys; own && *own; own++)
+            *VECTOR_PUSH(arena, tables) = *own;
+    }
+    *VECTOR_PUSH(arena, tables) = NULL;
+    return tables.items;
+}

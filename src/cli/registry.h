@@ -5,4 +5,4 @@
 
 /* Both end in NULL. */
 extern const struct command *const commands[];
-extern const struct config_key *const config_key_tables[];
+const struct config_key *const *config_key_tables(struct arena *arena);

@@ -7,6 +7,9 @@
 
 #include <stdint.h>
 
+/* The demo is the text that this scheduler would print. */
+#define DEMO_SCHEDULER "slurm"
+
 struct demo {
     const char *capture; /* a folder for a runner to replay */
     const char *store;

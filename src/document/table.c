@@ -88,11 +88,15 @@ union cell table_cell(const struct table *table, size_t row, size_t column)
 int table_find_column(const struct table *table, const char *name)
 {
     for (size_t i = 0; i < table->column_count; i++) {
+        if (text_equal(table->columns[i].name, name))
+            return (int)i;
+    }
+    for (size_t i = 0; i < table->column_count; i++) {
         const char *a = table->columns[i].name, *b = name;
 
         while (*a && tolower((unsigned char)*a) == (*b == '-' ? '_' : tolower((unsigned char)*b)))
             a++, b++;
-        if ((!*a && !*b) || text_equal(table->columns[i].name, name))
+        if (!*a && !*b)
             return (int)i;
     }
     return -1;
@@ -148,17 +152,22 @@ double table_sum(const struct table *table, const char *column)
     return sum;
 }
 
+void table_copy_cell(struct table *to, const struct table *from, size_t row)
+{
+    const struct column *column = next_column(to);
+
+    if (column->type == COLUMN_TEXT)
+        table_put_text(to, table_text(from, row, column->name));
+    else if (column_is_real(column))
+        table_put_real(to, table_real(from, row, column->name));
+    else
+        table_put_integer(to, table_integer(from, row, column->name));
+}
+
 void table_copy_row(struct table *to, const struct table *from, size_t row)
 {
-    for (const struct column *column = to->columns; column < to->columns + to->column_count;
-         column++) {
-        if (column->type == COLUMN_TEXT)
-            table_put_text(to, table_text(from, row, column->name));
-        else if (column_is_real(column))
-            table_put_real(to, table_real(from, row, column->name));
-        else
-            table_put_integer(to, table_integer(from, row, column->name));
-    }
+    for (size_t i = 0; i < to->column_count; i++)
+        table_copy_cell(to, from, row);
 }
 
 void table_copy_rows(struct table *to, const struct table *from)

@@ -79,7 +79,8 @@ double table_real(const struct table *table, size_t row, const char *column);
 
 /* The sum of a column's known cells; NAN if it has rows and none is known. */
 double table_sum(const struct table *table, const char *column);
-/* Adds to TO the cells of one row of FROM, or of all its rows. FROM has all of TO's columns. */
+/* Adds to TO its next cell, a row, or all rows, from the columns of the same names in FROM. */
+void table_copy_cell(struct table *to, const struct table *from, size_t row);
 void table_copy_row(struct table *to, const struct table *from, size_t row);
 void table_copy_rows(struct table *to, const struct table *from);
 

@@ -151,8 +151,8 @@ int table_load(struct database *database, const char *name, const struct record_
     return rc;
 }
 
-static char *read_records(struct arena *arena, const struct record_type *type, size_t count,
-                          duckdb_data_chunk chunk, duckdb_vector structs);
+static char *read_records(struct arena *arena, const struct record_type *type, const void *blank,
+                          size_t count, duckdb_data_chunk chunk, duckdb_vector structs);
 
 static void read_value(struct arena *arena, const struct field *field, const void *data, size_t row,
                        char *items, void *place)
@@ -194,7 +194,7 @@ static void read_column(struct arena *arena, const struct field *field, duckdb_v
     char *items = NULL;
 
     if (field->type == FIELD_LIST)
-        items = read_records(arena, field->items, duckdb_list_vector_get_size(vector), NULL,
+        items = read_records(arena, field->items, NULL, duckdb_list_vector_get_size(vector), NULL,
                              duckdb_list_vector_get_child(vector));
     for (size_t row = 0; row < count; row++) {
         if (!validity || validity[row / 64] >> row % 64 & 1)
@@ -203,15 +203,18 @@ static void read_column(struct arena *arena, const struct field *field, duckdb_v
     }
 }
 
-/* From the columns of CHUNK, or if that is NULL from the members of STRUCTS. */
-static char *read_records(struct arena *arena, const struct record_type *type, size_t count,
-                          duckdb_data_chunk chunk, duckdb_vector structs)
+/* From the columns of CHUNK, or if that is NULL from the members of STRUCTS. BLANK may be NULL. */
+static char *read_records(struct arena *arena, const struct record_type *type, const void *blank,
+                          size_t count, duckdb_data_chunk chunk, duckdb_vector structs)
 {
     char *records = arena_alloc(arena, count * type->bytes);
 
     if (!count)
         return records;
-    record_clear(type, records);
+    if (blank)
+        memcpy(records, blank, type->bytes);
+    else
+        record_clear(type, records);
     for (size_t row = 1; row < count; row++)
         memcpy(records + row * type->bytes, records, type->bytes);
     for (size_t i = 0; i < type->field_count; i++)
@@ -248,7 +251,7 @@ int query_unload(struct database *database, const char *sql, const struct bindin
         const char *records;
 
         arena_reset(arena);
-        records = read_records(arena, type, count, chunk, NULL);
+        records = read_records(arena, type, NULL, count, chunk, NULL);
         duckdb_destroy_data_chunk(&chunk);
         for (size_t row = 0; rc == 0 && row < count; row++)
             rc = take(context, records + row * type->bytes, err);
@@ -259,4 +262,80 @@ int query_unload(struct database *database, const char *sql, const struct bindin
         duckdb_destroy_result(&result);
     arena_destroy(arena);
     return rc;
+}
+
+struct function {
+    const struct record_type *from, *to;
+    const void *blank;
+    record_mapper *map;
+};
+
+static duckdb_logical_type struct_type(struct arena *arena, const struct record_type *type)
+{
+    static const duckdb_type plain[] = {[FIELD_TEXT] = DUCKDB_TYPE_VARCHAR,
+                                        [FIELD_INTEGER] = DUCKDB_TYPE_BIGINT,
+                                        [FIELD_REAL] = DUCKDB_TYPE_DOUBLE,
+                                        [FIELD_TRUTH] = DUCKDB_TYPE_BOOLEAN,
+                                        [FIELD_TIME] = DUCKDB_TYPE_TIMESTAMP};
+    duckdb_logical_type *members = ARENA_ARRAY(arena, duckdb_logical_type, type->field_count),
+                        whole;
+    const char **names = ARENA_ARRAY(arena, const char *, type->field_count);
+
+    for (size_t i = 0; i < type->field_count; i++) {
+        const struct field *field = &type->fields[i];
+        duckdb_logical_type item = field->items ? struct_type(arena, field->items) : NULL;
+
+        names[i] = field->name;
+        members[i] =
+            item ? duckdb_create_list_type(item) : duckdb_create_logical_type(plain[field->type]);
+        duckdb_destroy_logical_type(&item);
+    }
+    whole = duckdb_create_struct_type(members, names, type->field_count);
+    for (size_t i = 0; i < type->field_count; i++)
+        duckdb_destroy_logical_type(&members[i]);
+    return whole;
+}
+
+static void call_function(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
+{
+    const struct function *function = duckdb_scalar_function_get_extra_info(info);
+    const struct record_type *to = function->to;
+    struct arena *arena = arena_create();
+    size_t count = duckdb_data_chunk_get_size(input);
+    const char *inputs = read_records(arena, function->from, function->blank, count, NULL,
+                                      duckdb_data_chunk_get_vector(input, 0));
+    const char **rows = ARENA_ARRAY(arena, const char *, count);
+    char *outputs = arena_alloc(arena, count * to->bytes);
+
+    for (size_t row = 0; row < count; row++) {
+        rows[row] = outputs + row * to->bytes;
+        record_clear(to, outputs + row * to->bytes);
+        function->map(inputs + row * function->from->bytes, outputs + row * to->bytes);
+    }
+    for (size_t i = 0; i < to->field_count; i++)
+        write_column(arena, &to->fields[i], rows, count, duckdb_struct_vector_get_child(output, i));
+    arena_destroy(arena);
+}
+
+int function_define(struct database *database, const char *name, const struct record_type *from,
+                    const void *blank, const struct record_type *to, record_mapper *map,
+                    struct error *err)
+{
+    duckdb_logical_type parameter = struct_type(database->arena, from),
+                        result = struct_type(database->arena, to);
+    struct function *bound = ARENA_NEW(database->arena, struct function);
+    duckdb_scalar_function function = duckdb_create_scalar_function();
+    duckdb_state state;
+
+    *bound = (struct function){from, to, blank, map};
+    duckdb_scalar_function_set_name(function, name);
+    duckdb_scalar_function_add_parameter(function, parameter);
+    duckdb_scalar_function_set_return_type(function, result);
+    duckdb_scalar_function_set_extra_info(function, bound, NULL);
+    duckdb_scalar_function_set_function(function, call_function);
+    state = duckdb_register_scalar_function(database->connection, function);
+    duckdb_destroy_scalar_function(&function);
+    duckdb_destroy_logical_type(&parameter);
+    duckdb_destroy_logical_type(&result);
+    return state == DuckDBError ? error_set(err, "DuckDB refuses the function %s", name) : 0;
 }

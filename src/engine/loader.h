@@ -9,6 +9,16 @@
 int table_load(struct database *database, const char *name, const struct record_type *type,
                const void *records, size_t count, struct error *err);
 
+/* Fills in OUTPUT, which comes unknown. Called from several threads at once. */
+typedef void record_mapper(const void *input, void *output);
+
+/* Defines the SQL function NAME from one struct to another. Fields of the input that FROM does not
+ * list have the values in BLANK. TO has neither text nor lists. All that is passed must last as
+ * long as the database. */
+int function_define(struct database *database, const char *name, const struct record_type *from,
+                    const void *blank, const struct record_type *to, record_mapper *map,
+                    struct error *err);
+
 /* The record and what it points to last only for the call. */
 typedef int record_taker(void *context, const void *record, struct error *err);
 

@@ -118,6 +118,19 @@ void record_fill(const struct record_type *type, void *record, const void *other
         fill_field(field, record, other);
 }
 
+void record_take_group(const struct record_type *type, void *record, const void *other, int group)
+{
+    static const size_t bytes[] = {
+        [FIELD_TEXT] = sizeof(char *),  [FIELD_INTEGER] = sizeof(int64_t),
+        [FIELD_REAL] = sizeof(double),  [FIELD_TRUTH] = sizeof(enum truth),
+        [FIELD_TIME] = sizeof(int64_t), [FIELD_LIST] = sizeof(record_list)};
+
+    for (const struct field *field = type->fields; field < fields_end(type); field++) {
+        if (field->group == group)
+            memcpy(PLACE(char, record, field), PLACE(char, other, field), bytes[field->type]);
+    }
+}
+
 const char *field_type_sql(struct arena *arena, const struct field *field)
 {
     static const char *const sql_types[] = {

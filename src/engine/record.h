@@ -10,6 +10,7 @@ struct field {
     enum field_type type;
     size_t offset;
     const struct record_type *items; /* of a FIELD_LIST, which is a VECTOR; empty is NULL */
+    int group; /* fields that only make sense together share a number other than 0 */
 };
 
 struct record_type {
@@ -32,6 +33,10 @@ static inline const struct field *fields_end(const struct record_type *type)
     {                                                              \
 #name, FIELD_LIST, offsetof(struct record, name), &(items) \
     }
+#define GROUPED_FIELD(record, name, type, items, group)                  \
+    {                                                                    \
+#name, FIELD_##type, offsetof(struct record, name), items, group \
+    }
 #define RECORD_TYPE(record)                                                \
     {                                                                      \
         record##_fields, ARRAY_LEN(record##_fields), sizeof(struct record) \
@@ -47,6 +52,9 @@ void *record_copy(struct arena *arena, const struct record_type *type, const voi
 bool record_equal(const struct record_type *type, const void *a, const void *b);
 /* Gives each unknown field of RECORD the value in OTHER, which it then borrows. */
 void record_fill(const struct record_type *type, void *record, const void *other);
+
+/* Gives the fields of GROUP the values in OTHER, which RECORD then borrows. */
+void record_take_group(const struct record_type *type, void *record, const void *other, int group);
 
 /* "name TYPE, ..." for CREATE TABLE. */
 const char *record_columns_sql(struct arena *arena, const struct record_type *type);

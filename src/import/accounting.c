@@ -154,7 +154,7 @@ static int await_run(void *context, const void *record, struct error *err)
     int64_t *start;
 
     (void)err;
-    if (run_has_ended(run) || !known(run->job_number) ||
+    if (run_has_ended(run) || (awaited->live->feed->read_jobs && !known(run->job_number)) ||
         !text_equal(run->cluster, awaited->live->intake->options.cluster) ||
         !is_ours(awaited->live, run->scheduler, run->cluster))
         return 0;
@@ -171,10 +171,10 @@ static int find_awaited(struct awaited *awaited, struct error *err)
     const struct feed *feed = awaited->live->feed;
     struct store_writer *writer = awaited->live->intake->writer;
 
-    VECTOR_EACH (file, writer->store.files) {
+    VECTOR_EACH (file, writer->store.tables[STORE_RUNS]) {
         if (file->unfinished > 0 && (feed->read_jobs || feed->selects_by_start) &&
-            store_read_unfinished(writer->database, &writer->store, file->name, await_run, awaited,
-                                  err) < 0)
+            store_read_file(writer->database, &writer->store, STORE_RUNS, file, "end_time IS NULL",
+                            await_run, awaited, err) < 0)
             return -1;
     }
     return 0;

@@ -1,36 +1,43 @@
 #include "import/files.h"
 
 #include "base/text.h"
-#include "import/export_reader.h"
 #include "import/table_file.h"
-#include "import/unity_csv.h"
-#include "schedulers/condor/history.h"
-#include "schedulers/determined/allocations.h"
-#include "schedulers/slurm/sacct.h"
+#include "import/text_table.h"
+#include "import/unity.h"
+#include "schedulers/saved.h"
 #include "store/schema.h"
 
 #include <string.h>
 
 #define SAMPLE_BYTES ((size_t)4 * MIB)
 
-/* Each returns 1; or 0, with nothing taken from the input, if it is not of their kind; or -1.
- * Any table with a JobID could be sacct's, so that reader comes last. */
-static int (*const text_readers[])(struct input *, const struct reading *, struct run_sink *,
-                                   struct error *) = {
-    export_read_json, sacct_read_json, condor_history_read, export_read_csv,
-    allocations_read, unity_read_csv,  sacct_read,
-};
+/* Offers the input to each reader until one takes it. Returns as they do. */
+static int offer_to_readers(struct intake *intake, struct input *input,
+                            const struct reading *reading, struct error *err)
+{
+    struct run_sink *sink = &intake->sink;
+    const struct scheduler *const *each;
+    int rc = export_read_json(input, reading, sink, err);
+
+    for (each = schedulers; !rc && *each; each++)
+        rc = (*each)->feed->read_file ? (*each)->feed->read_file(input, reading, sink, err) : 0;
+    rc = rc ? rc : export_read_csv(input, reading, sink, err);
+    rc = rc ? rc : unity_read_csv(input, reading, intake->config, sink, err);
+    for (each = schedulers; !rc && *each; each++)
+        rc = (*each)->feed->read_any_table
+                 ? (*each)->feed->read_any_table(input, reading, sink, err)
+                 : 0;
+    return rc;
+}
 
 static const char *foreign_text_kind(const char *sample)
 {
     static const struct {
         const char *start, *kind;
     } kinds[] = {
-        {"JobId=", "the output of scontrol; live views read that with --from"},
-        {"NodeName=", "the output of scontrol; live views read that with --from"},
         {"<", "XML or HTML, not a job history"},
-        {"{", "JSON, but neither sacct's, HTCondor's nor muster's"},
-        {"[", "JSON, but neither sacct's, HTCondor's nor muster's"},
+        {"{", "JSON, but neither a scheduler's history nor muster's"},
+        {"[", "JSON, but neither a scheduler's history nor muster's"},
         {"#!", "a script, not a job history"},
     };
 
@@ -52,6 +59,10 @@ static int refuse(struct input *input, struct error *err)
     sample += strspn(sample, " \t\r\n");
     if (!*sample)
         return error_set(err, "it is empty");
+    if (*sample != '{' && *sample != '[' && saved_output_of(sample))
+        return error_set(
+            err, "it is a queue or nodes as %s prints them; live views read that with --from",
+            saved_output_of(sample)->title);
     if (foreign_text_kind(sample))
         return error_set(err, "it is %s", foreign_text_kind(sample));
     if (input_line(input, &line, NULL, err) < 0)
@@ -68,8 +79,6 @@ static int check_not_lookalike(const char *sample, struct error *err)
 {
     size_t length = strcspn(sample, "\n");
 
-    if (memmem(sample, length, "NODELIST(REASON)", strlen("NODELIST(REASON)")))
-        return error_set(err, "it is the output of squeue; live views read that with --from");
     if (memmem(sample, length, "STEPID", strlen("STEPID")))
         return error_set(err, "it is a job profile from EAR; 'muster plot --csv' reads that");
     return 0;
@@ -79,18 +88,16 @@ static int read_text(struct intake *intake, struct input *input, const char *sam
                      struct error *err)
 {
     struct reading reading = intake->options.reading;
+    int rc;
 
     if (check_not_lookalike(sample, err) < 0)
         return -1;
     if (!reading.times.order)
         reading.times.order = date_order_of(sample);
     intake->input = input;
-    for (size_t i = 0; i < ARRAY_LEN(text_readers); i++) {
-        int rc = text_readers[i](input, &reading, &intake->sink, err);
-
-        if (rc)
-            return rc < 0 ? -1 : 0;
-    }
+    rc = offer_to_readers(intake, input, &reading, err);
+    if (rc)
+        return rc < 0 ? -1 : 0;
     return refuse(input, err);
 }
 
@@ -170,7 +177,7 @@ static int ingest_with_nodes(struct arena *arena, const char *store_path, const 
         shapes_add_snapshot(&intake->shapes, snapshot, snapshot->cluster, now);
     if (intake_file(intake, path, err) < 0 || intake_flush(intake, err) < 0)
         return -1;
-    VECTOR_EACH (file, writer->store.files) {
+    VECTOR_EACH (file, writer->store.tables[STORE_RUNS]) {
         VECTOR_EACH (shape, intake->shapes.all) {
             if (known(file->first_time) && file->first_time < (*shape)->first_seen)
                 (*shape)->first_seen = file->first_time;

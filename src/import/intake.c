@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "model/outcome.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -145,6 +146,7 @@ static int add(struct run_sink *sink, const struct run *sent, struct error *err)
     if (intake->batch.runs.count == STORE_FILE_RUNS && start_merge(intake, err) < 0)
         return -1;
     run.cluster = run.cluster ? run.cluster : intake->options.cluster;
+    run.state = outcome_of(&run);
     run.source_id = run.source_id ? run.source_id : run.id;
     arena_reset(intake->scratch);
     shapes_name_gpus(&intake->shapes, intake->scratch, intake->tracked_gpu_types, &run);

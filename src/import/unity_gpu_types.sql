@@ -13,4 +13,12 @@ CREATE MACRO listed_types(types, gpus) AS CASE WHEN len(types) > 1 AND len(types
 CREATE MACRO present_types(types) AS
     map_from_entries([e FOR e IN map_entries(types::JSON::MAP(VARCHAR, DOUBLE)) IF e.value > 0]);
 
-CREATE MACRO first_word(types) AS nullif(regexp_extract(types, '[[:alnum:]][\w. -]*'), '');
+-- Lists and maps as text: [m40], ['\'vram23\''], ['a' 'b'], {"a100":2} or {a100=2}.
+CREATE MACRO written_items(text) AS
+    [trim(item) FOR item IN string_split(regexp_replace(replace(text, ''' ''', ','), '[][{}''"\\]', '', 'g'), ',') IF trim(item) <> ''];
+CREATE MACRO written_key(item) AS trim(regexp_extract(item, '^[^:=]*'));
+CREATE MACRO written_first_type(text) AS
+    CASE WHEN starts_with(text, '{') THEN written_key(written_items(text)[1]) ELSE written_items(text)[1] END;
+CREATE MACRO written_types(text, gpus) AS CASE WHEN NOT starts_with(text, '{') THEN listed_types(written_items(text), gpus)
+    WHEN len(written_items(text)) > 1
+    THEN [{type: written_key(entry), count: TRY_CAST(regexp_extract(entry, '[:=] *([0-9]{1,9})$', 1) AS BIGINT)} FOR entry IN written_items(text)] END;

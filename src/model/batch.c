@@ -97,3 +97,22 @@ int task_list_parse(struct arena *arena, const char *text, int64_t limit, task_l
     *tasks = found;
     return 0;
 }
+
+struct run task_as_run(const struct task_status *task)
+{
+    struct run run;
+
+    run_init(&run);
+    run.id = task->id;
+    run.state = task->state;
+    run.exit_code = task->exit_code;
+    run.start_time = task->start_time;
+    run.end_time = task->end_time;
+    run.elapsed_s =
+        known(task->start_time) ? known_sum(task->end_time, -task->start_time) : UNKNOWN;
+    run.time_limit_s = task->part->time_limit_s;
+    run.nodes = 1;
+    run.mem_bytes = task->part->mem_bytes;
+    run.mem_used_bytes = task->mem_used_bytes > 0 ? task->mem_used_bytes : UNKNOWN;
+    return run;
+}

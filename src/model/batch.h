@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/job_request.h"
+#include "model/run.h"
 
 /* Ascending. */
 typedef VECTOR(int64_t) task_list;
@@ -52,13 +53,17 @@ struct task_status {
     int64_t exit_code;
     int64_t start_time;
     int64_t end_time;
-    bool in_queue; /* the scheduler would run it, or is running it */
+    int64_t mem_used_bytes; /* its peak, if the scheduler said so as it ended it; else 0 */
+    bool in_queue;          /* the scheduler would run it, or is running it */
     const struct batch_part *part;
     size_t position; /* among the part's tasks */
 };
 
 #define TASK_STATUS_NONE \
     ((struct task_status){.exit_code = UNKNOWN, .start_time = UNKNOWN, .end_time = UNKNOWN})
+
+/* What is known of a task that was sent, as a record of the history. */
+struct run task_as_run(const struct task_status *task);
 
 /* "FOLDER/7.out" for the ending "out". */
 const char *batch_task_path(struct arena *arena, const struct batch *batch, int64_t task,

@@ -77,6 +77,17 @@ text_list job_state_words(struct arena *arena)
     return words;
 }
 
+struct reason job_reason(const struct job *job)
+{
+    struct reason reason =
+        job->typed_reason ? *job->typed_reason : (struct reason){.cause = CAUSE_UNSTATED};
+
+    if (!text_equal(job->state, "PENDING") &&
+        text_in_list("REQUEUE_HOLD,RESV_DEL_HOLD,SPECIAL_EXIT", job->state))
+        reason.cause = CAUSE_HELD;
+    return reason;
+}
+
 void job_set_gpus(struct arena *arena, struct job *job, int64_t total, gpu_set types)
 {
     job->gpu_types = types;

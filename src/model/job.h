@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/gpu.h"
+#include "model/reason.h"
 
 enum job_phase {
     JOB_UNCLEAR, /* a state word that we do not know: left out of the totals, with a note */
@@ -19,9 +20,10 @@ struct job {
     const char *partition; /* a comma list while it waits */
     const char *qos;
     const char *name;
-    const char *kind;  /* batch, interactive, or the scheduler's type of task */
-    const char *state; /* Slurm's upper-case word */
-    const char *reason;
+    const char *kind;                  /* batch, interactive, or the scheduler's type of task */
+    const char *state;                 /* Slurm's upper-case word */
+    const char *reason;                /* why it waits, in the scheduler's words */
+    const struct reason *typed_reason; /* what those mean; read it with job_reason() */
     const char *node_list;
     const char *reservation;
     const char *dependency;
@@ -60,6 +62,8 @@ enum job_phase job_state_phase(const char *state);
 /* The full word for a state in any case, or for Slurm's short code. NULL if it is neither. */
 const char *job_state_word(const char *text);
 text_list job_state_words(struct arena *arena);
+/* CAUSE_UNSTATED if the scheduler gives none. */
+struct reason job_reason(const struct job *job);
 /* Sets the total, and counts what TYPES leaves over under the unknown type. */
 void job_set_gpus(struct arena *arena, struct job *job, int64_t total, gpu_set types);
 /* How many tasks an id stands for: 9 for 111_[2-10%3], 1 for a plain id. */

@@ -39,6 +39,9 @@ void run_init(struct run *run)
         .gpu_peak_pct = NAN,
         .gpu_mem_used_bytes = UNKNOWN,
         .energy_j = NAN,
+        .cpu_cover_pct = NAN,
+        .mem_cover_pct = NAN,
+        .gpu_cover_pct = NAN,
     };
 }
 

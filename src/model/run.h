@@ -85,16 +85,21 @@ struct run {
     int64_t mig_slices;
     int64_t gpu_mem_bytes; /* of all its GPUs, if the source says; else the catalogue decides */
 
-    /* Used. Each source is a short lower-case name, such as "sacct" or "jobstats". */
+    /* Used. Each kind of figure has its source, a short name that measure/sources.h ranks, and its
+     * cover: the share of the job's nodes, or GPUs, that the source saw. A cover of NAN means that
+     * the source does not say. */
     double cpu_time_s;
     const char *cpu_source;
+    double cpu_cover_pct;
     int64_t mem_used_bytes; /* peak */
     enum truth mem_estimated;
     const char *mem_source;
+    double mem_cover_pct;
     double gpu_util_pct;        /* mean over time and GPUs */
-    double gpu_peak_pct;        /* a peak, per GPU: tells "never used", but is no average */
     int64_t gpu_mem_used_bytes; /* peak, summed over its GPUs */
     const char *gpu_source;
+    double gpu_cover_pct;
+    double gpu_peak_pct; /* the scheduler's peak, per GPU: tells "never used", but is no average */
     double energy_j;
 
     VECTOR(struct node_use) node_use;

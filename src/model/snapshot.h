@@ -15,6 +15,7 @@ enum snapshot_part {
     SNAPSHOT_QOS = 1 << 4,
     SNAPSHOT_ASSOCIATIONS = 1 << 5,
 
+    SNAPSHOT_MATCHING = 1 << 6, /* costly, and so no part of ALL: see request/matching.h */
     SNAPSHOT_LIVE = SNAPSHOT_JOBS | SNAPSHOT_NODES | SNAPSHOT_RESERVATIONS,
     SNAPSHOT_ALL = SNAPSHOT_LIVE | SNAPSHOT_PARTITIONS | SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS,
 };
@@ -31,6 +32,7 @@ struct snapshot {
     VECTOR(struct node) nodes;
     VECTOR(struct reservation) reservations;
     struct policy policy;
+    const struct matching *matching; /* NULL unless it was asked for */
 
     text_list notes;    /* what is missing or uncertain, as whole sentences */
     text_list commands; /* the calls that were made */

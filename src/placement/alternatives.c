@@ -52,9 +52,10 @@ static bool fills_gap(const struct search *search, const struct alternative *alt
 /* Whether it gets round a limit whose figures we lack: only by leaving its QoS or account. */
 static bool leaves_limit(const struct job *before, const struct job *after)
 {
-    if (text_starts(before->reason, "Assoc"))
+    if (job_reason(before).detail == REASON_ACCOUNT_LIMIT)
         return !text_equal(before->account, after->account);
-    return !text_starts(before->reason, "JobArray") && !text_equal(before->qos, after->qos);
+    return job_reason(before).detail != REASON_ARRAY_THROTTLE &&
+           !text_equal(before->qos, after->qos);
 }
 
 static bool is_sooner(const struct search *search, const struct alternative *alternative)

@@ -336,6 +336,26 @@ bool cap_blocks_for_good(const struct cap *cap)
     return cap->asked > cap->most;
 }
 
+int caps_fill_standing(struct caps *caps, struct job *job, struct error *err)
+{
+    standing_list standings = caps_standings(caps, job->user);
+
+    VECTOR_EACH (standing, standings) {
+        if ((job->account && !text_equal(job->account, standing->account)) ||
+            (job->qos && standing->qos && !text_equal(job->qos, standing->qos)))
+            continue;
+        job->account = standing->account;
+        job->qos = job->qos ? job->qos : standing->qos;
+        return 0;
+    }
+    if (!standings.count || caps->snapshot->policy.limits_are_ignored)
+        return 0;
+    return error_usage(
+        err, "%s cannot submit with%s%s%s%s; 'muster status' lists their accounts and QoS",
+        job->user, job->account ? " account " : "", job->account ? job->account : "",
+        job->qos ? " QoS " : "", job->qos ? job->qos : "");
+}
+
 const char *cap_amount_text(struct arena *arena, const struct cap *cap, int64_t amount)
 {
     static const char *const nouns[RESOURCE_COUNT] = {

@@ -2,20 +2,7 @@
 #pragma once
 
 #include "model/filter.h"
-
-enum resource {
-    RESOURCE_NODES,
-    RESOURCE_GPUS,
-    RESOURCE_CPUS,
-    RESOURCE_MEMORY,
-    RESOURCE_JOBS,
-    RESOURCE_SUBMITTED,
-    RESOURCE_TIME,
-    RESOURCE_COUNT,
-};
-
-/* Whose use counts towards a cap. */
-enum cap_scope { CAP_GROUP, CAP_USER, CAP_ACCOUNT, CAP_JOB, CAP_SCOPE_COUNT };
+#include "model/reason.h"
 
 struct cap {
     const struct qos *qos; /* that sets it; or else: */
@@ -49,6 +36,10 @@ const cap_list *caps_on(struct caps *caps, const struct job *job);
 
 /* The default first. Empty if the associations are not known, or the user has none. */
 standing_list caps_standings(struct caps *caps, const char *user);
+
+/* Gives a job that is not yet submitted its owner's account and QoS, where it names none. Fails if
+ * those that it names are not theirs. */
+int caps_fill_standing(struct caps *caps, struct job *job, struct error *err);
 
 /* Whether the job would pass the cap as things stand, and whether it would even on its own. */
 bool cap_blocks(const struct cap *cap);

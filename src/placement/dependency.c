@@ -1,7 +1,7 @@
 #include "placement/dependency.h"
 
 #include "base/text.h"
-#include "model/cause.h"
+#include "model/reason.h"
 
 #include <string.h>
 
@@ -120,11 +120,11 @@ static void begin_visit(struct dependencies *dependencies, const struct job *job
 
     *visit = (struct visit){job, .chain = {.root = job}};
     *visit_of(dependencies, job) = *VECTOR_PUSH(dependencies->arena, dependencies->path) = visit;
-    if (job->phase == JOB_WAITING && cause_stated(job) == CAUSE_DEPENDENCY)
+    if (job->phase == JOB_WAITING && job_reason(job).cause == CAUSE_DEPENDENCY)
         conditions = conditions_of(dependencies->arena, job);
     VECTOR_EACH (condition, conditions)
         failed += condition->failed;
-    visit->chain.never = text_equal(job->reason, "DependencyNeverSatisfied") ||
+    visit->chain.never = job_reason(job).detail == REASON_NEVER_SATISFIED ||
                          (failed && (!any_is_enough(job) || failed == conditions.count));
     VECTOR_EACH (condition, conditions) {
         if (!visit->chain.never && !condition->failed)

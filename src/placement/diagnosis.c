@@ -122,17 +122,10 @@ static void fit_ever(struct diagnoser *diagnoser, enum cause stated, struct diag
     }
 }
 
-/* Slurm's reasons spell out owner, scope and resource: QOSMaxGRESPerUser, AssocGrpNodeLimit. */
-static bool is_named(const struct cap *cap, const char *reason)
+static bool is_named(const struct cap *cap, struct reason reason)
 {
-    static const char *const resources[RESOURCE_COUNT] = {"Node", "GRES",   "Cpu",         "Mem",
-                                                          "Jobs", "Submit", "WallDuration"};
-    static const char *const scopes[CAP_SCOPE_COUNT] = {"Grp", "PerUser", "PerAccount", "PerJob"};
-    const char *scope = cap->association && cap->scope == CAP_USER ? "Max" : scopes[cap->scope];
-
-    return reason && text_starts(reason, "Assoc") == (cap->association != NULL) &&
-           strstr(reason, scope) && strcasestr(reason, resources[cap->resource]) &&
-           !strcasestr(reason, "Minutes") && !strstr(reason, "RunMin");
+    return reason.detail == (cap->association ? REASON_ACCOUNT_LIMIT : REASON_QOS_LIMIT) &&
+           reason.scopes & 1U << cap->scope && reason.resources & 1U << cap->resource;
 }
 
 static void find_cap(struct diagnoser *diagnoser, enum cause stated, struct diagnosis *diagnosis)
@@ -141,10 +134,11 @@ static void find_cap(struct diagnoser *diagnoser, enum cause stated, struct diag
     int best = 0;
 
     VECTOR_EACH (cap, *caps) {
-        bool named = stated == CAUSE_LIMIT && is_named(cap, diagnosis->request.reason);
+        bool named = stated == CAUSE_LIMIT && is_named(cap, job_reason(&diagnosis->request));
         bool blocks = stated == CAUSE_UNSTATED ? is_in_way(diagnoser, cap, &diagnosis->request)
                                                : cap_blocks(cap);
-        int weight = 4 * cap_blocks_for_good(cap) + 2 * named + blocks;
+        int weight = 4 * cap_blocks_for_good(cap) +
+                     2 * (named || (blocks && cap->resource == RESOURCE_SUBMITTED)) + blocks;
 
         /* Beside a limit that we do not model, a full cap is not what the scheduler means. */
         if (weight > best && (stated != CAUSE_LIMIT || weight > 1)) {
@@ -179,8 +173,7 @@ static enum cause settle_cause(struct diagnoser *diagnoser, enum cause stated,
 {
     const struct job *request = &diagnosis->request;
 
-    /* Slurm also says this when it is only that too many of the nodes are down. */
-    if (text_equal(request->reason, "PartitionNodeLimit") &&
+    if (job_reason(request).detail == REASON_NODE_COUNT &&
         diagnoser_fit_now(diagnoser, request).misfit == MISFIT_OUT_OF_SERVICE)
         return CAUSE_HARDWARE;
     if (stated != CAUSE_HARDWARE && stated != CAUSE_PRIORITY && stated != CAUSE_UNSTATED)
@@ -205,7 +198,7 @@ static enum cause settle_cause(struct diagnoser *diagnoser, enum cause stated,
 struct diagnosis diagnose(struct diagnoser *diagnoser, const struct job *job)
 {
     struct diagnosis diagnosis = {.request = *job};
-    enum cause stated = cause_stated(job);
+    enum cause stated = job_reason(job).cause;
 
     if (diagnoser->unmet.count)
         diagnosis.unmet = map_get(&diagnoser->unmet, diagnoser_kind(diagnoser->arena, job));

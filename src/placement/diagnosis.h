@@ -1,7 +1,7 @@
 /* Why a job waits: the scheduler's reason, checked against the nodes and the caps. */
 #pragma once
 
-#include "model/cause.h"
+#include "model/reason.h"
 #include "placement/caps.h"
 #include "placement/fit.h"
 

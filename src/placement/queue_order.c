@@ -1,7 +1,7 @@
 #include "placement/queue_order.h"
 
 #include "base/text.h"
-#include "model/cause.h"
+#include "model/reason.h"
 
 #include <stdio.h>
 #include <sys/param.h>
@@ -40,7 +40,7 @@ struct queue_order *queue_order_create(struct arena *arena, const struct snapsho
     order->arena = arena;
     order->snapshot = snapshot;
     VECTOR_EACH (job, snapshot->jobs) {
-        enum cause cause = job->phase == JOB_WAITING ? cause_stated(job) : CAUSE_OTHER;
+        enum cause cause = job->phase == JOB_WAITING ? job_reason(job).cause : CAUSE_OTHER;
 
         if (cause == CAUSE_HARDWARE || cause == CAUSE_PRIORITY || cause == CAUSE_UNSTATED)
             *VECTOR_PUSH(arena, order->contenders) = job;

@@ -3,7 +3,9 @@
 #include "base/asset.h"
 #include "base/buffer.h"
 #include "engine/result.h"
+#include "measure/gpu_touch.h"
 #include "query/gpu_function.h"
+#include "query/run_function.h"
 #include "store/schema.h"
 #include "store/shapes.h"
 
@@ -80,15 +82,29 @@ int history_table(struct history *history, const char *sql_path, const struct bi
                          err);
 }
 
+struct touch {
+    enum truth touched;
+};
+
+static const struct field touch_fields[] = {FIELD(touch, touched, TRUTH)};
+static const struct record_type touch_type = RECORD_TYPE(touch);
+
+static void find_touch(const void *run, void *touch)
+{
+    ((struct touch *)touch)->touched = gpus_touched(run);
+}
+
 int history_prepare(struct history *history, const struct config *config, struct error *err)
 {
     history->config = config;
     history->definitions = definitions_create(history->database);
     definitions_add(history->definitions, "query/macros.sql");
     definitions_add(history->definitions, "query/views.sql");
-    if (gpu_function_register(history->database, config, err) < 0)
+    if (gpu_function_register(history->database, config, err) < 0 ||
+        run_function_define(history->database, "gpu_touch", GPU_TOUCH_COLUMNS, &touch_type,
+                            find_touch, err) < 0)
         return -1;
-    if (!history->store || history->store->files.count)
+    if (!history->store || history->store->tables[STORE_RUNS].count)
         return 0;
     if (table_load(history->database, "incoming", &run_type, NULL, 0, err) < 0)
         return -1;
@@ -116,33 +132,44 @@ static text_list files_within(const struct history *history, struct window windo
     const struct store *store = history->store;
     text_list names = {0};
 
-    VECTOR_EACH (file, store->files) {
+    VECTOR_EACH (file, store->tables[STORE_RUNS]) {
         if ((!known(window.since) || file->last_time >= window.since) &&
             (!known(window.until) || known_or(file->first_time, window.until) < window.until) &&
             has_wanted_job(history, file))
             *VECTOR_PUSH(arena, names) = file->name;
     }
     if (!names.count)
-        *VECTOR_PUSH(arena, names) = store->files.items[0].name;
+        *VECTOR_PUSH(arena, names) = store->tables[STORE_RUNS].items[0].name;
     VECTOR_EACH (name, names)
         *name = database_file_pattern(arena, store_file_path(arena, store, *name));
     return names;
 }
 
+/* Defines all the runs, and those in the files that reach into the window. */
 static int select_files(struct history *history, struct error *err)
 {
     text_list all = files_within(history, (struct window){UNKNOWN, UNKNOWN});
     text_list near = files_within(history, history->window);
+    struct arena *arena = history->database->arena;
+    bool is_current = store_is_current(history->store, STORE_RUNS);
 
-    return history_fill(history, "query/source_store.sql",
-                        BINDINGS(BIND_LIST("all_files", &all), BIND_LIST("window_files", &near)),
-                        NULL, err);
+    return database_run(
+        history->database,
+        arena_printf(
+            arena,
+            "SET VARIABLE all_files = $all_files; SET VARIABLE window_files = $window_files;"
+            "CREATE OR REPLACE MACRO source_runs() AS TABLE %s;"
+            "CREATE OR REPLACE MACRO window_source_runs() AS TABLE %s",
+            store_rows_sql(arena, STORE_RUNS, "getvariable('all_files')", is_current),
+            store_rows_sql(arena, STORE_RUNS, "getvariable('window_files')", is_current)),
+        BINDINGS(BIND_LIST("all_files", &all), BIND_LIST("window_files", &near)), err);
 }
 
 int history_narrow_to_jobs(struct history *history, const text_list *numbers, struct error *err)
 {
     history->job_numbers = numbers;
-    return history->store && history->store->files.count ? select_files(history, err) : 0;
+    return history->store && history->store->tables[STORE_RUNS].count ? select_files(history, err)
+                                                                      : 0;
 }
 
 static void add_path(struct arena *arena, text_list *paths, const char *path)
@@ -159,10 +186,10 @@ text_list history_paths(const struct history *history)
 
     if (history->file)
         add_path(arena, &paths, history->file);
-    if (store && store->shapes_file)
-        add_path(arena, &paths, store_file_path(arena, store, store->shapes_file));
-    for (size_t i = 0; store && i < store->files.count; i++)
-        add_path(arena, &paths, store_file_path(arena, store, store->files.items[i].name));
+    for (enum store_table table = 0; store && table < STORE_TABLES; table++) {
+        VECTOR_EACH (file, store->tables[table])
+            add_path(arena, &paths, store_file_path(arena, store, file->name));
+    }
     return paths;
 }
 
@@ -199,7 +226,8 @@ int history_select(struct history *history, struct error *err)
     const struct scope *scope = history->scope;
     const text_list no_accounts = {0};
 
-    if (history->store && history->store->files.count && select_files(history, err) < 0)
+    if (history->store && history->store->tables[STORE_RUNS].count &&
+        select_files(history, err) < 0)
         return -1;
     definitions_choose(history->definitions, selection_parts(history));
     return database_run(

@@ -30,9 +30,9 @@ struct history {
     struct definitions *definitions;
 
     const struct config *config;
-    struct shapes *shapes; /* NULL until they are needed */
-    bool has_shapes_table;
-    const text_list *job_numbers; /* NULL for any */
+    struct shapes *shapes;                 /* NULL until they are needed */
+    bool has_shapes_table, has_assessment; /* made when first needed */
+    const text_list *job_numbers;          /* NULL for any */
 };
 
 /* Sets up the views for a history whose fields are filled in. Call it again after a change. */

@@ -33,7 +33,7 @@ CREATE OR REPLACE MACRO derived_runs(source) AS TABLE
                100 * mem_used_bytes::DOUBLE / nullif(mem_bytes, 0) AS mem_pct,
                gpu_util_pct AS gpu_pct,
                -- NULL if nothing was measured.
-               greatest(gpu_mem_used_bytes > 0, gpu_util_pct > 0, gpu_peak_pct > 0) AS gpu_touched
+               gpu_touch(struct_pack(gpu_mem_used_bytes, gpu_util_pct, gpu_peak_pct)).touched AS gpu_touched
         FROM query_table(source)
         WHERE selected('sees_all') OR "user" = selected('viewer')
               OR list_contains(selected('viewer_accounts'), account));

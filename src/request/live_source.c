@@ -2,15 +2,17 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "demo/demo.h"
+#include "request/matching.h"
 #include "schedulers/capture.h"
 #include "schedulers/saved.h"
 
-#define SCHEDULER_PARAMS                                                                         \
-    {"scheduler", PARAM_CHOICE, .choices = "slurm,spur,condor,determined", .flags = PARAM_LOCAL, \
-     .help = "the scheduler to ask; otherwise it is detected"},                                  \
-    {                                                                                            \
-        "master", PARAM_TEXT, "URL", .flags = PARAM_LOCAL,                                       \
-                                     .help = "the address of Determined's master"                \
+#define SCHEDULER_PARAMS                                                          \
+    {"scheduler", PARAM_CHOICE, .choices = SCHEDULER_NAMES, .flags = PARAM_LOCAL, \
+     .help = "the scheduler to ask; otherwise it is detected"},                   \
+    {                                                                             \
+        "master", PARAM_TEXT, "URL", .flags = PARAM_LOCAL,                        \
+                                     .help = "the address of Determined's master" \
     }
 
 const struct param_group scheduler_params = {"Scheduler",
@@ -66,7 +68,7 @@ int request_scheduler(struct request *request, struct runner *runner,
     runner->caller = request->caller;
     if (request->demo_capture) {
         runner->replay_dir = request->demo_capture;
-        return scheduler_find(runner, "slurm", scheduler, err);
+        return scheduler_find(runner, DEMO_SCHEDULER, scheduler, err);
     }
     if (folder)
         return replay_capture(request, folder, runner, scheduler, err);
@@ -142,6 +144,13 @@ int request_snapshot(struct request *request, struct document *doc, unsigned wan
     *snapshot = request->snapshot ? request->snapshot : fresh;
     if (!request->snapshot && read_snapshot(request, wanted, fresh, err) < 0)
         return -1;
+    if (!request->snapshot && (wanted & SNAPSHOT_MATCHING) && queue_helper_of(fresh)->analyse) {
+        struct matching *matching = ARENA_NEW(request->arena, struct matching);
+        job_list jobs = filter_jobs(request->arena, &(struct filter){0}, fresh);
+
+        *matching = matching_read(request, fresh, &jobs);
+        fresh->matching = matching;
+    }
     if (needed & ~(*snapshot)->parts)
         return refuse_lack(request, *snapshot, needed & ~(*snapshot)->parts, err);
     if (!doc)

@@ -3,17 +3,21 @@
 
 #include "placement/diagnosis.h"
 #include "request/command.h"
-#include "schedulers/adviser.h"
+#include "schedulers/queue_helper.h"
 
 /* Jobs of one owner that ask for the same share an analysis. */
 struct matching {
     struct map analyses; /* by diagnoser_kind() */
-    text_list commands;  /* the calls that were made */
+    text_list notes;
+    text_list commands; /* the calls that were made */
 };
 
-/* Analyses the first few kinds among the waiting JOBS, and tells the diagnoser of those that no
- * machine could run. A failure becomes a note. Nothing is asked if the request brings a snapshot.
- */
+/* Analyses the first few kinds among the waiting JOBS. A failure becomes a note. A front end that
+ * shares one snapshot among many requests does this once, by asking for SNAPSHOT_MATCHING. */
+struct matching matching_read(struct request *request, const struct snapshot *snapshot,
+                              const job_list *jobs);
+/* The snapshot's matching, or else a new one. Tells the diagnoser of the JOBS that no machine could
+ * run. */
 struct matching matching_take(struct request *request, struct document *doc,
                               struct diagnoser *diagnoser, const job_list *jobs);
 /* NULL if the job has none. */

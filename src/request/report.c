@@ -12,8 +12,8 @@ static bool holds_whole_file(const struct history *history)
 {
     if (!history->store || history->scope)
         return false;
-    VECTOR_EACH (file, history->store->files) {
-        if (known(file->first_time) && file->runs && file->first_time >= history->window.since &&
+    VECTOR_EACH (file, history->store->tables[STORE_RUNS]) {
+        if (known(file->first_time) && file->rows && file->first_time >= history->window.since &&
             file->last_time < history->window.until)
             return true;
     }

@@ -27,8 +27,6 @@ struct examiner {
                           const struct snapshot *snapshot, struct error *err);
 };
 
-extern const struct examiner slurm_examiner, spur_examiner, condor_examiner, determined_examiner;
-
 void checkup_add(struct checkup *checkup, const char *check, enum verdict verdict,
                  const char *detail, const char *remedy);
 /* Adds "ok" with IF_SO, or "missing" with IF_NOT and the remedy. */

@@ -24,7 +24,8 @@ static int read_rows(const struct csv_layout *layout, struct csv *csv, struct cs
             rc = sink->reject(sink, csv->line, csv->record, csv->fault, err);
         else if (layout->read(row, &run, &cause) < 0)
             rc = run_sink_refuse(sink, csv->line, csv->record, &cause, err);
-        else if (!run.id || !strpbrk(run.id, "0123456789")) /* as in a row of totals */
+        else if (!run.id || (!strpbrk(run.id, "0123456789") &&
+                             !known(run_first_time(&run)))) /* as in a row of totals */
             rc = sink->reject(sink, csv->line, csv->record, "it has no job id", err);
         else
             rc = sink->add(sink, &run, err);

@@ -22,6 +22,10 @@ struct feed_session {
     const char *tracked_gpu_types; /* the comma list of those that records name, or NULL */
 };
 
+/* Returns 1; or 0, with nothing taken from the input, if it is not of the reader's kind; or -1. */
+typedef int history_reader(struct input *input, const struct reading *reading,
+                           struct run_sink *sink, struct error *err);
+
 struct feed {
     const char *scheduler;
     const char *source; /* for people: "sacct" */
@@ -36,5 +40,15 @@ struct feed {
     /* Sends the runs of jobs by their plain numbers. NULL if it cannot be asked so. */
     int (*read_jobs)(struct feed_session *session, const text_list *numbers, struct run_sink *sink,
                      struct error *err);
-    bool selects_by_start; /* a span gives only the runs that start in it */
+    history_reader *read_file; /* of a saved history; may be NULL */
+    history_reader *
+        read_any_table; /* for what no other reader takes, as any table with a JobID; may be NULL */
+    const char *layouts; /* a comma list of other programs' layouts whose jobs are this scheduler's,
+                            or NULL */
+    const char *use_source;     /* what its runs give as the source of their use, or NULL */
+    bool loses_killed_cpu_time; /* its CPU time holds only for a job that ended by itself */
+    bool selects_by_start;      /* a span gives only the runs that start in it */
 };
+
+/* NULL if there is none. */
+const struct scheduler *scheduler_of_layout(const char *layout);

@@ -2,67 +2,13 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "schedulers/slurm/values.h"
 
 #include <ctype.h>
 #include <string.h>
 
-/* The first row that has the field, and whose labels are NULL or have the call's, counts. */
-static const struct {
-    const char *labels;
-    enum field_kind kind;
-    const char *fields;
-} rules[] = {
-    {"qos", FIELD_QOS, "Name"},
-    {"slots,schedds", FIELD_PLAIN, "Name"},
-    {"pools", FIELD_MIXED, "name"},
-    {"sinfo,nodes", FIELD_TEXT, "Reason"},
-    {NULL, FIELD_JOB_NAME, "Name,name,JobName,JobBatchName,Cmd"},
-    {NULL, FIELD_TEXT, "HoldReason,DrainReason,Comment,WorkDir,Command,SubmitLine,StdOut,StdErr"},
-    {NULL, FIELD_USER, "User,Users,UserName,UserId,username,Owner,RemoteOwner"},
-    {NULL, FIELD_ACCOUNT,
-     "Account,Accounts,AllowAccounts,DenyAccounts,Parent,ParentName,DefaultAccount,Default Acct,"
-     "AcctGroup"},
-    {NULL, FIELD_QOS, "QOS,QoS,AllowQos,DenyQos,DefaultQOS,Def QOS"},
-    {NULL, FIELD_RESERVATION, "Reservation,ReservationName,ActiveReservation"},
-    {NULL, FIELD_CLUSTER, "Cluster,ClusterName,clusterName,CollectorHost"},
-    {NULL, FIELD_GROUP_AND_USER, "AccountingGroup"},
-    {NULL, FIELD_MIXED,
-     "Partition,Partitions,PartitionName,resourcePool,resourcePools,Reason,Preempt,Requirements,"
-     "RequireGPUs,LastRejMatchReason,error"},
-    /* Slurm and Spur: jobs, nodes, limits and settings. */
-    {NULL, FIELD_PLAIN,
-     "JobID,JobId,JobArrayID,ArrayJobId,ArrayTaskId,HetJobID,HetJobOffset,State,JobState,BatchFlag,"
-     "OverSubscribe,Exclusive,NumNodes,NumCPUs,NumTasks,CPUs/Task,NodeList,Nodes,ReqNodes,"
-     "ReqNodeList,tres-alloc,tres-per-job,tres-per-node,tres-per-task,tres-per-socket,TresPerJob,"
-     "TresPerNode,TresPerTask,ReqGPUs,ReqTRES,AllocTRES,JOB_GRES,GRES,SubmitTime,StartTime,EndTime,"
-     "RunTime,TimeLimit,Priority,PriorityLong,Prio,Dependency,Feature,Features,ExitCode"},
-    {NULL, FIELD_PLAIN,
-     "NodeName,Available,StateComplete,CPUsState,Memory,AllocMem,RealMemory,Gres,GresUsed,CPUTot,"
-     "CPUAlloc,CpuLoad"},
-    {NULL, FIELD_PLAIN,
-     "Default,Flags,PreemptMode,MaxNodes,MaxTime,MaxWall,MaxTRES,MaxJobs,MaxSubmit,GrpTRES,GrpJobs,"
-     "GrpSubmit,GrpSubmitJobs,MaxTRESPU,MaxJobsPU,MaxSubmitPU,MaxTRESPA,MaxJobsPA,MaxSubmitPA"},
-    {NULL, FIELD_PLAIN,
-     "SLURM_VERSION,AccountingStorageEnforce,AccountingStorageTRES,AccountingStorageType,"
-     "AcctGatherEnergyType,JobAcctGatherType,MaxArraySize,PreemptType,PriorityType,PrivateData,"
-     "SchedulerType,SelectType,SelectTypeParameters"},
-    /* HTCondor and Determined, whose numbers are all kept. */
-    {NULL, FIELD_PLAIN,
-     "Machine,SlotType,Activity,AssignedGPUs,Id,GlobalJobId,RemoteHost,RemoteHosts,CondorVersion,"
-     "RequestCpus,RequestMemory,RequestGPUs"},
-    {NULL, FIELD_PLAIN,
-     "id,jobId,entityId,taskId,type,state,slotType,brand,submissionTime,registeredTime,version"},
-};
-
-enum field_kind field_kind_of(const char *label, const char *field)
+static bool is_blank(const struct pseudonyms *pseudonyms, const char *value)
 {
-    for (size_t i = 0; i < ARRAY_LEN(rules); i++) {
-        if ((!rules[i].labels || text_in_list(rules[i].labels, label)) &&
-            text_in_list(rules[i].fields, field))
-            return rules[i].kind;
-    }
-    return text_ends(field, "DeviceName") ? FIELD_PLAIN : FIELD_SECRET;
+    return !*value || (pseudonyms->anonymizer->text_of && !pseudonyms->anonymizer->text_of(value));
 }
 
 static const char *one_name(struct pseudonyms *pseudonyms, enum field_kind kind, const char *name)
@@ -75,7 +21,8 @@ static const char *one_name(struct pseudonyms *pseudonyms, enum field_kind kind,
     struct map *map = kind == FIELD_JOB_NAME ? &pseudonyms->job_names : &pseudonyms->names;
     void **place;
 
-    if (!slurm_text(name) || text_in_list("root,normal,ALL", name))
+    if (is_blank(pseudonyms, name) || text_equal(name, "root") ||
+        text_in_list(pseudonyms->anonymizer->common_names, name))
         return name;
     place = map_place(pseudonyms->arena, map, name);
     if (!*place)
@@ -144,13 +91,14 @@ const char *pseudonym_of(struct pseudonyms *pseudonyms, enum field_kind kind, co
 {
     switch (kind) {
     case FIELD_SECRET:
+    case FIELD_SECRET_NUMBER:
         return "";
     case FIELD_PLAIN:
         return value;
     case FIELD_MIXED:
         return without_known_names(pseudonyms, value);
     case FIELD_TEXT:
-        return slurm_text(value) ? "withheld" : value;
+        return is_blank(pseudonyms, value) ? value : "withheld";
     case FIELD_GROUP_AND_USER:
         return group_and_user(pseudonyms, value);
     case FIELD_JOB_NAME:

@@ -5,7 +5,8 @@
 #include "base/map.h"
 
 enum field_kind {
-    FIELD_SECRET, /* dropped, as is every field that is not listed */
+    FIELD_SECRET,        /* dropped, as is every field that is not listed */
+    FIELD_SECRET_NUMBER, /* in JSON, where other numbers are kept */
     FIELD_PLAIN,
     FIELD_MIXED, /* kept, but for the words in it that are known as names */
     FIELD_TEXT,  /* what a person wrote */
@@ -20,14 +21,30 @@ enum field_kind {
     FIELD_KINDS,
 };
 
-/* All zeros but the arena is a fresh one. */
+/* The first rule that has the field, and whose labels are NULL or have the call's, counts. */
+struct field_rule {
+    const char *labels;
+    enum field_kind kind;
+    const char *fields; /* a comma list, or "*" and the ending of their names */
+};
+
+struct rewrite;
+
+/* How one scheduler's output is anonymized. */
+struct anonymizer {
+    void (*rewrite)(struct rewrite *rewrite);
+    const struct field_rule *rules; /* end in {0} */
+    const char *common_names;       /* a comma list of those that every site has, or NULL */
+    const char *(*text_of)(const char *value); /* NULL for its words for "no value"; may be NULL */
+};
+
+/* All zeros but the first two members is a fresh one. */
 struct pseudonyms {
     struct arena *arena;
+    const struct anonymizer *anonymizer;
     struct map names, job_names;
     int counts[FIELD_KINDS];
 };
 
-/* LABEL is that of the call, since a field such as Name means different things. */
-enum field_kind field_kind_of(const char *label, const char *field);
 /* Never NULL. A secret gives "". */
 const char *pseudonym_of(struct pseudonyms *pseudonyms, enum field_kind kind, const char *value);

@@ -4,19 +4,12 @@
 #include "base/file.h"
 #include "base/input.h"
 #include "base/text.h"
-#include "schedulers/condor/condor.h"
-#include "schedulers/slurm/saved.h"
-#include "schedulers/spur/spur.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 #define MOST_BYTES ((size_t)2 << 30)
 enum { MOST_LINES_BEFORE = 5, SNIFFED_BYTES = 512 };
-
-/* Spur's text comes first, as Slurm's reader takes all that looks like its own. */
-static const struct saved_reader *const readers[] = {&spur_saved_reader, &slurm_saved_reader,
-                                                     &condor_saved_reader};
 
 const char *saved_paths(struct arena *arena, const saved_files *files)
 {
@@ -75,30 +68,33 @@ static int read_text(struct input *input, struct buffer *text, struct error *err
     return -1;
 }
 
-static const struct saved_reader *reader_named(const char *scheduler)
+/* An imitator has the last word, as the original's reader takes all that looks like its own. */
+const struct scheduler *saved_output_of(const char *text)
 {
-    for (size_t i = 0; i < ARRAY_LEN(readers); i++) {
-        if (text_equal(readers[i]->scheduler->name, scheduler))
-            return readers[i];
+    const struct scheduler *found = NULL;
+
+    for (const struct scheduler *const *each = schedulers; *each; each++) {
+        if ((!found || (*each)->imitates == found) && (*each)->saved_reader &&
+            (*each)->saved_reader->recognises(text))
+            found = *each;
     }
-    return NULL;
+    return found;
 }
 
 /* Blanks what people paste above the output, such as the command itself; lines keep their numbers.
  */
-static const struct saved_reader *recognise(struct saved_file *file)
+static const struct scheduler *recognise(struct saved_file *file)
 {
     char *at = file->text;
 
     for (int tries = 0; tries <= MOST_LINES_BEFORE && *at; tries++, at += strcspn(at, "\n")) {
-        at += strspn(at, " \t\n");
-        for (size_t i = 0; i < ARRAY_LEN(readers); i++) {
-            if (!readers[i]->recognises(at))
-                continue;
-            for (char *c = file->text; c < at; c++)
-                *c = *c == '\n' ? '\n' : ' ';
-            return readers[i];
-        }
+        const struct scheduler *scheduler = saved_output_of(at += strspn(at, " \t\n"));
+
+        if (!scheduler)
+            continue;
+        for (char *c = file->text; c < at; c++)
+            *c = *c == '\n' ? '\n' : ' ';
+        return scheduler;
     }
     return NULL;
 }
@@ -147,27 +143,16 @@ static int load_path(struct arena *arena, const char *path, saved_files *files, 
     return 0;
 }
 
-/* A record of Spur's that is cut short is taken for one of Slurm's, but lacks its keys. */
-static bool may_be_spur(const char *text)
-{
-    text += strspn(text, " \n");
-    return (text_starts(text, "JobId=") && !strstr(text, ") GroupId=")) ||
-           (text_starts(text, "NodeName=") && !strstr(text, " Sockets="));
-}
-
-/* condor_q and Spur print nothing for an empty queue, so an empty file passes when it is clear
- * whose it is. */
-static int choose_reader(saved_files *files, const char *scheduler,
-                         const struct saved_reader **reader, struct error *err)
+static int choose_scheduler(saved_files *files, const char *name, const struct scheduler **chosen,
+                            struct error *err)
 {
     const char *empty = NULL;
 
-    *reader = reader_named(scheduler);
-    if (scheduler && !*reader)
-        return error_usage(err, "--from reads only captures of %s; see 'muster capture'",
-                           scheduler);
+    *chosen = scheduler_named(name);
+    if (name && !(*chosen && (*chosen)->saved_reader))
+        return error_usage(err, "--from reads only captures of %s; see 'muster capture'", name);
     VECTOR_EACH (file, *files) {
-        const struct saved_reader *own = recognise(file);
+        const struct scheduler *own = recognise(file);
 
         if (!file->text[strspn(file->text, " \t\n")])
             empty = file->path;
@@ -176,13 +161,14 @@ static int choose_reader(saved_files *files, const char *scheduler,
                              "%s: not a capture, nor the output of scontrol show job or node, "
                              "Slurm's JSON or HTCondor's ads",
                              file->path);
-        else if (!*reader)
-            *reader = own;
-        else if (own != *reader && !(*reader == &spur_saved_reader && may_be_spur(file->text)))
-            return error_set(err, "%s: it is from %s, not %s", file->path, own->scheduler->title,
-                             (*reader)->scheduler->title);
+        else if (!*chosen)
+            *chosen = own;
+        else if (own != *chosen &&
+                 !((*chosen)->imitates == own && (*chosen)->saved_reader->may_be_own(file->text)))
+            return error_set(err, "%s: it is from %s, not %s", file->path, own->title,
+                             (*chosen)->title);
     }
-    if (empty && (!*reader || *reader == &slurm_saved_reader))
+    if (empty && !(*chosen && (*chosen)->saved_reader->takes_empty_files))
         return error_set(err, "%s: it is empty", empty);
     return 0;
 }
@@ -190,7 +176,7 @@ static int choose_reader(saved_files *files, const char *scheduler,
 int saved_snapshot(struct arena *arena, const text_list *paths, const char *scheduler, int64_t now,
                    struct snapshot *snapshot, struct error *err)
 {
-    const struct saved_reader *reader;
+    const struct scheduler *source;
     int64_t changed = UNKNOWN;
     saved_files files = {0};
 
@@ -198,17 +184,17 @@ int saved_snapshot(struct arena *arena, const text_list *paths, const char *sche
         if (load_path(arena, *path, &files, &changed, err) < 0)
             return -1;
     }
-    if (choose_reader(&files, scheduler, &reader, err) < 0)
+    if (choose_scheduler(&files, scheduler, &source, err) < 0)
         return -1;
     *snapshot = (struct snapshot){
-        .scheduler = reader->scheduler->title,
+        .scheduler = source->title,
         .caller = process_user(arena),
         .time = UNKNOWN,
     };
-    if (reader->read(arena, &files, snapshot, err) < 0)
+    if (source->saved_reader->read(arena, &files, snapshot, err) < 0)
         return -1;
     snapshot->time = known_or(snapshot->time, known_or(changed, now));
-    if (snapshot_finish(arena, snapshot, err) < 0)
+    if (scheduler_finish(source, arena, snapshot, err) < 0)
         return error_prefix(err, "%s", saved_paths(arena, &files));
     return 0;
 }

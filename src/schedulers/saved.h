@@ -12,13 +12,18 @@ struct saved_file {
 typedef VECTOR(struct saved_file) saved_files;
 
 struct saved_reader {
-    const struct scheduler *scheduler;
     /* TEXT starts with its first word. */
     bool (*recognises)(const char *text);
     /* Sets snapshot->parts, and snapshot->time if the files tell it. Errors name the file. */
     int (*read)(struct arena *arena, const saved_files *files, struct snapshot *snapshot,
                 struct error *err);
+    bool takes_empty_files; /* the scheduler prints nothing for an empty queue */
+    /* For an imitator: whether text that passes for the other's may be its own. */
+    bool (*may_be_own)(const char *text);
 };
+
+/* The scheduler whose output starts with TEXT, or NULL. */
+const struct scheduler *saved_output_of(const char *text);
 
 /* A finished snapshot. SCHEDULER is a name, or NULL to go by the content. A folder stands for the
  * files in it. Without a time in the files, it is that of their last change. */

@@ -1,18 +1,20 @@
 #include "schedulers/scheduler.h"
 
 #include "base/text.h"
-#include "schedulers/condor/condor.h"
-#include "schedulers/determined/determined.h"
-#include "schedulers/slurm/slurm.h"
-#include "schedulers/spur/spur.h"
+#include "schedulers/feed.h"
 
-const struct scheduler *const schedulers[] = {&slurm_scheduler, &spur_scheduler, &condor_scheduler,
-                                              &determined_scheduler, NULL};
+#define DECLARE_SCHEDULER(name) extern const struct scheduler name##_scheduler;
+#define LIST_SCHEDULER(name) &name##_scheduler,
+SCHEDULERS(DECLARE_SCHEDULER)
+
+const struct scheduler *const schedulers[] = {SCHEDULERS(LIST_SCHEDULER) NULL};
 
 enum presence scheduler_presence(const struct scheduler *scheduler, struct runner *runner)
 {
-    if (scheduler == &slurm_scheduler && spur_stands_in_for_slurm(runner->arena))
-        return SCHEDULER_ABSENT;
+    for (const struct scheduler *const *each = schedulers; *each; each++) {
+        if ((*each)->imitates == scheduler && (*each)->stands_in(runner->arena))
+            return SCHEDULER_ABSENT;
+    }
     return scheduler->detect(runner);
 }
 
@@ -21,6 +23,15 @@ const struct scheduler *scheduler_named(const char *name)
     const struct scheduler *const *each = schedulers;
 
     while (*each && !text_equal((*each)->name, name) && !text_equal((*each)->title, name))
+        each++;
+    return *each;
+}
+
+const struct scheduler *scheduler_of_layout(const char *layout)
+{
+    const struct scheduler *const *each = schedulers;
+
+    while (*each && !text_in_list((*each)->feed->layouts, layout))
         each++;
     return *each;
 }
@@ -46,8 +57,8 @@ int scheduler_find(struct runner *runner, const char *name, const struct schedul
     enum presence best = SCHEDULER_UNSET;
     text_list found = {0};
 
-    if (!name && runner->master)
-        name = determined_scheduler.name;
+    for (const struct scheduler *const *each = schedulers; !name && runner->master && *each; each++)
+        name = (*each)->has_master ? (*each)->name : NULL;
     if (!name)
         name = config_text(runner->config, "scheduler.name", NULL);
     if (name)
@@ -84,5 +95,22 @@ int scheduler_snapshot(const struct scheduler *scheduler, struct runner *runner,
     if (scheduler->snapshot(runner, parts, snapshot, err) < 0)
         return -1;
     snapshot->commands = runner->commands;
-    return snapshot_finish(runner->arena, snapshot, err);
+    return scheduler_finish(scheduler, runner->arena, snapshot, err);
+}
+
+int scheduler_finish(const struct scheduler *scheduler, struct arena *arena,
+                     struct snapshot *snapshot, struct error *err)
+{
+    struct map by_text = {0};
+
+    VECTOR_EACH (job, snapshot->jobs) {
+        void **reason = job->reason ? map_place(arena, &by_text, job->reason) : NULL;
+
+        if (reason && !*reason) {
+            *reason = ARENA_NEW(arena, struct reason);
+            *(struct reason *)*reason = scheduler->read_reason(job->reason);
+        }
+        job->typed_reason = reason ? *reason : NULL;
+    }
+    return snapshot_finish(arena, snapshot, err);
 }

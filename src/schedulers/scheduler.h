@@ -14,6 +14,12 @@ enum presence {
 struct scheduler {
     const char *name;  /* as --scheduler takes it */
     const char *title; /* for people */
+    const char *sign;  /* what detect() looks for, for people: "squeue on PATH" */
+    bool has_master;   /* it is reached over HTTP, at the address that --master gives */
+    const char
+        *made_up_names; /* a comma list of what it calls jobs that were given no name, or NULL */
+    const struct config_key *const *config_keys; /* tables that end in NULL; may be NULL */
+
     /* Quick: it does not wait for a server. */
     enum presence (*detect)(struct runner *runner);
     /* Reads those of PARTS that it can and sets snapshot->parts; a note says why one is missing. */
@@ -22,11 +28,26 @@ struct scheduler {
     /* Who the caller is there, or NULL. Only for a scheduler that has user names of its own. */
     const char *(*caller)(struct runner *runner);
 
+    /* What its word for a job's wait means. */
+    struct reason (*read_reason)(const char *text);
+    /* For one whose commands and output pass for another's: that one, and whether its commands on
+     * PATH are really ours. */
+    const struct scheduler *imitates;
+    bool (*stands_in)(struct arena *arena);
+
+    const struct wording *wording;
+    const struct anonymizer *anonymizer;
+    const struct saved_reader *saved_reader; /* NULL if --from takes only its captures */
     const struct feed *feed;
     const struct submitter *submitter;
     const struct examiner *examiner;
-    const struct adviser *adviser; /* NULL if no command can change a waiting job */
+    const struct queue_helper *queue_helper; /* NULL if no command can change a waiting job */
 };
+
+/* Each is a `const struct scheduler NAME_scheduler` in the folder NAME. */
+#define SCHEDULERS(X) X(slurm) X(spur) X(condor) X(determined)
+#define SCHEDULER_NAME(name) #name ","
+#define SCHEDULER_NAMES SCHEDULERS(SCHEDULER_NAME)
 
 /* Ends in NULL. */
 extern const struct scheduler *const schedulers[];
@@ -34,7 +55,7 @@ extern const struct scheduler *const schedulers[];
 /* By its name or its title. NULL if there is none. */
 const struct scheduler *scheduler_named(const char *name);
 
-/* As its own detect() says, but Spur's squeue is no sign of Slurm. */
+/* As its own detect() says, unless its commands on PATH are an imitator's. */
 enum presence scheduler_presence(const struct scheduler *scheduler, struct runner *runner);
 /* The scheduler NAME; if that is NULL, the configured one, or else the one that is here. */
 int scheduler_find(struct runner *runner, const char *name, const struct scheduler **scheduler,
@@ -42,3 +63,7 @@ int scheduler_find(struct runner *runner, const char *name, const struct schedul
 /* A finished snapshot, in the runner's arena. */
 int scheduler_snapshot(const struct scheduler *scheduler, struct runner *runner, unsigned parts,
                        struct snapshot *snapshot, struct error *err);
+
+/* Types the jobs' reasons, and does snapshot_finish(). */
+int scheduler_finish(const struct scheduler *scheduler, struct arena *arena,
+                     struct snapshot *snapshot, struct error *err);

@@ -74,8 +74,9 @@ struct submitter {
     const char *(*task_id)(struct arena *arena, const struct batch_part *part, size_t position);
     /* Reads NUM.log where the scheduler writes it, in place of our wrapper. */
     void (*read_log)(struct arena *arena, char *text, struct task_status *status);
-    /* The state that the scheduler's last words in NUM.err stand for, or NULL. */
-    const char *(*read_last_words)(const char *text);
+    /* The state that the scheduler's last words in NUM.err stand for, or NULL. Sets *PEAK_BYTES if
+     * they tell it. */
+    const char *(*read_last_words)(const char *text, int64_t *peak_bytes);
     /* How a node spells a path of this machine; NULL if it cannot see it. */
     const char *(*node_path)(const struct submission *submission, const char *path);
     /* A program that gives a shell on a node, by way of task 0. */
@@ -84,9 +85,6 @@ struct submitter {
     const char *const *(*attach)(struct arena *arena, const struct batch *batch,
                                  const struct task_status *task);
 };
-
-extern const struct submitter slurm_submitter, spur_submitter, condor_submitter,
-    determined_submitter;
 
 void submission_note(struct submission *submission, const char *format, ...) PRINTF_LIKE(2, 3);
 

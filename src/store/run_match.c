@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engine/record.h"
+#include "measure/sources.h"
 #include "store/schema.h"
 
 #include <math.h>
@@ -160,41 +161,40 @@ static void forget_passing_figures(struct run *run)
     run->state = NULL;
     run->preempted = TRUTH_UNKNOWN;
     run->elapsed_s = UNKNOWN;
-    memcpy(&run->cpu_time_s, &blank.cpu_time_s, sizeof(blank) - offsetof(struct run, cpu_time_s));
+    for (int group = USE_CPU; group <= USE_OTHER; group++)
+        record_take_group(&run_type, run, &blank, group);
 }
 
-/* A dump of a span of time has only the steps within it, so more steps give a truer figure. */
-static bool is_better(const char *source, const char *than, bool has_more_steps)
+/* The figures of GROUP come whole from the more trusted source, and the other's are dropped. From
+ * one source, more steps give truer figures, as a dump of a span of time has only the steps within
+ * it. Returns whether OTHER's were taken. */
+static bool take_better(struct run *run, struct run *other, enum use_group group,
+                        const char *source, const char *other_source)
 {
-    if (!source || !than || text_equal(source, than))
-        return source && (!than || has_more_steps);
-    return text_equal(source, "jobstats");
+    bool is_same_source = text_equal(source, other_source);
+    bool takes = is_same_source ? source && other->steps.count > run->steps.count
+                                : source_outranks(other_source, source);
+    struct run loser = takes ? *run : *other;
+
+    if (takes)
+        record_take_group(&run_type, run, other, group);
+    if (!is_same_source)
+        run_init(&loser);
+    record_take_group(&run_type, other, &loser, group);
+    return takes;
 }
 
-/* A figure and its source go together, and a monitor's beats the scheduler's own. */
-static void take_better_use(struct run *run, const struct run *other)
+static void take_better_use(struct run *run, struct run *other)
 {
-    bool has_more_steps = other->steps.count > run->steps.count;
+    bool has_better_memory =
+        take_better(run, other, USE_MEMORY, run->mem_source, other->mem_source);
 
-    if (has_more_steps) {
-        run->steps = other->steps;
+    take_better(run, other, USE_CPU, run->cpu_source, other->cpu_source);
+    take_better(run, other, USE_GPU, run->gpu_source, other->gpu_source);
+    if (other->steps.count > run->steps.count)
         run->gpu_peak_pct = fmax(run->gpu_peak_pct, other->gpu_peak_pct);
-    }
-    if (is_better(other->cpu_source, run->cpu_source, has_more_steps)) {
-        run->cpu_time_s = other->cpu_time_s;
-        run->cpu_source = other->cpu_source;
-    }
-    if (is_better(other->mem_source, run->mem_source, has_more_steps)) {
-        run->mem_used_bytes = other->mem_used_bytes;
-        run->mem_estimated = other->mem_estimated;
-        run->mem_source = other->mem_source;
-        if (other->steps.count == run->steps.count)
-            run->steps = other->steps;
-    }
-    if (is_better(other->gpu_source, run->gpu_source, has_more_steps)) {
-        run->gpu_mem_used_bytes = known_or(other->gpu_mem_used_bytes, run->gpu_mem_used_bytes);
-        run->gpu_source = other->gpu_source;
-    }
+    if (other->steps.count + has_better_memory > run->steps.count)
+        run->steps = other->steps;
 }
 
 /* A dump without the allocation gives the request, which is never more. */

@@ -10,11 +10,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_KEYS = 3, NUMBER_BYTES = 24 };
+enum { MOST_KEYS = 3, NUMBER_BYTES = 24, MINUTE_KEY_BYTES = 160 };
+
+/* The first few runs of an id are all compared with a new one. Further ones are filed under each
+ * minute that they name, and only the latest of each minute are compared, so that the cost of a run
+ * is bounded however many share its id. */
+enum { FEW_RUNS = 8, MOST_OF_A_MINUTE = 128 };
 
 struct link {
     struct run *run;
     struct link *next;
+    size_t length; /* of the chain from here on */
 };
 
 struct keys {
@@ -36,34 +42,79 @@ static void keys_of(const struct run *run, struct keys *keys)
     }
 }
 
-struct run *run_set_find(const struct run_set *set, const struct run *run)
-{
-    struct keys keys;
+enum moment { BY_START, BY_END, BY_SUBMISSION, BY_LENGTH, BY_ID_ALONE, MOMENTS };
 
-    keys_of(run, &keys);
-    for (size_t i = 0; i < keys.count; i++) {
-        for (const struct link *link = map_get(&set->by_id, keys.items[i]); link;
-             link = link->next) {
-            if (link->run != run && link->run->tasks && runs_are_same(link->run, run))
-                return link->run;
-        }
+/* False if the run does not have that moment. */
+static bool minute_key(const char *id, const struct run *run, enum moment moment,
+                       char key[MINUTE_KEY_BYTES])
+{
+    const int64_t values[MOMENTS] = {[BY_START] = run->start_time,
+                                     [BY_END] = run->end_time,
+                                     [BY_SUBMISSION] = run->submit_time,
+                                     [BY_LENGTH] = known_product(run->elapsed_s, MINUTE_S)};
+
+    snprintf(key, MINUTE_KEY_BYTES, "%d %" PRId64 " %s", moment, values[moment] / MINUTE_S, id);
+    return known(values[moment]);
+}
+
+static struct run *find_among(const struct link *link, size_t most, const struct run *run)
+{
+    for (; link && most--; link = link->next) {
+        if (link->run != run && link->run->tasks && runs_are_same(link->run, run))
+            return link->run;
     }
     return NULL;
 }
 
+struct run *run_set_find(const struct run_set *set, const struct run *run)
+{
+    struct run *found = NULL;
+    char key[MINUTE_KEY_BYTES];
+    struct keys keys;
+
+    keys_of(run, &keys);
+    for (size_t i = 0; !found && i < keys.count; i++) {
+        const struct link *first = map_get(&set->by_id, keys.items[i]);
+
+        for (enum moment moment = 0;
+             first && first->length == FEW_RUNS && !found && moment < MOMENTS; moment++) {
+            if (minute_key(keys.items[i], run, moment, key))
+                found = find_among(map_get(&set->by_minute, key), MOST_OF_A_MINUTE, run);
+        }
+        found = found ? found : find_among(first, FEW_RUNS, run);
+    }
+    return found;
+}
+
+static void add_link(struct arena *arena, void **first, struct run *run)
+{
+    struct link *link = ARENA_NEW(arena, struct link), *next = *first;
+
+    *link = (struct link){run, next, next ? next->length + 1 : 1};
+    *first = link;
+}
+
 static void index_run(struct run_set *set, struct run *run)
 {
+    char key[MINUTE_KEY_BYTES];
     struct keys keys;
 
     keys_of(run, &keys);
     for (size_t i = 0; i < keys.count; i++) {
-        const char *key = keys.items[i];
+        const char *id = keys.items[i];
         void **first = map_place(set->arena, &set->by_id,
-                                 key == keys.array ? arena_strdup(set->arena, key) : key);
-        struct link *link = ARENA_NEW(set->arena, struct link);
+                                 id == keys.array ? arena_strdup(set->arena, id) : id);
 
-        *link = (struct link){run, *first};
-        *first = link;
+        if (!*first || ((const struct link *)*first)->length < FEW_RUNS) {
+            add_link(set->arena, first, run);
+            continue;
+        }
+        for (enum moment moment = 0; moment < MOMENTS; moment++) {
+            if (minute_key(id, run, moment, key))
+                add_link(set->arena,
+                         map_place(set->arena, &set->by_minute, arena_strdup(set->arena, key)),
+                         run);
+        }
     }
 }
 

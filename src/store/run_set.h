@@ -10,7 +10,7 @@ typedef VECTOR(struct run *) run_list;
 struct run_set {
     struct arena *arena;
     run_list runs;
-    struct map by_id;
+    struct map by_id, by_minute;
     run_list waiting_ranges;
 };
 

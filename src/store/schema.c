@@ -2,6 +2,9 @@
 
 #include "model/run.h"
 
+#include <string.h>
+#include <zlib.h>
+
 static const struct field gpu_count_fields[] = {
     FIELD(gpu_count, type, TEXT),
     FIELD(gpu_count, count, INTEGER),
@@ -76,19 +79,22 @@ static const struct field run_fields[] = {
     LIST(run, gpu_types, gpu_count_type),
     FIELD(run, mig_slices, INTEGER),
     FIELD(run, gpu_mem_bytes, INTEGER),
-    FIELD(run, cpu_time_s, REAL),
-    FIELD(run, cpu_source, TEXT),
-    FIELD(run, mem_used_bytes, INTEGER),
-    FIELD(run, mem_estimated, TRUTH),
-    FIELD(run, mem_source, TEXT),
-    FIELD(run, gpu_util_pct, REAL),
-    FIELD(run, gpu_peak_pct, REAL),
-    FIELD(run, gpu_mem_used_bytes, INTEGER),
-    FIELD(run, gpu_source, TEXT),
-    FIELD(run, energy_j, REAL),
-    LIST(run, node_use, node_use_type),
-    LIST(run, gpu_use, gpu_use_type),
-    LIST(run, steps, run_step_type),
+    GROUPED_FIELD(run, cpu_time_s, REAL, NULL, USE_CPU),
+    GROUPED_FIELD(run, cpu_source, TEXT, NULL, USE_CPU),
+    GROUPED_FIELD(run, mem_used_bytes, INTEGER, NULL, USE_MEMORY),
+    GROUPED_FIELD(run, mem_estimated, TRUTH, NULL, USE_MEMORY),
+    GROUPED_FIELD(run, mem_source, TEXT, NULL, USE_MEMORY),
+    GROUPED_FIELD(run, gpu_util_pct, REAL, NULL, USE_GPU),
+    GROUPED_FIELD(run, gpu_peak_pct, REAL, NULL, USE_OTHER),
+    GROUPED_FIELD(run, gpu_mem_used_bytes, INTEGER, NULL, USE_GPU),
+    GROUPED_FIELD(run, gpu_source, TEXT, NULL, USE_GPU),
+    GROUPED_FIELD(run, energy_j, REAL, NULL, USE_OTHER),
+    GROUPED_FIELD(run, node_use, LIST, &node_use_type, USE_OTHER),
+    GROUPED_FIELD(run, gpu_use, LIST, &gpu_use_type, USE_GPU),
+    GROUPED_FIELD(run, steps, LIST, &run_step_type, USE_OTHER),
+    GROUPED_FIELD(run, cpu_cover_pct, REAL, NULL, USE_CPU),
+    GROUPED_FIELD(run, mem_cover_pct, REAL, NULL, USE_MEMORY),
+    GROUPED_FIELD(run, gpu_cover_pct, REAL, NULL, USE_GPU),
 };
 const struct record_type run_type = RECORD_TYPE(run);
 
@@ -100,3 +106,18 @@ static const struct field node_shape_fields[] = {
     FIELD(node_shape, gpu_type, TEXT),     LIST(node_shape, gpu_types, gpu_count_type),
 };
 const struct record_type node_shape_type = RECORD_TYPE(node_shape);
+
+const struct table_schema store_schemas[STORE_TABLES] = {
+    [STORE_RUNS] = {"runs", &run_type},
+    [STORE_NODE_SHAPES] = {"node_shapes", &node_shape_type},
+};
+
+int64_t schema_layout(enum store_table table)
+{
+    struct arena *arena = arena_create();
+    const char *columns = record_columns_sql(arena, store_schemas[table].type);
+    uLong checksum = crc32_z(0, (const Bytef *)columns, strlen(columns));
+
+    arena_destroy(arena);
+    return (int64_t)checksum;
+}

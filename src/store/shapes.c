@@ -35,10 +35,12 @@ static int take_stored(void *shapes, const void *shape, struct error *err)
 int shapes_add_stored(struct shapes *shapes, struct database *database, const struct store *store,
                       struct error *err)
 {
-    if (!store->shapes_file)
-        return 0;
-    return store_read_file(database, store, store->shapes_file, &node_shape_type, take_stored,
-                           shapes, err);
+    VECTOR_EACH (file, store->tables[STORE_NODE_SHAPES]) {
+        if (store_read_file(database, store, STORE_NODE_SHAPES, file, NULL, take_stored, shapes,
+                            err) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 /* The shape that the node had at TIME; before it was first seen, the first. */
@@ -134,17 +136,8 @@ int shapes_add_configured(struct shapes *shapes, const struct config *config, st
 
 int shapes_store(const struct shapes *shapes, struct store_writer *writer, struct error *err)
 {
-    const char *name;
-
-    if (!shapes->all.count)
-        return 0;
-    if (store_queue_file(writer, "nodes", &node_shape_type, shapes->all.items, shapes->all.count,
-                         &name, err) < 0)
-        return -1;
-    if (writer->store.shapes_file)
-        store_retire_file(writer, writer->store.shapes_file);
-    writer->store.shapes_file = name;
-    return store_write_queued(writer, err);
+    return store_replace_table(writer, STORE_NODE_SHAPES, shapes->all.items, shapes->all.count,
+                               err);
 }
 
 /* Narrows *CHOICE by one type of a node. False once there are two choices. */

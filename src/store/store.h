@@ -1,24 +1,30 @@
-/* The store: Parquet files by month, and a manifest that says which of them count.
+/* The store: named tables of Parquet files, and a manifest that says which of them count.
  *
  * Files never change once written. A writer adds new ones and then replaces the manifest, so a
  * reader needs no lock and always sees a whole store. docs/store.md has the format. */
 #pragma once
 
 #include "base/config.h"
+#include "store/schema.h"
 
-enum { STORE_FORMAT = 1 };
+enum { STORE_FORMAT = 2 };
 #define STORE_DATA "data"
 /* Not ".parquet", so that a search for such files finds only those that count, in runs/. */
 #define STORE_ENDING ".part"
 
 struct store_file {
-    const char *name;  /* within STORE_DATA */
-    const char *month; /* of submission: "2026-03", or "undated" */
-    int64_t runs;
+    const char *name; /* within STORE_DATA */
+    int64_t rows;
+    int64_t layout; /* schema_layout() when it was written, or UNKNOWN */
+
+    /* Only for runs. */
+    const char *month;                 /* of submission: "2026-03", or "undated" */
     int64_t unfinished;                /* runs that wait or go on */
     int64_t first_time, last_time;     /* all its runs lie between them; UNKNOWN if undated */
     int64_t first_number, last_number; /* of its job numbers and array ids; UNKNOWN if none */
 };
+
+typedef VECTOR(struct store_file) store_files;
 
 /* A file that a reader may still have open. */
 struct retired_file {
@@ -37,9 +43,9 @@ struct store {
     const char *path;
     bool exists; /* something was stored in it */
     int64_t updated_at;
-    int64_t fed_until;       /* the end of the last fetched span, or UNKNOWN */
-    const char *shapes_file; /* NULL if no node was ever seen */
-    VECTOR(struct store_file) files;
+    int64_t fed_until; /* the end of the last fetched span, or UNKNOWN */
+    int64_t format;
+    store_files tables[STORE_TABLES];
     VECTOR(struct retired_file) retired;
     VECTOR(struct fetched_span) fetched;
 };
@@ -55,5 +61,11 @@ int store_save_manifest(struct arena *arena, const struct store *store, unsigned
                         struct error *err);
 const char *store_manifest_path(struct arena *arena, const struct store *store);
 const char *store_file_path(struct arena *arena, const struct store *store, const char *name);
+/* A query for the rows in FILES, which is SQL for a path or a list of paths. It has the table's
+ * present columns. Unless they ARE_CURRENT the files may lack some, and planning takes longer. */
+const char *store_rows_sql(struct arena *arena, enum store_table table, const char *files,
+                           bool are_current);
+/* Whether all of the table's files have its present columns. */
+bool store_is_current(const struct store *store, enum store_table table);
 /* Adds a span, joining it to those of the same cluster that it touches. */
 void store_add_fetched(struct arena *arena, struct store *store, struct fetched_span span);

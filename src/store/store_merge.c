@@ -38,7 +38,7 @@ static int keep_run(void *context, const void *record, struct error *err)
 static int load(struct store_writer *writer, const struct store_file *file, struct loaded *loaded,
                 struct error *err)
 {
-    return store_read_file(writer->database, &writer->store, file->name, &run_type, keep_run,
+    return store_read_file(writer->database, &writer->store, STORE_RUNS, file, NULL, keep_run,
                            loaded, err);
 }
 
@@ -58,7 +58,12 @@ static bool is_unfinished(const struct run *run)
 static int queue_file(struct store_writer *writer, const char *month, struct run *const *runs,
                       size_t count, struct error *err)
 {
-    struct store_file file = {NULL, month, (int64_t)count, 0, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
+    struct store_file file = {.rows = (int64_t)count,
+                              .month = month,
+                              .first_time = UNKNOWN,
+                              .last_time = UNKNOWN,
+                              .first_number = UNKNOWN,
+                              .last_number = UNKNOWN};
 
     for (size_t i = 0; i < count; i++) {
         const struct run *run = runs[i];
@@ -73,20 +78,7 @@ static int queue_file(struct store_writer *writer, const char *month, struct run
         if (digits_scan(&id, &number) == 0)
             widen(&file.first_number, &file.last_number, number);
     }
-    if (store_queue_file(writer, month, &run_type, runs, count, &file.name, err) < 0)
-        return -1;
-    *VECTOR_PUSH(writer->arena, writer->store.files) = file;
-    return 0;
-}
-
-static void remove_file(struct store_writer *writer, struct store_file *file)
-{
-    struct store *store = &writer->store;
-
-    store_retire_file(writer, file->name);
-    store->files.count--;
-    memmove(file, file + 1,
-            (size_t)(store->files.items + store->files.count - file) * sizeof(*file));
+    return store_queue_file(writer, STORE_RUNS, month, file, runs, err);
 }
 
 static bool has_number(const struct store_file *file, int64_t number)
@@ -157,14 +149,14 @@ static bool meet_all(struct merge *merge, struct loaded *stored)
 static int revise_file(struct merge *merge, size_t index, struct error *err)
 {
     struct store_writer *writer = merge->writer;
-    struct store_file file = writer->store.files.items[index];
+    struct store_file file = writer->store.tables[STORE_RUNS].items[index];
     struct loaded stored = {arena_create()};
     int rc = load(writer, &file, &stored, err);
 
     if (rc == 0 && meet_all(merge, &stored)) {
         run_list rest = run_list_ordered(stored.arena, &stored.runs);
 
-        remove_file(writer, &writer->store.files.items[index]);
+        store_remove_file(writer, STORE_RUNS, &writer->store.tables[STORE_RUNS].items[index]);
         if (rest.count)
             rc = queue_file(writer, file.month, rest.items, rest.count, err);
         rc = rc < 0 || store_write_queued(writer, err) < 0 ? -1 : 1;
@@ -177,10 +169,10 @@ static int revise_files(struct merge *merge, struct error *err)
 {
     const struct store *store = &merge->writer->store;
 
-    for (size_t index = 0, left = store->files.count; left > 0; left--) {
+    for (size_t index = 0, left = store->tables[STORE_RUNS].count; left > 0; left--) {
         int replaced = 0;
 
-        if (may_hold_any(&store->files.items[index], &merge->incoming->runs))
+        if (may_hold_any(&store->tables[STORE_RUNS].items[index], &merge->incoming->runs))
             replaced = revise_file(merge, index, err);
         if (replaced < 0)
             return -1;
@@ -193,8 +185,8 @@ static struct store_file *smallest_file(const struct store *store, const char *m
 {
     struct store_file *smallest = NULL;
 
-    VECTOR_EACH (file, store->files) {
-        if (text_equal(file->month, month) && (!smallest || file->runs < smallest->runs))
+    VECTOR_EACH (file, store->tables[STORE_RUNS]) {
+        if (text_equal(file->month, month) && (!smallest || file->rows < smallest->rows))
             smallest = file;
     }
     return smallest;
@@ -206,11 +198,11 @@ static int take_in_small_files(struct store_writer *writer, const char *month,
     struct store_file *file;
 
     while ((file = smallest_file(&writer->store, month)) &&
-           file->runs <= MAX(SMALL_FILE_RUNS, GROWTH * (int64_t)loaded->runs.count) &&
-           file->runs + (int64_t)loaded->runs.count <= STORE_FILE_RUNS) {
+           file->rows <= MAX(SMALL_FILE_RUNS, GROWTH * (int64_t)loaded->runs.count) &&
+           file->rows + (int64_t)loaded->runs.count <= STORE_FILE_RUNS) {
         if (load(writer, file, loaded, err) < 0)
             return -1;
-        remove_file(writer, file);
+        store_remove_file(writer, STORE_RUNS, file);
     }
     return 0;
 }

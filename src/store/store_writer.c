@@ -1,5 +1,6 @@
 #include "store/store_writer.h"
 
+#include "base/asset.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -125,16 +126,28 @@ static int new_name(struct arena *arena, const char *stem, const char *ending, c
     return 0;
 }
 
-int store_queue_file(struct store_writer *writer, const char *stem, const struct record_type *type,
-                     const void *records, size_t count, const char **name, struct error *err)
+static int name_file(struct store_writer *writer, enum store_table table, const char *stem,
+                     struct store_file *file, struct error *err)
+{
+    if (new_name(writer->arena, arena_printf(writer->arena, "%s-", stem), STORE_ENDING, &file->name,
+                 err) < 0)
+        return -1;
+    file->layout = schema_layout(table);
+    *VECTOR_PUSH(writer->arena, writer->uncommitted) = file->name;
+    return 0;
+}
+
+int store_queue_file(struct store_writer *writer, enum store_table table, const char *stem,
+                     struct store_file file, const void *records, struct error *err)
 {
     struct arena *arena = writer->arena;
 
-    if (new_name(arena, arena_printf(arena, "%s-", stem), STORE_ENDING, name, err) < 0)
+    if (name_file(writer, table, stem, &file, err) < 0)
         return -1;
-    *VECTOR_PUSH(arena, writer->uncommitted) = *name;
+    *VECTOR_PUSH(arena, writer->store.tables[table]) = file;
     *VECTOR_PUSH(arena, writer->queued) =
-        (struct parquet_file){store_file_path(arena, &writer->store, *name), type, records, count};
+        (struct parquet_file){store_file_path(arena, &writer->store, file.name),
+                              store_schemas[table].type, records, (size_t)file.rows};
     return 0;
 }
 
@@ -153,35 +166,29 @@ int store_write_queued(struct store_writer *writer, struct error *err)
     return 0;
 }
 
-#define FILE_ROWS "FROM read_parquet($path, hive_partitioning = false)"
-
-static int read_rows(struct database *database, const char *sql, const char *path,
-                     const struct record_type *type, record_taker *take, void *context,
-                     struct error *err)
+static const char *file_rows_sql(struct arena *arena, const struct store *store,
+                                 enum store_table table, const struct store_file *file)
 {
-    if (query_unload(database, sql,
-                     BINDINGS(BIND_TEXT("path", database_file_pattern(database->arena, path))),
-                     type, take, context, err) < 0)
-        return error_prefix(err, "cannot read '%s'", path);
+    const char *pattern = database_file_pattern(arena, store_file_path(arena, store, file->name));
+
+    return store_rows_sql(arena, table, database_literal(arena, pattern),
+                          file->layout == schema_layout(table));
+}
+
+int store_read_file(struct database *database, const struct store *store, enum store_table table,
+                    const struct store_file *file, const char *condition, record_taker *take,
+                    void *context, struct error *err)
+{
+    struct arena *arena = database->arena;
+    const char *sql = arena_printf(arena, "%s WHERE %s", file_rows_sql(arena, store, table, file),
+                                   condition ? condition : "true");
+
+    if (query_unload(database, sql, NULL, store_schemas[table].type, take, context, err) < 0)
+        return error_prefix(err, "cannot read '%s'", store_file_path(arena, store, file->name));
     return 0;
 }
 
-int store_read_file(struct database *database, const struct store *store, const char *name,
-                    const struct record_type *type, record_taker *take, void *context,
-                    struct error *err)
-{
-    return read_rows(database, FILE_ROWS, store_file_path(database->arena, store, name), type, take,
-                     context, err);
-}
-
-int store_read_unfinished(struct database *database, const struct store *store, const char *name,
-                          record_taker *take, void *context, struct error *err)
-{
-    return read_rows(database, FILE_ROWS " WHERE end_time IS NULL",
-                     store_file_path(database->arena, store, name), &run_type, take, context, err);
-}
-
-void store_retire_file(struct store_writer *writer, const char *name)
+static void retire_file(struct store_writer *writer, const char *name)
 {
     VECTOR_EACH (new, writer->uncommitted) {
         if (text_equal(*new, name)) { /* no reader has heard of it */
@@ -191,6 +198,60 @@ void store_retire_file(struct store_writer *writer, const char *name)
         }
     }
     *VECTOR_PUSH(writer->arena, writer->store.retired) = (struct retired_file){name, time(NULL)};
+}
+
+void store_remove_file(struct store_writer *writer, enum store_table table, struct store_file *file)
+{
+    store_files *files = &writer->store.tables[table];
+
+    retire_file(writer, file->name);
+    files->count--;
+    memmove(file, file + 1, (size_t)(files->items + files->count - file) * sizeof(*file));
+}
+
+int store_replace_table(struct store_writer *writer, enum store_table table, const void *records,
+                        size_t count, struct error *err)
+{
+    while (writer->store.tables[table].count)
+        store_remove_file(writer, table, writer->store.tables[table].items);
+    if (count && store_queue_file(writer, table, store_schemas[table].name,
+                                  (struct store_file){.rows = (int64_t)count}, records, err) < 0)
+        return -1;
+    return store_write_queued(writer, err);
+}
+
+static int add_missing_columns(struct store_writer *writer, enum store_table table,
+                               struct store_file *file, struct error *err)
+{
+    struct arena *arena = writer->arena;
+    const char *rows = file_rows_sql(arena, &writer->store, table, file), *old_name = file->name,
+               *path;
+
+    if (name_file(writer, table, file->month ? file->month : store_schemas[table].name, file, err) <
+        0)
+        return -1;
+    path = store_file_path(arena, &writer->store, file->name);
+    if (database_run(writer->database,
+                     arena_printf(arena, "CREATE OR REPLACE TEMP TABLE outgoing AS %s;%s", rows,
+                                  asset_text("engine/parquet_write.sql")),
+                     BINDINGS(BIND_TEXT("path", database_file_path(arena, path))), err) < 0)
+        return error_prefix(err, "cannot add the new columns to '%s'",
+                            store_file_path(arena, &writer->store, old_name));
+    retire_file(writer, old_name);
+    return chmod(path, writer->file_mode) < 0 ? error_system(err, "cannot write '%s'", path) : 0;
+}
+
+static int upgrade_files(struct store_writer *writer, struct error *err)
+{
+    for (enum store_table table = 0; table < STORE_TABLES; table++) {
+        int64_t layout = schema_layout(table);
+
+        VECTOR_EACH (file, writer->store.tables[table]) {
+            if (file->layout != layout && add_missing_columns(writer, table, file, err) < 0)
+                return -1;
+        }
+    }
+    return 0;
 }
 
 static void forget_expired(struct store *store)
@@ -211,9 +272,10 @@ static void sweep_data(struct arena *arena, const struct store *store)
     struct error ignored;
     text_list names;
 
-    map_add(arena, &needed, store->shapes_file);
-    VECTOR_EACH (file, store->files)
-        map_add(arena, &needed, file->name);
+    for (enum store_table table = 0; table < STORE_TABLES; table++) {
+        VECTOR_EACH (file, store->tables[table])
+            map_add(arena, &needed, file->name);
+    }
     VECTOR_EACH (file, store->retired)
         map_add(arena, &needed, file->name);
     if (folder_list(arena, store_file_path(arena, store, ""), &names, &ignored) < 0)
@@ -255,7 +317,7 @@ static void publish_links(const struct store_writer *writer, struct arena *arena
     folder = arena_printf(arena, "%s/%s", store->path, name);
     link = arena_printf(arena, "%s.link", folder);
     made = mkdir(folder, 0700) == 0 && chmod(folder, writer->folder_mode) == 0;
-    VECTOR_EACH (file, store->files) {
+    VECTOR_EACH (file, store->tables[STORE_RUNS]) {
         made = made && symlink(arena_printf(arena, "../" STORE_DATA "/%s", file->name),
                                arena_printf(arena, "%s/%.*s.parquet", folder,
                                             (int)strcspn(file->name, "."), file->name)) == 0;
@@ -296,12 +358,13 @@ int store_commit(struct store_writer *writer, int64_t now, struct error *err)
     int rc;
 
     forget_expired(&writer->store);
-    VECTOR_SORT(writer->store.files, compare_files);
+    VECTOR_SORT(writer->store.tables[STORE_RUNS], compare_files);
     writer->store.updated_at = now;
-    rc = save(writer, arena, err);
+    rc = upgrade_files(writer, err) < 0 ? -1 : save(writer, arena, err);
     if (rc == 0) {
         writer->uncommitted.count = 0;
         writer->store.exists = true;
+        writer->store.format = STORE_FORMAT;
         publish_links(writer, arena);
         sweep_data(arena, &writer->store);
     }

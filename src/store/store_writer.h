@@ -20,22 +20,24 @@ struct store_writer {
 /* Creates the store if need be, and holds its lock until OWNER is destroyed. */
 int store_writer_open(struct arena *owner, const char *path, const struct config *config,
                       struct store_writer *writer, struct error *err);
-/* Names a new file, which counts once the store names it too. RECORDS is as for table_load(), and
- * must last until store_write_queued(). */
-int store_queue_file(struct store_writer *writer, const char *stem, const struct record_type *type,
-                     const void *records, size_t count, const char **name, struct error *err);
+/* Adds FILE to the table, with a new name that starts with STEM. RECORDS is as for table_load(),
+ * has file.rows items, and must last until store_write_queued(). */
+int store_queue_file(struct store_writer *writer, enum store_table table, const char *stem,
+                     struct store_file file, const void *records, struct error *err);
 int store_write_queued(struct store_writer *writer, struct error *err);
-/* For a file that the store no longer names. */
-void store_retire_file(struct store_writer *writer, const char *name);
-/* Makes all changes visible at once. */
+/* Takes one of the table's files out of it. */
+void store_remove_file(struct store_writer *writer, enum store_table table,
+                       struct store_file *file);
+/* For a small table: RECORDS take the place of all its rows. */
+int store_replace_table(struct store_writer *writer, enum store_table table, const void *records,
+                        size_t count, struct error *err);
+/* Makes all changes visible at once. Files that lack a column are written anew, so that other
+ * programs find the same columns in all. */
 int store_commit(struct store_writer *writer, int64_t now, struct error *err);
 /* Forgets the changes since the last commit, and removes their files. */
 void store_roll_back(struct store_writer *writer);
 
-/* Streams the records of one of a store's files. */
-int store_read_file(struct database *database, const struct store *store, const char *name,
-                    const struct record_type *type, record_taker *take, void *context,
-                    struct error *err);
-/* The same for those of a file's runs that have no end. */
-int store_read_unfinished(struct database *database, const struct store *store, const char *name,
-                          record_taker *take, void *context, struct error *err);
+/* Streams the records of one of a table's files. CONDITION is SQL, or NULL for all of them. */
+int store_read_file(struct database *database, const struct store *store, enum store_table table,
+                    const struct store_file *file, const char *condition, record_taker *take,
+                    void *context, struct error *err);

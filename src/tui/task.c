@@ -19,8 +19,8 @@ static int read_cluster(struct task *task)
     const struct snapshot *rules = task->source ? task->source->snapshot : NULL;
     struct request *request = &task->request;
 
-    if (request_snapshot(request, NULL, rules ? SNAPSHOT_LIVE : SNAPSHOT_ALL, SNAPSHOT_JOBS,
-                         &task->snapshot, &task->err) < 0)
+    if (request_snapshot(request, NULL, (rules ? SNAPSHOT_LIVE : SNAPSHOT_ALL) | SNAPSHOT_MATCHING,
+                         SNAPSHOT_JOBS, &task->snapshot, &task->err) < 0)
         return -1;
     if (rules) {
         struct snapshot *joined = ARENA_NEW(request->arena, struct snapshot);

@@ -25,7 +25,7 @@ check() { jq -r ".tables.checks[] | select(.check == \"$1\") | \"\(.status): \(.
 @test "with no scheduler, the views fail and doctor says what it looked for" {
 	assert_fails 1 'no scheduler found' who
 	answer=$(muster doctor --json)
-	assert_has "$(check detected)" 'missing: no squeue, spur, condor_q or det'
+	assert_has "$(check detected)" 'missing: none of: squeue on PATH; spur on PATH; condor_q on PATH; det on PATH'
 }
 
 @test "the configured one is taken, and of two the user picks" {

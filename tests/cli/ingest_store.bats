@@ -86,7 +86,7 @@ interrupt_at_every_point() {
 	assert_has "$seen" ' 1,4 1,4 1,4 1,4 1,4 1,4 '
 	assert_equal "$state" 5,7
 	assert_equal "$(added "$DUMP" --store broken)" '[4,0]'
-	assert_equal "$(find broken -name '*.part' -o -name '*.tmp' | wc -l)" "$(jq '.files + .retired | length' broken/manifest.json)"
+	assert_equal "$(find broken -name '*.part' -o -name '*.tmp' | wc -l)" "$(jq '[.tables[][], .retired[]] | length' broken/manifest.json)"
 }
 
 @test "kill -9 at any write leaves the file stored whole or not at all" { interrupt_at_every_point kill; }
@@ -126,9 +126,9 @@ interrupt_at_every_point() {
 
 @test "a newer store, or one without its manifest, is refused and left alone" {
 	cp -r "$FIXTURES/history/store-v1" store
-	sed -i 's/"format": 1/"format": 2/' store/manifest.json
+	sed -i 's/"format": 1/"format": 99/' store/manifest.json
 	cp -r store untouched
-	assert_fails 1 'has format 2' ingest "$DUMP"
+	assert_fails 1 'has format 99' ingest "$DUMP"
 	assert_fails 1 'upgrade muster' report usage
 	diff -r store untouched
 	rm store/manifest.json untouched/manifest.json
@@ -180,4 +180,39 @@ interrupt_at_every_point() {
 			'116|COMPLETED|01:00:00|cpu=1,gres/gpu:a100=2,gres/gpu=2'
 	SCRIPT
 	assert_equal "$(totals)" '[2,2,4]'
+}
+
+@test "a file that lacks newer columns reads as unknown there, and the next ingest gives every file the same ones" {
+	cp -r "$FIXTURES/history/store-v1" store
+	assert_equal "$(rows 'SELECT count(*), count(cpu_cover_pct), count(cpu_time_s) > 0 FROM runs')" 5,0,true
+	printf 'JobID|State|Start|End\n9999|COMPLETED|2030-01-01T00:00:00|2030-01-01T01:00:00\n' >later.psv
+	muster ingest later.psv
+	for file in store/runs/*.parquet; do
+		grep -qa gpu_cover_pct "$file"
+	done
+	assert_equal "$(rows 'SELECT count(*), (SELECT count(*) FROM node_shapes) FROM runs')" 6,8
+}
+
+@test "a figure stays with its source, and the more trusted source wins in either order" {
+	local summary='{"gpus":1,"nodes":{"g1":{"gpu_utilization":{"0":90}}}}' times=2025-08-21T09:00:00
+	printf 'JobID|State|Submit|Start|ElapsedRaw|AllocTRES|AdminComment\n5|COMPLETED|%s|%s|3600|cpu=1,gres/gpu=1,node=1|JS1:%s\n' \
+		$times $times "$(gzip <<<"$summary" | base64 -w0)" >jobstats.psv
+	printf 'JobID,Status,SubmitTime,StartTime,Elapsed,GPUs,GPUComputeUsage,GPUMemUsage\n5,COMPLETED,%s,%s,3600,1,5,1000\n' $times $times >unity.csv
+	muster ingest jobstats.psv unity.csv --store one
+	muster ingest unity.csv jobstats.psv --store other
+	for store in one other; do
+		assert_equal "$(rows 'SELECT gpu_util_pct, gpu_mem_used_bytes, gpu_source, gpu_cover_pct FROM runs' --store $store)" 90,,jobstats,100
+	done
+}
+
+@test "many runs that share one id each count once" {
+	awk 'BEGIN { print "JobID|State|Submit|Start|End"; for (t = 1.7e9; t < 1.7e9 + 20000 * 61; t += 61) printf "1|COMPLETED|%d|%d|%d\n", t, t, t + 5 }' >same.psv
+	assert_equal "$(added same.psv)" '[20000,0]'
+	assert_equal "$(added same.psv)" '[0,0]'
+}
+
+@test "an id need not have a digit" {
+	printf 'id,source_id,start_time,elapsed_s,cpus\nabc-def,abc-def,2025-01-01T00:00:00Z,3600,2\n' >words.csv
+	muster ingest words.csv
+	assert_equal "$(query '.tables.jobs[] | [.id, .cpu_hours]' job abc-def)" '["abc-def",2]'
 }

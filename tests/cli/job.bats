@@ -14,7 +14,7 @@ setup() {
 	assert_has "$output" 'Job 1 (early): COMPLETED'
 	assert_has "$output" 'waited 1h'
 	assert_has "$output" "used 3 of 64 GB of memory: \`--mem=4G\` would do"
-	assert_has "$output" '--cpus-per-task=2'
+	assert_has "$output" '--cpus-per-task=1'
 	assert_has "$output" 'batch'
 }
 

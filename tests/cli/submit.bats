@@ -220,7 +220,7 @@ job() {
 	assert_has "$(job_file --db history.txt --like train --command true | xargs)" '--cpus-per-task=2 #SBATCH --mem=10240M #SBATCH --time=60'
 	assert_equal "$(like rare)" '[["--mem","8G",1,0],["--time",null,1,null]]'
 	assert_has "$(job_file --db history.txt --like rare --command true 2>&1)" 'too little history'
-	assert_equal "$(like 23)" '[["--mem","6G",1,0],["--time","20m",1,0]]'
+	assert_equal "$(like 23)" '[["--mem","5G",1,0],["--time","15m",1,0]]'
 	assert_fails 1 'no job of yours' submit --db history.txt --like 22 --command true
 }
 

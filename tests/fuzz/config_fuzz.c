@@ -10,6 +10,6 @@ void fuzz_one(struct arena *arena, char *text, size_t length)
     struct config config;
     struct error err;
 
-    if (config_parse(arena, "input", text, length, config_key_tables, &config, &err) == 0)
+    if (config_parse(arena, "input", text, length, config_key_tables(arena), &config, &err) == 0)
         gpu_catalogue_load(arena, &config, &catalogue, &err);
 }

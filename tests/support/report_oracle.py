@@ -162,8 +162,7 @@ def pi(key: Callable[[Job], str] = lambda job: job.user) -> dict[str, list[Row]]
                 "user": user,
                 "jobs": len(own),
                 "gpu_hours": hours,
-                "wasted_gpu_hours": wasted,
-                "wasted_pct": None if wasted is None else 100 * wasted / hours,
+                "untouched_gpu_hours": wasted,
                 "mean_wait_h": statistics.mean(job.wait_s / 3600 for job in own),
             }
         )

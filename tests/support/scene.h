@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/snapshot.h"
+#include "schedulers/slurm/slurm.h"
 
 enum { SCENE_NOW = 1000000 };
 
@@ -49,6 +50,12 @@ static inline struct job *scene_wait(struct snapshot *scene, const char *id, con
     *job = request;
     job->id = id;
     job->reason = reason;
+    if (reason) {
+        struct reason *typed = ARENA_NEW(arena, struct reason);
+
+        *typed = slurm_read_reason(reason);
+        job->typed_reason = typed;
+    }
     return job;
 }
 

@@ -4,6 +4,7 @@
 #include "placement/dependency.h"
 #include "scene.h"
 #include "schedulers/slurm/sacctmgr.h"
+#include "schedulers/slurm/slurm.h"
 
 static void read_policy(struct snapshot *scene, const char *qos, const char *associations)
 {
@@ -119,7 +120,9 @@ TEST(a_lasting_obstacle_outweighs_the_schedulers_reason)
         struct job job = in_qos(cases[i].qos, cases[i].type, cases[i].gpus);
 
         job.id = "9";
-        job.reason = cases[i].reason;
+        struct reason reason = slurm_read_reason(cases[i].reason ? cases[i].reason : "None");
+
+        job.typed_reason = &reason;
         job.gpus_per = cases[i].gpus_per;
         assert_string_equal(cause_name(diagnose(diagnoser, &job).cause),
                             cause_name(cases[i].cause));

@@ -61,6 +61,7 @@ static struct run unmeasured(const char *state)
     struct run run;
 
     run_init(&run);
+    run.scheduler = "slurm";
     run.state = state;
     run.elapsed_s = 2 * HOUR_S;
     run.time_limit_s = 3 * HOUR_S;
@@ -103,12 +104,14 @@ TEST(advice_leaves_room_and_uses_the_schedulers_words)
     run.mem_used_bytes = 3 * GIB;
     run.cpu_time_s = 2 * HOUR_S;
     run.time_limit_s = 2 * DAY_S;
+    run.gpu_util_pct = 45;
     *VECTOR_PUSH(arena, run.gpu_use) = (struct gpu_use){.util_pct = 90, .mem_used_bytes = 70 * GIB};
     *VECTOR_PUSH(arena, run.gpu_use) = (struct gpu_use){.util_pct = 0};
-    assert_string_equal(options_for(&run), "--gpus=1 --mem=4G --cpus-per-task=2 --time=03:00:00");
+    assert_string_equal(options_for(&run), "--gpus=1 --mem=4G --cpus-per-task=1 --time=03:00:00");
     run.scheduler = "condor";
-    assert_string_equal(options_for(&run),
-                        "request_gpus = 1 request_memory = 4G request_cpus = 2 time");
+    assert_string_equal(
+        options_for(&run),
+        "request_gpus = 1 request_memory = 4G request_cpus = 1 allowed_execute_duration = 10800");
     run.state = "FAILED";
     assert_string_equal(options_for(&run), "");
 }
@@ -121,7 +124,7 @@ TEST(the_fullest_node_decides_the_memory)
     run.mem_used_bytes = 11 * GIB;
     *VECTOR_PUSH(arena, run.node_use) = (struct node_use){.mem_used_bytes = 9 * GIB};
     *VECTOR_PUSH(arena, run.node_use) = (struct node_use){.mem_used_bytes = 2 * GIB};
-    assert_string_equal(options_for(&run), "--mem=11G");
+    assert_string_equal(options_for(&run), "--mem=12G");
 }
 
 TEST(a_job_that_hit_a_limit_is_told_to_double_it)
@@ -132,6 +135,10 @@ TEST(a_job_that_hit_a_limit_is_told_to_double_it)
     run.state = "TIMEOUT";
     run.time_limit_s = 18 * HOUR_S;
     assert_string_equal(options_for(&run), "--time=1-12:00:00");
+    run.time_limit_s = MINUTE_S;
+    assert_string_equal(options_for(&run), "--time=00:02:00");
+    run.scheduler = NULL;
+    assert_string_equal(options_for(&run), "time");
 }
 
 UNIT_MAIN(UNIT_TEST(names_give_their_id),

@@ -74,7 +74,9 @@ TEST(a_faulty_template_names_its_line)
 
 TEST(options_are_in_the_schedulers_own_words)
 {
-    assert_string_equal(job_option_text(arena, NULL, SETTING_MEMORY, 12, NULL), "--mem=12G");
+    assert_string_equal(job_option_text(arena, "slurm", SETTING_MEMORY, 12 * GIB, NULL),
+                        "--mem=12G");
+    assert_null(job_option_text(arena, NULL, SETTING_MEMORY, 12 * GIB, NULL));
     assert_string_equal(job_option_text(arena, "spur", SETTING_GPU_TYPE, 2, "l4"), "--gpus=l4:2");
     assert_string_equal(job_option_text(arena, "condor", SETTING_CORES, 1, NULL),
                         "request_cpus = 1");

@@ -1,5 +1,6 @@
 #include "assess/waste/findings.h"
 
+#include "assess/assessment.h"
 #include "assess/waste/harm.h"
 #include "assess/waste/tables.h"
 #include "base/asset.h"
@@ -40,8 +41,8 @@ int history_newest(struct history *history, int64_t now, int64_t *newest, struct
     int64_t fed_until = history->store ? MIN(history->store->fed_until, now) : UNKNOWN;
 
     *newest = UNKNOWN;
-    for (size_t i = 0; history->store && i < history->store->files.count; i++)
-        *newest = MAX(*newest, history->store->files.items[i].last_time);
+    for (size_t i = 0; history->store && i < history->store->tables[STORE_RUNS].count; i++)
+        *newest = MAX(*newest, history->store->tables[STORE_RUNS].items[i].last_time);
     /* One record from the future must not make an old history look fresh. */
     if (!history->store || *newest > now) {
         if (history_table(history, "assess/waste/newest.sql", BINDINGS(BIND_TIME("now", now)),
@@ -132,8 +133,12 @@ static int judge_among_all(struct arena *arena, struct waste *waste, struct erro
 
 int waste_find(struct arena *arena, struct waste *waste, struct error *err)
 {
-    struct history *history = waste->history, asked = *history;
+    struct history *history = waste->history, asked;
     int rc;
+
+    if (assessment_define(history, err) < 0)
+        return -1;
+    asked = *history;
 
     if (history_fill(history, "assess/waste/judged.sql",
                      BINDINGS(BIND_INTEGER("min_elapsed_s", waste->policy->min_elapsed_s),
@@ -145,5 +150,5 @@ int waste_find(struct arena *arena, struct waste *waste, struct error *err)
     *history = asked;
     if (rc < 0 || history_select(history, err) < 0)
         return -1;
-    return waste_tabulate(arena, waste, err);
+    return waste->skips_tables ? 0 : waste_tabulate(arena, waste, err);
 }

@@ -13,6 +13,7 @@ struct waste {
     int64_t known_until;   /* only runs that had ended by then are judged */
     int64_t cleared_until; /* only runs that had started by then clear their owner */
     bool skips_harm;
+    bool skips_tables; /* leaves the findings and the people NULL */
 
     /* Results, in the arena that is passed. */
     struct table *findings; /* one row for each person and rule, the most harmful first */

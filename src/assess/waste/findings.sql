@@ -7,22 +7,22 @@ WITH by_account AS (
            sum(wasted_gpu_hours) AS wasted_gpu_hours, sum(wasted_cpu_hours) AS wasted_cpu_hours,
            sum(wasted_gib_hours) AS wasted_gib_hours,
            sum(CASE WHEN wasted_gpu_hours = 0 THEN 0 ELSE wasted_gpu_hours * c.share END) AS contended_gpu_hours,
-           sum(measure * elapsed_s) AS weighed, sum(elapsed_s::DOUBLE) AS seconds, max(needed) AS needed,
-           mode(gpus) AS usual_gpus, max(gpu_mem_gib / gpus) AS gpu_gib, max(cluster) AS cluster, max(scheduler) AS scheduler,
+           sum(measure * elapsed_s) AS weighed, sum(elapsed_s::DOUBLE) AS seconds, max(COLUMNS('(needed_.*)')) AS '\1',
+           mode(nullif(needed_gpus, 0)) AS usual_gpus, max(gpus) AS gpus, max(gpu_mem_gib / gpus) AS gpu_gib, max(cluster) AS cluster, max(scheduler) AS scheduler,
            max(start_time) AS last_start
     FROM flagged f JOIN waste_runs r ON r.rowid = f.run LEFT JOIN contention c ON c.run = f.run
     GROUP BY f.rule, "user", account
 ), by_rule AS (
     SELECT rule, "user", array_to_string(list_transform(list_sort(list((-coalesce(gpu_hours, 0), account))), lambda a: a[2]), ',') AS account,
            sum(jobs) AS jobs, sum(batch_jobs) AS batch_jobs, sum(interactive_jobs) AS interactive_jobs,
-           sum(COLUMNS('(.*_hours)')) AS '\1', sum(weighed) / sum(seconds) AS measure, max(needed) AS needed,
-           arg_max(usual_gpus, jobs) AS usual_gpus, max(gpu_gib) AS gpu_gib, max(cluster) AS cluster, max(scheduler) AS scheduler,
+           sum(COLUMNS('(.*_hours)')) AS '\1', sum(weighed) / sum(seconds) AS measure, max(COLUMNS('(needed_.*)')) AS '\1',
+           arg_max(usual_gpus, jobs) AS usual_gpus, max(gpus) AS gpus, max(gpu_gib) AS gpu_gib, max(cluster) AS cluster, max(scheduler) AS scheduler,
            max(last_start) AS last_start
     FROM by_account GROUP BY rule, "user"
 )
 SELECT f.* REPLACE (nullif(account, '') AS account),
        CASE WHEN contended_gpu_hours IS NOT NULL THEN coalesce(b.people, 0) END AS people_waiting,
-       smaller_gpu(f.cluster, f.needed, f.gpu_gib) AS smaller_gpu
+       smaller_gpu(f.cluster, f.needed_gpu_gib, f.gpu_gib) AS smaller_gpu
 FROM by_rule f LEFT JOIN blocked b USING (rule, "user")
 ORDER BY contended_gpu_hours DESC NULLS LAST, wasted_gpu_hours DESC NULLS LAST, wasted_cpu_hours DESC NULLS LAST,
          wasted_gib_hours DESC NULLS LAST, "user", rule;

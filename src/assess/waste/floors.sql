@@ -15,7 +15,7 @@ WITH hits AS MATERIALIZED (
            OR gpu_hours >= min_gpu_hours OR cpu_hours >= min_cpu_hours OR wasted_gpu_hours >= min_wasted_gpu_hours
            OR wasted_cpu_hours >= min_wasted_cpu_hours OR wasted_gib_hours >= min_wasted_gib_hours)
 )
-SELECT rule, run, measure, needed, wasted_gpu_hours, wasted_cpu_hours, wasted_gib_hours
+SELECT rule, run, measure, needed_nodes, wasted_gpu_hours, wasted_cpu_hours, wasted_gib_hours
 FROM hits SEMI JOIN reached USING (rule, "user");
 
 DROP TABLE rule_hits;

@@ -7,31 +7,29 @@ CREATE OR REPLACE TABLE waste_runs AS
 SELECT hash(cluster, source_id, id, array_task) AS job, id, name, "user", account, cluster, scheduler, partition, qos, state,
        CASE WHEN kind = 'batch' THEN false WHEN kind = 'interactive' OR application IS NOT NULL THEN true END AS interactive,
        start_time, elapsed_s::INTEGER AS elapsed_s, time_limit_s, TRY_CAST(nodes AS INTEGER) AS nodes, TRY_CAST(cpus AS INTEGER) AS cpus,
-       -- Nobody answers for a request that was rounded up to whole cores of two threads.
-       TRY_CAST(CASE WHEN req_cpus BETWEEN cpus / 2 AND cpus THEN req_cpus ELSE cpus END AS INTEGER) AS cores,
+       TRY_CAST(a.cores AS INTEGER) AS cores,
        TRY_CAST(gpus AS INTEGER) AS gpus, gpu_type, CASE WHEN gpu_types IS NOT NULL THEN to_json(gpu_types)::VARCHAR END AS gpu_mix,
-       mem_bytes / 2 ^ 30 AS mem_gib, nullif(mem_used_bytes, 0) / 2 ^ 30 AS mem_used_gib,
-       -- Accounting shows no CPU time where it gathers nothing, and may lose that of killed processes.
-       CASE WHEN (cpu_time_s > 0 OR mem_used_bytes > 0)
-             AND (cpu_source IS DISTINCT FROM 'sacct' OR state IS NULL OR state IN ('COMPLETED', 'FAILED'))
-            THEN cpu_time_s / elapsed_s END AS busy_cores,
-       gpu_touched,
-       CASE WHEN gpu_use IS NULL OR list_count([g.util_pct FOR g IN gpu_use]) >= gpus THEN gpu_pct END AS gpu_pct,
+       mem_bytes / 2 ^ 30 AS mem_gib, a.mem_used_bytes / 2 ^ 30 AS mem_used_gib,
+       a.busy_cores AS busy_cores, a.gpus_touched AS gpu_touched, a.gpu_pct AS gpu_pct,
        gpu_mem_bytes / 2 ^ 30 AS gpu_mem_gib, gpu_mem_used_bytes / 2 ^ 30 AS gpu_mem_used_gib,
-       -- Without figures for each GPU, all of the memory may have been on one.
-       coalesce(CASE WHEN list_count([g.mem_used_bytes FOR g IN gpu_use]) >= gpus
-                     THEN list_max([g.mem_used_bytes FOR g IN gpu_use]) END,
-                gpu_mem_used_bytes) / 2 ^ 30 AS fullest_gpu_gib,
+       a.fullest_gpu_bytes / 2 ^ 30 AS fullest_gpu_gib,
+       -- What it should ask for, in types that keep millions of rows small.
+       TRY_CAST(a.needed_mem_bytes >> 30 AS INTEGER) AS needed_mem_gib, a.needed_cores::INTEGER AS needed_cores,
+       TRY_CAST(a.needed_gpus AS INTEGER) AS needed_gpus, (a.needed_gpu_mem_bytes / 2 ^ 30)::FLOAT AS needed_gpu_gib,
+       TRY_CAST(a.needed_time_limit_s AS INTEGER) AS needed_time_s,
        CASE WHEN gpus > 1 THEN [g.util_pct FOR g IN gpu_use IF g.util_pct IS NOT NULL] END AS each_gpu_pct,
        CASE WHEN nodes > 1 THEN [n.cpu_time_s / elapsed_s FOR n IN node_use IF n.cpu_time_s IS NOT NULL] END AS each_node_busy_cores
-FROM started_runs
+FROM (SELECT *, assess(struct_pack(state, kind, application, elapsed_s, time_limit_s, nodes, cpus, req_cpus, mem_bytes, gpus,
+                                   gpu_mem_bytes, cpu_time_s, cpu_source, mem_used_bytes, gpu_util_pct, gpu_peak_pct,
+                                   gpu_mem_used_bytes, node_use, gpu_use, steps)) AS a
+      FROM started_runs)
 WHERE elapsed_s > $min_elapsed_s AND elapsed_s < 2147483647 AND "user" IS NOT NULL
   AND (state IS NULL OR state NOT IN ('PENDING', 'RUNNING', 'SUSPENDED', 'CONFIGURING', 'COMPLETING', 'NODE_FAIL', 'BOOT_FAIL'))
   AND start_time + to_seconds(elapsed_s) <= $known_until -- if known_until
 ;
 
 CREATE OR REPLACE TABLE rule_hits (
-    rule INTEGER, run BIGINT, measure DOUBLE, needed DOUBLE,
+    rule INTEGER, run BIGINT, measure DOUBLE, needed_nodes DOUBLE,
     wasted_gpu_hours DOUBLE DEFAULT 0, wasted_cpu_hours DOUBLE DEFAULT 0, wasted_gib_hours DOUBLE DEFAULT 0);
 
 CREATE OR REPLACE TABLE rule_floors (

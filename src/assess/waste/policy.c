@@ -1,9 +1,11 @@
 #include "assess/waste/policy.h"
 
+#include "base/asset.h"
 #include "base/json.h"
 #include "base/text.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 const struct config_key waste_config_keys[] = {
@@ -212,6 +214,20 @@ int waste_policy_read(struct arena *arena, const struct config *config,
         apply_settings(arena, &choices->thresholds, policy, err) < 0)
         return -1;
     return choose_rules(arena, choices, policy, err);
+}
+
+void waste_policy_keep_gpu_rules(struct waste_policy *policy)
+{
+    size_t kept = 0;
+
+    VECTOR_EACH (rule, policy->rules) {
+        char path[128];
+
+        snprintf(path, sizeof(path), "assess/waste/rules/%s.sql", rule->name);
+        if (rule->site_sql || strstr(asset_text(path), "AS wasted_gpu_hours"))
+            policy->rules.items[kept++] = *rule;
+    }
+    policy->rules.count = kept;
 }
 
 void waste_policy_drop_floors(struct waste_policy *policy)

@@ -21,6 +21,8 @@ struct rule_choices {
 int waste_policy_read(struct arena *arena, const struct config *config,
                       const struct rule_choices *choices, struct waste_policy *policy,
                       struct error *err);
+/* Drops the rules that never call a GPU hour wasted, for a quicker answer to that alone. */
+void waste_policy_keep_gpu_rules(struct waste_policy *policy);
 /* Makes every flagged job count, however few its owner has. */
 void waste_policy_drop_floors(struct waste_policy *policy);
 

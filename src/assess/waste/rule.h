@@ -41,7 +41,7 @@ struct rule {
     const char *summary;  /* when it fires; "{NAME}" stands for a threshold */
     const char *evidence; /* what the jobs did; "{}" stands for the query's `measure` */
     const char *advice;
-    enum job_setting setting; /* that the query's `needed` is a value for */
+    enum job_setting setting; /* what to change; assess/sizing.h gives the amount */
     const char *explains;     /* a comma list of rules whose hits on the same job add nothing */
     unsigned needs;
     struct threshold thresholds[MOST_THRESHOLDS + 1]; /* ends in {0} */

@@ -1,3 +1,4 @@
+#include "assess/sizing.h"
 #include "assess/waste/rule.h"
 
 #define FLOOR(name, value)  \
@@ -33,10 +34,11 @@ const struct rule built_in_rules[] = {
         .evidence = "stood idle for {} hours",
         .advice = "Please end a session when you step away, or give it a short time limit so that "
                   "it ends by itself. Long computations do better as batch jobs.",
-        .setting = SETTING_HOURS,
+        .setting = SETTING_TIME,
         .explains = "oversized-gpu,low-gpu-utilization,low-gpu-memory,cores-per-gpu",
         .needs = NEED_JOB_KIND | NEED_ANY_USE,
-        .thresholds = {LIMIT("gpu_pct", 2), LIMIT("busy_cores", 0.25), LIMIT("min_minutes", 120),
+        .thresholds = {LIMIT("gpu_pct", IDLE_SESSION_GPU_PCT),
+                       LIMIT("busy_cores", IDLE_SESSION_CORES), LIMIT("min_minutes", 120),
                        FLOOR("min_wasted_gpu_hours", 8), FLOOR("min_wasted_cpu_hours", 100)},
     },
     {
@@ -63,7 +65,7 @@ const struct rule built_in_rules[] = {
         .setting = SETTING_GPUS,
         .explains = "oversized-gpu,low-gpu-utilization,low-gpu-memory",
         .needs = NEED_EACH_GPU,
-        .thresholds = {LIMIT("gpu_pct", 1), LIMIT("min_minutes", 30),
+        .thresholds = {LIMIT("gpu_pct", IDLE_GPU_PCT), LIMIT("min_minutes", 30),
                        FLOOR("min_wasted_gpu_hours", 8)},
     },
     {
@@ -172,7 +174,7 @@ const struct rule built_in_rules[] = {
         .setting = SETTING_CORES,
         .explains = "low-cpu-efficiency",
         .needs = NEED_CPU_TIME,
-        .thresholds = {LIMIT("busy_cores_above", 0.85), LIMIT("busy_cores", 1.05),
+        .thresholds = {LIMIT("busy_cores_above", 0.85), LIMIT("busy_cores", SERIAL_CORES),
                        LIMIT("min_minutes", 60), FLOOR("min_wasted_cpu_hours", 100)},
     },
     {
@@ -207,7 +209,7 @@ const struct rule built_in_rules[] = {
                    "of its owner's jobs with that limit used {time_pct}% of it.",
         .evidence = "used {}% of their time limit",
         .advice = "Jobs with a shorter limit fit into gaps in the schedule, and so start sooner.",
-        .setting = SETTING_HOURS,
+        .setting = SETTING_TIME,
         .needs = NEED_TIME_LIMIT,
         .thresholds = {LIMIT("time_pct", 20), LIMIT("unused_hours", 8), FLOOR("min_jobs", 5),
                        FLOOR("min_gpu_hours", 8), FLOOR("min_cpu_hours", 100)},

@@ -1,5 +1,6 @@
 #include "assess/waste/tables.h"
 
+#include "base/asset.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -58,14 +59,6 @@ static const struct column job_columns[] = {
     {"option", COLUMN_TEXT, 0, "a request that would have done"},
 };
 
-/* What a query gives in place of the columns rule, evidence and option. */
-enum { RAW_RULE, RAW_MEASURE, RAW_NEEDED, RAW_SCHEDULER, RAW_SMALLER_GPU, RAW_GPUS, RAW_COUNT };
-static const struct column raw_columns[RAW_COUNT] = {
-    {"rule", COLUMN_COUNT, 0, NULL},       {"measure", COLUMN_NUMBER, 0, NULL},
-    {"needed", COLUMN_NUMBER, 0, NULL},    {"scheduler", COLUMN_TEXT, 0, NULL},
-    {"smaller_gpu", COLUMN_TEXT, 0, NULL}, {"usual_gpus", COLUMN_COUNT, 0, NULL},
-};
-
 /* Small figures keep a decimal, so that 0.4% is not shown as nothing. */
 static const char *evidence_text(struct arena *arena, const struct rule *rule, double measure,
                                  bool of_one_job)
@@ -81,54 +74,57 @@ static const char *evidence_text(struct arena *arena, const struct rule *rule, d
     return of_one_job && !rule->site_sql ? text_replace(arena, text, "their", "its") : text;
 }
 
-static const char *option_text(struct arena *arena, const struct rule *rule, const union cell *raw)
+/* A job that never used a GPU is told to drop it by every rule, and never to take a smaller one. */
+static const char *option_text(const struct table *rows, size_t row, enum job_setting setting)
 {
-    double amount =
-        rule->setting == SETTING_GPU_TYPE ? (double)raw[RAW_GPUS].integer : raw[RAW_NEEDED].real;
+    const char *type = table_text(rows, row, "smaller_gpu");
+    int64_t amount = UNKNOWN;
 
-    if (isnan(raw[RAW_NEEDED].real))
-        return NULL;
-    return job_option_text(arena, raw[RAW_SCHEDULER].text, rule->setting, llround(amount),
-                           raw[RAW_SMALLER_GPU].text);
+    if (setting == SETTING_GPUS || setting == SETTING_GPU_TYPE) {
+        amount = table_integer(rows, row, "needed_gpus");
+        if (amount == 0 || !type || setting == SETTING_GPUS)
+            setting = amount < table_integer(rows, row, "gpus") ? SETTING_GPUS : SETTING_NONE;
+        else
+            amount = table_integer(rows, row, "usual_gpus");
+    } else if (setting == SETTING_CORES) {
+        amount = table_integer(rows, row, "needed_cores");
+    } else if (setting == SETTING_MEMORY) {
+        amount = known_product(table_integer(rows, row, "needed_mem_gib"), GIB);
+    } else if (setting == SETTING_NODES) {
+        amount = table_integer(rows, row, "needed_nodes");
+    } else if (setting == SETTING_TIME) {
+        amount = table_integer(rows, row, "needed_time_s");
+    }
+    return job_option_text(rows->arena, table_text(rows, row, "scheduler"), setting, amount, type);
 }
 
-static bool is_worded(const struct column *column)
-{
-    return text_in_list("rule,evidence,option", column->name);
-}
-
-/* Fills TABLE from a query that has its plain columns and the raw ones. */
+/* Fills TABLE from a query that gives a rule's number and figures in place of its name, the
+ * evidence and the option. */
 static int fill_worded(const struct waste *waste, const char *sql_path,
                        const struct binding *bindings, struct table *table, struct error *err)
 {
-    struct arena *arena = table->arena;
-    VECTOR(struct column) columns = {0};
-    int rule_at = table_find_column(table, "rule"), jobs_at = table_find_column(table, "jobs");
     struct table *rows;
+    bool lists_jobs = table_find_column(table, "jobs") < 0;
 
-    /* The rule's number stands in for each worded column. Evidence and option end a row. */
-    for (size_t i = 0; i < table->column_count; i++)
-        *VECTOR_PUSH(arena, columns) =
-            is_worded(&table->columns[i]) ? raw_columns[RAW_RULE] : table->columns[i];
-    for (size_t i = 0; i < RAW_COUNT; i++)
-        *VECTOR_PUSH(arena, columns) = raw_columns[i];
-    rows = table_create(arena, "rows", columns.items, columns.count);
-    if (history_fill(waste->history, sql_path, bindings, rows, err) < 0)
+    if (history_query(waste->history, table->arena, asset_text(sql_path), bindings, &rows, err) < 0)
         return -1;
     for (size_t row = 0; row < table_rows(rows); row++) {
-        union cell *cells = &rows->cells.items[row * columns.count];
-        const union cell *raw = cells + table->column_count;
-        const struct rule *rule = &waste->policy->rules.items[raw[RAW_RULE].integer];
+        const struct rule *rule = &waste->policy->rules.items[table_integer(rows, row, "rule")];
 
-        cells[rule_at].text = rule->name;
-        cells[table->column_count - 2].text = evidence_text(
-            arena, rule, raw[RAW_MEASURE].real, jobs_at < 0 || cells[jobs_at].integer == 1);
-        cells[table->column_count - 1].text = option_text(arena, rule, raw);
-        memmove(&rows->cells.items[row * table->column_count], cells,
-                table->column_count * sizeof(*cells));
+        for (const struct column *column = table->columns;
+             column < table->columns + table->column_count; column++) {
+            if (text_equal(column->name, "rule"))
+                table_put_text(table, rule->name);
+            else if (text_equal(column->name, "evidence"))
+                table_put_text(table,
+                               evidence_text(table->arena, rule, table_real(rows, row, "measure"),
+                                             lists_jobs || table_integer(rows, row, "jobs") == 1));
+            else if (text_equal(column->name, "option"))
+                table_put_text(table, option_text(rows, row, rule->setting));
+            else
+                table_copy_cell(table, rows, row);
+        }
     }
-    rows->cells.count = table_rows(rows) * table->column_count;
-    table->cells = rows->cells;
     return 0;
 }
 

@@ -5,6 +5,7 @@
 
 /* Sets the findings and the people, once the rules and the harm are worked out. */
 int waste_tabulate(struct arena *arena, struct waste *waste, struct error *err);
-/* The flagged jobs, once for each rule: each person's LATEST ones, or all if that is UNKNOWN. */
+/* The flagged jobs, once for each rule: each person's LATEST ones of each rule, or all if that is
+ * UNKNOWN. */
 int waste_jobs(struct arena *arena, const struct waste *waste, int64_t latest, struct table **jobs,
                struct error *err);

@@ -104,15 +104,15 @@ static void add_store(const struct store *store, struct document *doc)
     int64_t size_bytes = 0;
     struct stat status;
 
-    VECTOR_EACH (file, store->files) {
+    VECTOR_EACH (file, store->tables[STORE_RUNS]) {
         if (stat(store_file_path(doc->arena, store, file->name), &status) == 0)
             size_bytes += status.st_size;
     }
     table->title = "Store";
     table->as_cards = true;
     table_put_text(table, store->path);
-    table_put_integer(table, STORE_FORMAT);
-    table_put_integer(table, (int64_t)store->files.count);
+    table_put_integer(table, store->format);
+    table_put_integer(table, (int64_t)store->tables[STORE_RUNS].count);
     table_put_integer(table, size_bytes);
     table_put_integer(table, store->updated_at);
     table_put_integer(table, store->fed_until);

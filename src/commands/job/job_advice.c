@@ -1,53 +1,43 @@
 #include "commands/job/job_advice.h"
 
+#include "assess/sizing.h"
 #include "base/text.h"
+#include "model/job.h"
+#include "schedulers/job_option.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <sys/param.h>
 
-/* Room to leave above a measured peak, and above a measured time. */
-#define HEADROOM 1.2
-#define TIME_HEADROOM 1.5
 /* Advice to ask for less comes only where less than this share would do. */
 #define WORTH_CHANGING 0.6
+#define WORTH_A_SMALLER_GPU 0.3
 #define LOW_GPU_PCT 30.0
-#define LOW_GPU_MEM_SHARE 0.25
-/* Use is sampled, commonly every 30 seconds. */
-#define SHORTEST_JUDGED_S MINUTE_S
-#define TIME_STEP_S (15 * MINUTE_S)
 
-/* Each option is followed by its amount, and NULL where there is none. */
-static const struct dialect {
-    const char *schedulers;
-    const char *memory, *cpus, *gpus, *time;
-    const char *without_gpus; /* how to ask for none */
-} dialects[] = {
-    {"condor", "request_memory = ", "request_cpus = ", "request_gpus = ", NULL,
-     "submit it without request_gpus"},
-    {"determined", NULL, NULL, "resources.slots_per_trial: ", NULL, "run it with 0 slots"},
-    {NULL,
-     "--mem=", "--cpus-per-task=", "--gpus=", "--time=", "submit it without --gpus or --gres"},
-};
-
-struct adviser {
+struct advising {
     struct arena *arena;
     const struct run *run;
-    const struct dialect *dialect;
+    struct evidence evidence;
+    struct size size;
     advice_list list;
 };
 
-/* Says "FINDING: `OPTION` VERDICT." AMOUNT stands for the option where there is none. */
-static void advise(struct adviser *adviser, const char *resource, const char *finding,
-                   const char *prefix, const char *amount, const char *verdict)
+/* Says "FINDING: `OPTION` VERDICT." WORDS stand for the option where there is none. */
+static void advise(struct advising *advising, const char *resource, const char *finding,
+                   const char *option, const char *words, const char *verdict)
 {
-    struct arena *arena = adviser->arena;
-    const char *option = prefix ? arena_printf(arena, "%s%s", prefix, amount) : NULL;
+    struct arena *arena = advising->arena;
 
-    *VECTOR_PUSH(arena, adviser->list) = (struct advice){
+    *VECTOR_PUSH(arena, advising->list) = (struct advice){
         resource, option,
         arena_printf(arena, "%s: %s %s.", finding,
-                     option ? arena_printf(arena, "`%s`", option) : amount, verdict)};
+                     option ? arena_printf(arena, "`%s`", option) : words, verdict)};
+}
+
+static const char *option_for(const struct advising *advising, enum job_setting setting,
+                              int64_t amount)
+{
+    return job_option_text(advising->arena, advising->run->scheduler, setting, amount, NULL);
 }
 
 static double gib(int64_t bytes)
@@ -61,170 +51,133 @@ static const char *short_number(struct arena *arena, double number)
     return real_format(arena, number, number >= 10 || fabs(number - round(number)) < 0.05 ? 0 : 1);
 }
 
-static const char *whole(struct arena *arena, double number, const char *unit)
+static void advise_on_memory(struct advising *advising)
 {
-    return arena_printf(arena, "%.0f%s", number, unit);
-}
+    const struct run *run = advising->run;
+    struct arena *arena = advising->arena;
+    int64_t needed = advising->size.mem_bytes, used = advising->evidence.mem_used_bytes;
+    const char *option = option_for(advising, SETTING_MEMORY, needed),
+               *held = short_number(arena, gib(run->mem_bytes));
 
-static const char *limit_text(struct arena *arena, int64_t seconds)
-{
-    int64_t step_s = seconds > 4 * HOUR_S ? HOUR_S : TIME_STEP_S;
-    int64_t rounded_s = (seconds + step_s - 1) / step_s * step_s;
-
-    return arena_printf(arena, "%s%02" PRId64 ":%02" PRId64 ":00",
-                        rounded_s >= DAY_S ? arena_printf(arena, "%" PRId64 "-", rounded_s / DAY_S)
-                                           : "",
-                        rounded_s % DAY_S / HOUR_S, rounded_s % HOUR_S / MINUTE_S);
-}
-
-static double node_count(const struct run *run)
-{
-    return (double)MAX(run->nodes, 1);
-}
-
-/* Memory is asked for by the node, so the fullest node decides. */
-static void advise_on_memory(struct adviser *adviser)
-{
-    const struct run *run = adviser->run;
-    struct arena *arena = adviser->arena;
-    double peak_gib, needed_gib;
-
-    if (run->mem_used_bytes <= 0 || run->mem_bytes <= 0)
+    if (!known(needed) || run->mem_bytes <= 0)
         return;
-    peak_gib = gib(run->mem_used_bytes) / node_count(run);
-    VECTOR_EACH (node, run->node_use)
-        peak_gib = fmax(peak_gib, gib(node->mem_used_bytes));
-    needed_gib = ceil(peak_gib * HEADROOM);
-    if (needed_gib < WORTH_CHANGING * gib(run->mem_bytes) / node_count(run))
-        advise(adviser, "memory",
+    if (text_equal(run->state, "OUT_OF_MEMORY"))
+        advise(advising, "memory",
+               arena_printf(arena, "It ran out of its %s GB of memory%s", held,
+                            used > run->mem_bytes ? arena_printf(arena, ", at a peak of %s GB",
+                                                                 short_number(arena, gib(used)))
+                                                  : ""),
+               option, bytes_format(arena, needed), "gives it at least twice that");
+    else if ((double)needed * (double)MAX(run->nodes, 1) < WORTH_CHANGING * (double)run->mem_bytes)
+        advise(advising, "memory",
                arena_printf(arena, "It used %s%s of %s GB of memory",
                             run->mem_estimated == TRUTH_YES ? "about " : "",
-                            short_number(arena, gib(run->mem_used_bytes)),
-                            short_number(arena, gib(run->mem_bytes))),
-               adviser->dialect->memory, whole(arena, needed_gib, "G"),
+                            short_number(arena, gib(used)), held),
+               option, bytes_format(arena, needed),
                run->nodes > 1 ? "would do, if no node needs much more than its share" : "would do");
 }
 
-static void advise_on_cpus(struct adviser *adviser)
+static void advise_on_cpus(struct advising *advising)
 {
-    const struct run *run = adviser->run;
-    double busy = run->cpu_time_s / (double)run->elapsed_s, tasks = node_count(run), each;
+    const struct size *size = &advising->size;
+    struct arena *arena = advising->arena;
+    int64_t cpus = advising->run->cpus;
     const char *finding;
 
-    VECTOR_EACH (step, run->steps)
-        tasks = fmax(tasks, (double)step->tasks);
-    if (run->cpus <= 1 || !(busy * HEADROOM < WORTH_CHANGING * (double)run->cpus))
+    if (!known(size->cores) || cpus <= 1)
         return;
-    each = fmax(ceil(busy * HEADROOM / tasks), 1);
-    finding = arena_printf(adviser->arena, "On average it kept %s of %s busy",
-                           short_number(adviser->arena, busy),
-                           count_of(adviser->arena, run->cpus, "CPU"));
-    if (each * tasks < (double)run->cpus)
-        advise(adviser, "cpus", finding, adviser->dialect->cpus, whole(adviser->arena, each, ""),
-               "would do");
-    else if (tasks > 1)
-        advise(adviser, "cpus", finding, NULL, "fewer tasks", "may do");
+    finding = arena_printf(arena, "On average it kept %s of %s busy",
+                           short_number(arena, advising->evidence.busy_cores),
+                           count_of(arena, cpus, "CPU"));
+    if ((double)size->cores * (double)size->tasks < WORTH_CHANGING * (double)cpus)
+        advise(advising, "cpus", finding, option_for(advising, SETTING_CORES, size->cores),
+               count_of(arena, size->cores, "CPU"), "would do");
+    else if (size->tasks > 1 && size->cores == 1 &&
+             advising->evidence.busy_cores < WORTH_CHANGING * WORTH_CHANGING * (double)cpus)
+        advise(advising, "cpus", finding, NULL, "fewer tasks", "may do");
 }
 
-static bool gpus_are_untouched(const struct run *run)
+static void advise_on_gpus(struct advising *advising)
 {
-    bool measured =
-        known(run->gpu_mem_used_bytes) || !isnan(run->gpu_util_pct) || !isnan(run->gpu_peak_pct);
-
-    return measured && run->gpu_mem_used_bytes <= 0 && !(run->gpu_util_pct > 0) &&
-           !(run->gpu_peak_pct > 0);
-}
-
-static void advise_on_gpus(struct adviser *adviser)
-{
-    const struct run *run = adviser->run;
-    struct arena *arena = adviser->arena;
+    const struct run *run = advising->run;
+    struct arena *arena = advising->arena;
     const char *gpus = run->gpus == 1 ? "GPU" : count_of(arena, run->gpus, "GPU");
-    int64_t idle = 0;
+    int64_t needed = advising->size.gpus;
+    const char *option = option_for(advising, SETTING_GPUS, needed);
 
-    VECTOR_EACH (gpu, run->gpu_use)
-        idle += gpu->util_pct == 0;
-    if (gpus_are_untouched(run))
-        advise(adviser, "gpus", arena_printf(arena, "It never used its %s", gpus), NULL,
-               "check that the program finds the GPU, or", adviser->dialect->without_gpus);
-    else if (idle && idle < run->gpus)
-        advise(adviser, "gpus",
-               arena_printf(arena, "It left %" PRId64 " of its %s idle", idle, gpus),
-               adviser->dialect->gpus, whole(arena, (double)(run->gpus - idle), ""), "would do");
-    else if (run->gpu_util_pct < LOW_GPU_PCT)
-        advise(adviser, "gpus",
-               arena_printf(arena, "It kept its %s only %.0f%% busy", gpus, run->gpu_util_pct),
+    if (needed == 0)
+        *VECTOR_PUSH(arena, advising->list) = (struct advice){
+            "gpus", option,
+            arena_printf(
+                arena,
+                "It never used its %s: check that the program finds the GPU, or ask for none%s.",
+                gpus, option ? arena_printf(arena, " (%s)", option) : "")};
+    else if (known(needed) && needed < run->gpus)
+        advise(advising, "gpus",
+               arena_printf(arena, "It left %" PRId64 " of its %s idle", run->gpus - needed, gpus),
+               option, count_of(arena, needed, "GPU"), "would do");
+    else if (known(needed) && advising->evidence.gpu_pct < LOW_GPU_PCT)
+        advise(advising, "gpus",
+               arena_printf(arena, "It kept its %s only %.0f%% busy", gpus,
+                            advising->evidence.gpu_pct),
                NULL, "larger batches or faster loading of data", "may help");
 }
 
-static void advise_on_gpu_memory(struct adviser *adviser)
+static void advise_on_gpu_memory(struct advising *advising)
 {
-    const struct run *run = adviser->run;
-    struct arena *arena = adviser->arena;
-    double each_gib = gib(run->gpu_mem_bytes) / (double)run->gpus, needed_gib = 0;
+    const struct run *run = advising->run;
+    struct arena *arena = advising->arena;
+    int64_t needed = advising->size.gpu_mem_bytes;
 
-    if (run->gpu_mem_used_bytes <= 0 || run->gpu_mem_bytes <= 0)
-        return;
-    VECTOR_EACH (gpu, run->gpu_use)
-        needed_gib = fmax(needed_gib, gib(gpu->mem_used_bytes));
-    /* Without figures for each GPU, one of them may have held it all. */
-    needed_gib = ceil(HEADROOM * (needed_gib > 0 ? needed_gib : gib(run->gpu_mem_used_bytes)));
-    if (needed_gib <= HEADROOM * LOW_GPU_MEM_SHARE * each_gib)
-        advise(adviser, "gpu_memory",
+    if (known(needed) &&
+        (double)needed * (double)run->gpus <= WORTH_A_SMALLER_GPU * (double)run->gpu_mem_bytes)
+        advise(advising, "gpu_memory",
                arena_printf(arena, "It used %s of %s GB of GPU memory",
                             short_number(arena, gib(run->gpu_mem_used_bytes)),
                             short_number(arena, gib(run->gpu_mem_bytes))),
-               NULL, arena_printf(arena, "a type of GPU with %.0f GB or more", needed_gib),
+               NULL, arena_printf(arena, "a type of GPU with %.0f GB or more", gib(needed)),
                "would do");
 }
 
-static void advise_on_time(struct adviser *adviser)
+static void advise_on_time(struct advising *advising)
 {
-    const struct run *run = adviser->run;
-    struct arena *arena = adviser->arena;
-    int64_t needed_s = MAX(llround((double)run->elapsed_s * TIME_HEADROOM), TIME_STEP_S);
+    const struct run *run = advising->run;
+    struct arena *arena = advising->arena;
+    int64_t needed_s = advising->size.time_limit_s;
+    const char *option = option_for(advising, SETTING_TIME, needed_s),
+               *limit = duration_format(arena, run->time_limit_s),
+               *words = duration_format(arena, needed_s);
 
-    if (run->time_limit_s >= HOUR_S &&
-        (double)needed_s < WORTH_CHANGING * (double)run->time_limit_s)
-        advise(adviser, "time",
+    if (!known(needed_s) || run->time_limit_s <= 0)
+        return;
+    if (needed_s < run->elapsed_s && is_idle_session(run, &advising->evidence))
+        advise(advising, "time",
+               arena_printf(arena, "The session stood idle for %s",
+                            duration_format(arena, run->elapsed_s)),
+               option, words, "would end it sooner");
+    else if (text_equal(run->state, "TIMEOUT"))
+        advise(advising, "time", arena_printf(arena, "It ran into its limit of %s", limit), option,
+               words,
+               needed_s == 2 * run->time_limit_s ? "gives it twice as long" : "gives it longer");
+    else if (run->time_limit_s >= HOUR_S && run->elapsed_s >= MINUTE_S &&
+             (double)needed_s < WORTH_CHANGING * (double)run->time_limit_s)
+        advise(advising, "time",
                arena_printf(arena, "It ran for %s of the %s that it asked for",
-                            duration_format(arena, run->elapsed_s),
-                            duration_format(arena, run->time_limit_s)),
-               adviser->dialect->time, limit_text(arena, needed_s),
-               "would do, and may start sooner");
+                            duration_format(arena, run->elapsed_s), limit),
+               option, words, "would do, and may start sooner");
 }
 
 advice_list job_advice(struct arena *arena, const struct run *run)
 {
-    struct adviser adviser = {arena, run, dialects, {0}};
-    bool completed = text_equal(run->state, "COMPLETED"),
-         timed_out = text_equal(run->state, "TIMEOUT");
+    struct advising advising = {arena, run, evidence_of(run)};
 
-    while (adviser.dialect->schedulers && !text_equal(adviser.dialect->schedulers, run->scheduler))
-        adviser.dialect++;
-    if (text_equal(run->state, "OUT_OF_MEMORY") && run->mem_bytes > 0)
-        advise(&adviser, "memory",
-               arena_printf(arena, "It ran out of its %s GB of memory",
-                            short_number(arena, gib(run->mem_bytes))),
-               adviser.dialect->memory,
-               whole(arena, ceil(2 * gib(run->mem_bytes) / node_count(run)), "G"), "doubles that");
-    if (timed_out && run->time_limit_s > 0)
-        advise(&adviser, "time",
-               arena_printf(arena, "It ran into its limit of %s",
-                            duration_format(arena, run->time_limit_s)),
-               adviser.dialect->time, limit_text(arena, 2 * run->time_limit_s),
-               "gives it twice as long");
-    /* What a job used before it broke off says little about what it needs. */
-    if ((!completed && !timed_out) || (known(run->elapsed_s) && run->elapsed_s < SHORTEST_JUDGED_S))
-        return adviser.list;
-    if (run->gpus > 0) {
-        advise_on_gpus(&adviser);
-        advise_on_gpu_memory(&adviser);
-    }
-    advise_on_memory(&adviser);
-    if (known(run->elapsed_s))
-        advise_on_cpus(&adviser);
-    if (completed && known(run->elapsed_s))
-        advise_on_time(&adviser);
-    return adviser.list;
+    if (job_state_phase(run->state) != JOB_ENDED)
+        return advising.list;
+    advising.size = size_for(run, &advising.evidence);
+    advise_on_gpus(&advising);
+    advise_on_gpu_memory(&advising);
+    advise_on_memory(&advising);
+    advise_on_cpus(&advising);
+    advise_on_time(&advising);
+    return advising.list;
 }

@@ -1,4 +1,4 @@
-/* What to ask for next time, from what a job used. */
+/* The size that assess/sizing.h gives a job, in words, where it differs enough from its request. */
 #pragma once
 
 #include "model/run.h"

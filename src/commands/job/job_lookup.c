@@ -1,8 +1,10 @@
 #include "commands/job/job_lookup.h"
 
 #include "base/text.h"
+#include "commands/submit/task_ending.h"
 #include "engine/loader.h"
 #include "engine/record.h"
+#include "model/outcome.h"
 #include "request/report.h"
 #include "store/schema.h"
 
@@ -118,6 +120,7 @@ static const struct run *queued_run(struct run *run, struct arena *arena, const 
     bool started =
         job->phase != JOB_WAITING && known(job->start_time) && job->start_time <= snapshot->time;
 
+    run->scheduler = scheduler_named(snapshot->scheduler)->name;
     run->id = job->id;
     run->source_id = job->source_id;
     run->name = job->name;
@@ -219,6 +222,22 @@ static int search_scheduler(struct request *request, job_searches *searches, tex
     return 0;
 }
 
+/* Reading a batch asks the scheduler, so that is for a job named by itself, at a command line. */
+static void settle_outcomes(struct request *request, struct job_search *search,
+                            bool may_read_batches)
+{
+    VECTOR_EACH (found, search->runs) {
+        struct run *run = ARENA_NEW(request->arena, struct run);
+
+        *run = **found;
+        run->state = outcome_of(run);
+        if (may_read_batches && search->runs.count == 1 && text_equal(run->user, request->caller) &&
+            text_in_list("FAILED,CANCELLED,PENDING,OUT_OF_MEMORY", run->state))
+            task_ending_apply(request, run);
+        *found = run;
+    }
+}
+
 int job_lookup(struct request *request, struct document *doc, job_searches *searches,
                const char **where, struct error *err)
 {
@@ -247,6 +266,8 @@ int job_lookup(struct request *request, struct document *doc, job_searches *sear
         document_note(doc, "The scheduler could not be asked for the present state: %s.",
                       live_err.text);
     }
+    VECTOR_EACH (search, *searches)
+        settle_outcomes(request, search, !from_file && !request->snapshot && !request->demo_store);
     *where = places.count ? text_join(request->arena, &places, " or ") : "the store";
     return 0;
 }

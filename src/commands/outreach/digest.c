@@ -103,7 +103,9 @@ static void add_finding(const struct plan *plan, json_t *values, size_t row)
     set(plan->arena, item, "option", table_text(findings, row, "option"));
 }
 
-static void add_job(struct arena *arena, json_t *values, const struct table *jobs, size_t row)
+/* TITLE says which finding the job belongs to, in a letter that has several. */
+static void add_job(struct arena *arena, json_t *values, const struct table *jobs, size_t row,
+                    const char *title)
 {
     const char *name = utf8_clean(arena, table_text(jobs, row, "name"));
     const char *type = table_text(jobs, row, "gpu_type"), *id = table_text(jobs, row, "id");
@@ -114,6 +116,7 @@ static void add_job(struct arena *arena, json_t *values, const struct table *job
 
     name = name ? utf8_shorten(arena, name, LONGEST_JOB_NAME, false) : "";
     set(arena, item, "id", id);
+
     set(arena, item, "name", name);
     set(arena, item, "start", start);
     set(arena, item, "elapsed", elapsed);
@@ -125,22 +128,33 @@ static void add_job(struct arena *arena, json_t *values, const struct table *job
     set(arena, item, "evidence", table_text(jobs, row, "evidence"));
     set(arena, item, "option", table_text(jobs, row, "option"));
     set(arena, item, "line",
-        text_trim(arena_printf(arena, "%-11s %s  %-8s %-12s %s", id, start, elapsed,
-                               json_text_at(item, "gpus"), name)));
+        text_trim(arena_printf(arena, "%-11s %s  %-8s %-12s %s%s", id, start, elapsed,
+                               json_text_at(item, "gpus"), name,
+                               title ? arena_printf(arena, " (%s)", title) : "")));
 }
 
-/* A job that several rules flag is told of once, by the most specific. */
-static void add_latest(const struct writer *writer, json_t *values, const char *user)
+/* Only jobs of the rules that the letter tells of. One that several flag is listed once, under the
+ * most specific. */
+static void add_latest(const struct writer *writer, json_t *values, const struct letter *letter)
 {
     const struct table *jobs = writer->latest_jobs;
-    const size_t *first = map_get(&writer->first_job, user);
+    const size_t *first = map_get(&writer->first_job, letter->user);
+    size_t listed = 0, last = 0;
 
-    for (size_t row = *first;
-         row < table_rows(jobs) && text_equal(table_text(jobs, row, "user"), user); row++) {
-        if (row == *first ||
-            !text_equal(table_text(jobs, row, "id"), table_text(jobs, row - 1, "id")) ||
-            table_integer(jobs, row, "start_time") != table_integer(jobs, row - 1, "start_time"))
-            add_job(writer->plan->arena, values, jobs, row);
+    for (size_t row = *first; listed < LATEST_JOBS && row < table_rows(jobs) &&
+                              text_equal(table_text(jobs, row, "user"), letter->user);
+         row++) {
+        const struct rule *rule =
+            waste_policy_rule(writer->plan->waste->policy, table_text(jobs, row, "rule"));
+
+        if (!text_in_list(letter->rules, rule->name) ||
+            (listed && text_equal(table_text(jobs, row, "id"), table_text(jobs, last, "id")) &&
+             table_integer(jobs, row, "start_time") == table_integer(jobs, last, "start_time")))
+            continue;
+        add_job(writer->plan->arena, values, jobs, row,
+                letter->rows.count > 1 ? rule->title : NULL);
+        last = row;
+        listed++;
     }
 }
 
@@ -158,7 +172,7 @@ static void describe_user(const struct writer *writer, json_t *values, const str
                      plan->settings->rule_options));
     VECTOR_EACH (row, letter->rows)
         add_finding(plan, values, *row);
-    add_latest(writer, values, letter->user);
+    add_latest(writer, values, letter);
 }
 
 /* Without those that a more specific rule among them explains. */

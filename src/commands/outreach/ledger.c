@@ -14,8 +14,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *const role_names[ROLE_COUNT] = {"user", "pi", "staff"};
-const char *const fate_names[FATE_COUNT] = {"unknown", "sent", "refused", "failed"};
+const char *const role_names[ROLE_COUNT] = {
+    [ROLE_USER] = "user", [ROLE_PI] = "pi", [ROLE_STAFF] = "staff"};
+const char *const fate_names[FATE_COUNT] = {[FATE_UNKNOWN] = "unknown",
+                                            [FATE_SENT] = "sent",
+                                            [FATE_REFUSED] = "refused",
+                                            [FATE_FAILED] = "failed"};
 
 typedef VECTOR(struct entry *) entry_list;
 

@@ -214,7 +214,9 @@ static const struct column architecture_columns[] = {
 
 void plot_list_architectures(const struct plot *plot)
 {
-    static const char *const origins[] = {"--arch-file", "configuration", "built in"};
+    static const char *const origins[] = {[FROM_ARCH_FILE] = "--arch-file",
+                                          [FROM_CONFIGURATION] = "configuration",
+                                          [FROM_BUILT_IN] = "built in"};
     struct table *table = DOCUMENT_TABLE(plot->doc, "architectures", architecture_columns);
 
     plot->doc->title = "Architectures";

@@ -1,9 +1,11 @@
 /* One group's use, for its principal investigator. */
+#include "assess/waste/findings.h"
 #include "base/buffer.h"
 #include "base/text.h"
 #include "commands/reports/cutoff.h"
 #include "commands/reports/period.h"
 #include "commands/reports/table_chart.h"
+#include "request/waste_rules.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -14,11 +16,14 @@ static const struct column gpu_columns[] = {
     {"user", COLUMN_TEXT, 0, "a member of the group"},
     {"jobs", COLUMN_COUNT, 0, "GPU jobs that started in the window"},
     {"gpu_hours", COLUMN_NUMBER, 0, "allocated GPUs times hours"},
-    {"wasted_gpu_hours", COLUMN_NUMBER, 0, "those of jobs that touched no GPU memory"},
-    {"wasted_pct", COLUMN_PERCENT, 0, "their share of the user's GPU hours"},
+    {"wasted_gpu_hours", COLUMN_NUMBER, 0,
+     "what 'muster waste' finds, also in failed and cancelled jobs"},
+    {"wasted_pct", COLUMN_PERCENT, 0, "its share of the GPU hours of all the user's jobs"},
     {"mean_wait_h", COLUMN_NUMBER, 0, "the mean of the hours from submission to start"},
     {"unmeasured_pct", COLUMN_PERCENT, COLUMN_OPTIONAL | COLUMN_MINOR,
      "the share of GPU hours whose use is not recorded"},
+    {"untouched_gpu_hours", COLUMN_NUMBER, COLUMN_MINOR,
+     "the GPU hours of jobs that never used a GPU"},
 };
 
 static const struct column vram_columns[] = {
@@ -46,7 +51,9 @@ static const struct column trend_columns[] = {
     {"jobs", COLUMN_COUNT, 0, "jobs that started in it"},
     {"cpu_hours", COLUMN_NUMBER, 0, "their CPU hours"},
     {"gpu_hours", COLUMN_NUMBER, 0, "their GPU hours"},
-    {"wasted_gpu_hours", COLUMN_NUMBER, 0, "those of jobs that touched no GPU memory"},
+    {"wasted_gpu_hours", COLUMN_NUMBER, 0,
+     "what 'muster waste' finds in the jobs that started in it"},
+    {"untouched_gpu_hours", COLUMN_NUMBER, 0, "the GPU hours of jobs that never used a GPU"},
 };
 
 static bool has_account(const struct table *table, const char *account)
@@ -101,10 +108,11 @@ static int check_accounts(const struct cutoff_report *report, const text_list *a
     return 0;
 }
 
-static void add_summary(struct document *doc, const struct table *sums)
+static void add_summary(struct document *doc, const struct table *sums, const struct table *waste)
 {
     struct arena *arena = doc->arena;
-    double gpu_hours = table_sum(sums, "gpu_hours"), wasted = table_sum(sums, "wasted_gpu_hours");
+    double gpu_hours = table_sum(sums, "gpu_hours"),
+           wasted = table_real(waste, 0, "wasted_gpu_hours");
     double measured_pct = report_percent(table_sum(sums, "measured_gpu_hours"), gpu_hours);
     struct buffer text = {0};
 
@@ -118,9 +126,11 @@ static void add_summary(struct document *doc, const struct table *sums)
         buffer_add_text(&text, " How the GPUs were used is not recorded.");
     else if (gpu_hours > 0)
         buffer_printf(&text,
-                      " Of the GPU hours, %s (%.1f%%) count as wasted: their jobs held GPUs and "
-                      "never touched GPU memory. Use is recorded for %.1f%% of the GPU hours.",
-                      report_hours(arena, wasted), report_percent(wasted, gpu_hours), measured_pct);
+                      " 'muster waste' finds %s GPU hours wasted, %.1f%% of those of all its jobs. "
+                      "Jobs that never used their GPUs held them for %s hours. Use is recorded for "
+                      "%.1f%% of the GPU hours.",
+                      report_hours(arena, wasted), table_real(waste, 0, "wasted_pct"),
+                      report_hours(arena, table_sum(sums, "untouched_gpu_hours")), measured_pct);
     document_text(doc, "%s", buffer_finish(&text, arena));
 }
 
@@ -137,6 +147,7 @@ static size_t put_period(struct table *trend, const struct table *quarters, size
     table_put_real(trend, table_sum(part, "cpu_hours"));
     table_put_real(trend, table_sum(part, "gpu_hours"));
     table_put_real(trend, table_sum(part, "wasted_gpu_hours"));
+    table_put_real(trend, table_sum(part, "untouched_gpu_hours"));
     return first;
 }
 
@@ -154,8 +165,10 @@ static void chart_waste(struct document *doc, const struct table *table, const c
         return;
     chart->series.items[0]->name = "used or not measured";
     for (size_t i = 0; i < chart->series.items[0]->points.count; i++)
-        chart->series.items[0]->points.items[i].y -=
-            fmax(chart->series.items[1]->points.items[i].y, 0);
+        chart->series.items[0]->points.items[i].y =
+            fmax(chart->series.items[0]->points.items[i].y -
+                     fmax(chart->series.items[1]->points.items[i].y, 0),
+                 0);
 }
 
 static int add_trend(const struct cutoff_report *report, const struct table *sums,
@@ -220,12 +233,29 @@ static int add_users(const struct cutoff_report *report, const struct binding *b
     return 0;
 }
 
+/* Leaves the table group_waste, and gives its totals. */
+static int find_waste(const struct request *request, struct history *history, struct table **totals,
+                      struct error *err)
+{
+    struct waste_policy policy;
+    struct waste waste = {
+        history, &policy, request->now, UNKNOWN, UNKNOWN, .skips_harm = true, .skips_tables = true};
+
+    if (request_waste_policy(request, false, &policy, err) < 0)
+        return -1;
+    waste_policy_keep_gpu_rules(&policy);
+    if (waste_find(request->arena, &waste, err) < 0)
+        return -1;
+    return history_table(history, "commands/reports/pi_waste.sql", NULL, totals, err);
+}
+
 static int build(struct request *request, struct document *doc, struct error *err)
 {
     struct table *sums;
     text_list accounts = args_all(&request->args, "account");
     bool vram = args_switch(&request->args, "vram");
     struct cutoff_report report;
+    struct table *waste;
 
     if (!accounts.count)
         return error_usage(err, "--account names no account");
@@ -234,9 +264,10 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (cutoff_open(request, doc, DEFAULT_DAYS, &report, err) < 0 ||
         cutoff_table(&report, "commands/reports/pi_runs.sql", BINDINGS(BIND_BOOLEAN("vram", vram)),
                      &sums, err) < 0 ||
-        check_accounts(&report, &accounts, sums, err) < 0)
+        check_accounts(&report, &accounts, sums, err) < 0 ||
+        find_waste(request, report.history, &waste, err) < 0)
         return -1;
-    add_summary(doc, sums);
+    add_summary(doc, sums, waste);
     if (add_users(&report,
                   BINDINGS(BIND_BOOLEAN("aggregate", args_switch(&request->args, "aggregate")),
                            BIND_REAL("all_cpu_hours", table_sum(sums, "cpu_hours"))),

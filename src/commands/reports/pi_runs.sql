@@ -4,11 +4,11 @@ CREATE TEMP TABLE group_runs AS
            CASE WHEN wait_s >= 0 THEN wait_s / 3600 END AS wait_h,
            CASE WHEN $vram THEN gib(gpu_mem_used_bytes) END AS used_gib,
        CASE WHEN $vram THEN gib(req_gpu_mem_bytes) * gpus END AS requested_gib,
-           -- A source that records no GPU memory may still tell from the utilisation.
-           gpu_hours * coalesce(gpu_mem_used_bytes = 0, NOT gpu_touched)::INTEGER AS wasted_gpu_hours
+           -- The Unity script goes by GPU memory alone; other sources may tell only by the utilisation.
+       gpu_hours * (coalesce(gpu_mem_used_bytes = 0, false) OR NOT gpu_touched)::INTEGER AS untouched_gpu_hours
     FROM cutoff_runs;
 
 SELECT passes_cutoff, account, count(*) AS jobs, sum(cpu_hours) AS cpu_hours, sum(gpu_hours) AS gpu_hours,
-       sum(CASE WHEN gpus > 0 THEN wasted_gpu_hours END) AS wasted_gpu_hours,
-       sum(CASE WHEN wasted_gpu_hours IS NOT NULL THEN gpu_hours END) AS measured_gpu_hours
+       sum(CASE WHEN gpus > 0 THEN untouched_gpu_hours END) AS untouched_gpu_hours,
+       sum(CASE WHEN untouched_gpu_hours IS NOT NULL THEN gpu_hours END) AS measured_gpu_hours
 FROM group_runs GROUP BY passes_cutoff, account;

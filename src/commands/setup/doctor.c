@@ -17,11 +17,12 @@ static const struct column columns[] = {
 
 static void check_clients(struct checkup *checkup, struct runner *runner)
 {
-    text_list found = {0};
+    text_list found = {0}, signs = {0};
 
     for (const struct scheduler *const *each = schedulers; *each; each++) {
         enum presence presence = scheduler_presence(*each, runner);
 
+        *VECTOR_PUSH(checkup->arena, signs) = (*each)->sign;
         if (presence != SCHEDULER_ABSENT)
             *VECTOR_PUSH(checkup->arena, found) =
                 arena_printf(checkup->arena, "%s is %s", (*each)->title,
@@ -29,7 +30,8 @@ static void check_clients(struct checkup *checkup, struct runner *runner)
     }
     checkup_add(checkup, "detected", found.count ? VERDICT_OK : VERDICT_MISSING,
                 found.count ? text_join(checkup->arena, &found, "; ")
-                            : "no squeue, spur, condor_q or det on PATH, and no DET_MASTER",
+                            : arena_printf(checkup->arena, "none of: %s",
+                                           text_join(checkup->arena, &signs, "; ")),
                 NULL);
 }
 
@@ -117,8 +119,8 @@ static void check_store(struct request *request, struct checkup *checkup,
         checkup_add(checkup, "store", VERDICT_FAILED, arena_strdup(arena, problem.text), NULL);
         return;
     }
-    VECTOR_EACH (file, store.files)
-        runs += file->runs;
+    VECTOR_EACH (file, store.tables[STORE_RUNS])
+        runs += file->rows;
     if (store.exists)
         checkup_add(checkup, "store", VERDICT_OK,
                     arena_printf(arena, "%s in %s, updated %s", count_of(arena, runs, "run"), path,

@@ -93,11 +93,15 @@ static void add_demand(struct demand *demand, const struct job *job)
 /* The QoS whose cap for all its jobs holds this one back, or NULL. */
 static const char *capping_qos(const struct diagnosis *diagnosis)
 {
+    struct reason reason = job_reason(&diagnosis->request);
+
     if (diagnosis->cause != CAUSE_LIMIT)
         return NULL;
     if (diagnosis->has_cap && diagnosis->cap.qos && diagnosis->cap.scope == CAP_GROUP)
         return diagnosis->cap.qos->name;
-    return text_starts(diagnosis->request.reason, "QOSGrp") ? diagnosis->request.qos : NULL;
+    return reason.detail == REASON_QOS_LIMIT && reason.scopes & 1U << CAP_GROUP
+               ? diagnosis->request.qos
+               : NULL;
 }
 
 /* The account whose shared cap holds this job back, or NULL. It may be a parent of the job's. */

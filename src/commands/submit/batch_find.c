@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "commands/submit/batch_file.h"
 #include "commands/submit/demo_batch.h"
+#include "schedulers/submitter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -93,8 +94,8 @@ static text_list places(struct request *request)
 
     if (!args_given(&request->args, "condor-dir")) {
         parents = remembered(arena);
-        *VECTOR_PUSH(arena, parents) = path_resolve(arena, ".muster_jobs");
-        *VECTOR_PUSH(arena, parents) = path_resolve(arena, ".condor_jobs");
+        for (const struct scheduler *const *each = schedulers; *each; each++)
+            *VECTOR_PUSH(arena, parents) = path_resolve(arena, (*each)->submitter->folder);
     }
     if (configured)
         *VECTOR_PUSH(arena, parents) = path_resolve(arena, configured);

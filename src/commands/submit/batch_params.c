@@ -6,7 +6,7 @@ const struct param_group batch_params = {
     "Finding batches",
     (const struct param[]){
         BATCH_FOLDER_PARAM("look only here; otherwise wherever you have submitted from"),
-        {"scheduler", PARAM_CHOICE, .choices = "slurm,spur,condor,determined", .flags = PARAM_LOCAL,
+        {"scheduler", PARAM_CHOICE, .choices = SCHEDULER_NAMES, .flags = PARAM_LOCAL,
          .help = "look only at the batches of this scheduler"},
         {"master", PARAM_TEXT, "URL", .flags = PARAM_LOCAL,
          .help = "the address of Determined's master"},

@@ -179,7 +179,8 @@ const struct command batch_retry_command = {
         "Submits the tasks that failed, were cancelled or were never queued, with the batch's "
         "resources as your options change them. Their earlier output stays as NUM.out.1, NUM.err.1 "
         "and NUM.log.1.\n"
-        "For tasks that ran out of memory or time it proposes twice as much. At a terminal it "
+        "For tasks that ran out of memory or time it proposes twice as much as they had or took. "
+        "At a terminal it "
         "asks; --grow accepts without asking.",
     .params =
         (const struct param[]){

@@ -1,8 +1,7 @@
 #include "commands/submit/check_fit.h"
 
 #include "base/text.h"
-#include "placement/caps.h"
-#include "placement/fit.h"
+#include "placement/diagnosis.h"
 
 #include <string.h>
 
@@ -24,65 +23,61 @@ static struct job as_job(struct arena *arena, const struct job_request *request)
     return job;
 }
 
-/* The lowest of the limits of QoS and accounts that the job's time is above; or NULL. */
-static const struct cap *exceeded_time_cap(struct arena *arena, const struct snapshot *cluster,
-                                           const struct job_request *request)
+/* The same answer as `muster why` gives for such a job. */
+static int diagnose_request(struct diagnoser *diagnoser, const struct job_request *request,
+                            int64_t tasks, struct diagnosis *diagnosis, struct error *err)
 {
-    struct caps *caps = caps_create(arena, cluster);
-    struct job job = as_job(arena, request);
-    const struct cap *lowest = NULL;
-    standing_list standings;
-    const cap_list *all;
+    const struct partition *usual = policy_default_partition(&diagnoser->snapshot->policy);
+    struct job job = as_job(diagnoser->arena, request);
 
-    if (!cluster->caller)
-        return NULL;
-    job.user = cluster->caller;
-    standings = caps_standings(caps, job.user);
-    VECTOR_EACH (standing, standings) {
-        if (job.account && !text_equal(job.account, standing->account))
-            continue;
-        job.account = standing->account;
-        job.qos = job.qos ? job.qos : standing->qos;
-        break;
+    job_set_state(&job, "PENDING");
+    job.tasks = tasks;
+    job.user = diagnoser->snapshot->caller;
+    job.partition = job.partition || !usual ? job.partition : usual->name;
+    if (caps_fill_standing(diagnoser->caps, &job, err) < 0)
+        return -1;
+    *diagnosis = diagnose(diagnoser, &job);
+    return 0;
+}
+
+/* Lowers one amount, and returns whether there was one to lower. */
+static bool lower_one(const struct diagnosis *diagnosis, unsigned chosen, struct job_request *job,
+                      struct document *doc)
+{
+    const struct cap *cap =
+        diagnosis->has_cap && cap_blocks_for_good(&diagnosis->cap) ? &diagnosis->cap : NULL;
+    const struct fit *fit = &diagnosis->ever;
+    struct arena *arena = doc->arena;
+
+    if ((chosen & CHOSEN_TIME) && cap && cap->resource == RESOURCE_TIME && cap->most > 0) {
+        job->time_limit_s = cap->most;
+        document_note(doc, "The time is cut, as %s.", cap_rule_text(arena, cap));
+    } else if ((chosen & CHOSEN_TIME) && fit->misfit == MISFIT_TIME && fit->most > 0 &&
+               fit->most < job->time_limit_s) {
+        job->time_limit_s = fit->most;
+        document_note(doc, "The time is cut to %s, the most that the partition allows.",
+                      duration_format(arena, fit->most));
+    } else if ((chosen & CHOSEN_MEM) && fit->misfit == MISFIT_MEMORY && fit->most >= MIB &&
+               fit->most < job->mem_bytes) {
+        job->mem_bytes = fit->most / MIB * MIB;
+        document_note(doc, "The memory is cut to %s, the most that a node has.",
+                      bytes_format(arena, fit->most));
+    } else {
+        return false;
     }
-    all = caps_on(caps, &job);
-    VECTOR_EACH (cap, *all) {
-        if (cap->resource == RESOURCE_TIME && cap_blocks_for_good(cap) &&
-            (!lowest || cap->most < lowest->most))
-            lowest = cap;
-    }
-    return lowest;
+    return true;
 }
 
 void fit_lower_chosen(const struct snapshot *cluster, unsigned chosen, struct job_request *job,
                       struct document *doc)
 {
-    struct arena *arena = doc->arena;
-    struct fitter *fitter = fitter_create(arena, cluster);
-    const struct cap *cap = chosen & CHOSEN_TIME ? exceeded_time_cap(arena, cluster, job) : NULL;
+    struct diagnoser *diagnoser = chosen ? diagnoser_create(doc->arena, cluster) : NULL;
+    struct diagnosis diagnosis;
+    struct error ignored;
 
-    if (cap && cap->most > 0) {
-        job->time_limit_s = cap->most;
-        document_note(doc, "The time is cut, as %s.", cap_rule_text(arena, cap));
-    }
-    while (chosen) {
-        struct job asked = as_job(arena, job);
-        struct fit fit = fit_cluster(fitter, &asked, FIT_EVER);
-
-        if (fit.misfit == MISFIT_TIME && (chosen & CHOSEN_TIME) && fit.most > 0) {
-            job->time_limit_s = fit.most;
-            chosen &= ~(unsigned)CHOSEN_TIME;
-            document_note(doc, "The time is cut to %s, the most that the partition allows.",
-                          duration_format(arena, fit.most));
-        } else if (fit.misfit == MISFIT_MEMORY && (chosen & CHOSEN_MEM) && fit.most >= MIB) {
-            job->mem_bytes = fit.most / MIB * MIB;
-            chosen &= ~(unsigned)CHOSEN_MEM;
-            document_note(doc, "The memory is cut to %s, the most that a node has.",
-                          bytes_format(arena, fit.most));
-        } else {
-            return;
-        }
-    }
+    while (chosen && diagnose_request(diagnoser, job, 1, &diagnosis, &ignored) == 0 &&
+           lower_one(&diagnosis, chosen, job, doc))
+        continue;
 }
 
 static int check_partitions(struct arena *arena, const struct snapshot *cluster,
@@ -164,32 +159,31 @@ static const char *gpu_types(struct arena *arena, const struct snapshot *cluster
                : "";
 }
 
-/* Slurm takes such a job too, and lets it wait for ever. */
-static int check_time_cap(struct arena *arena, const struct snapshot *cluster,
-                          const struct job_request *job, struct error *err)
-{
-    const struct cap *cap = exceeded_time_cap(arena, cluster, job);
-
-    if (!cap)
-        return 0;
-    return error_set(err, "the job could never start: it asks for %s, and %s",
-                     duration_format(arena, job->time_limit_s), cap_rule_text(arena, cap));
-}
-
 int check_fit(struct arena *arena, const struct snapshot *cluster, const struct job_request *job,
-              struct error *err)
+              int64_t tasks, struct error *err)
 {
-    struct fitter *fitter = fitter_create(arena, cluster);
-    struct job asked = as_job(arena, job);
-    struct fit fit = fit_cluster(fitter, &asked, FIT_EVER);
+    struct diagnoser *diagnoser = diagnoser_create(arena, cluster);
+    struct diagnosis diagnosis;
+    const struct fit *fit = &diagnosis.ever;
+    const struct cap *cap = &diagnosis.cap;
 
-    if (check_partitions(arena, cluster, job->partition, err) < 0)
+    if (check_partitions(arena, cluster, job->partition, err) < 0 ||
+        diagnose_request(diagnoser, job, tasks, &diagnosis, err) < 0)
         return -1;
-    /* Where machines come and go with demand, there may be none to judge by. */
-    if (fit.misfit == MISFIT_NONE || fit.misfit == MISFIT_PARTITION || !cluster->nodes.count)
-        return check_time_cap(arena, cluster, job, err);
-    return error_set(err, "the job could never start: %s%s%s", fit_text(arena, &asked, &fit),
-                     fit.misfit == MISFIT_GPU_TYPE ? gpu_types(arena, cluster)
-                                                   : largest_node(arena, cluster, &fit),
-                     other_partitions(arena, cluster, fitter, asked));
+    if (diagnosis.cause == CAUSE_IMPOSSIBLE)
+        return error_set(err, "the job could never start: %s%s%s",
+                         fit_text(arena, &diagnosis.request, fit),
+                         fit->misfit == MISFIT_GPU_TYPE ? gpu_types(arena, cluster)
+                                                        : largest_node(arena, cluster, fit),
+                         other_partitions(arena, cluster, diagnoser->fitter, diagnosis.request));
+    if (diagnosis.has_cap && cap->resource == RESOURCE_SUBMITTED)
+        return error_set(err, "the scheduler would refuse %s: %s%s", count_of(arena, tasks, "task"),
+                         cap_rule_text(arena, cap),
+                         cap->used > 0 ? arena_printf(arena, ", and has %s already",
+                                                      count_format(arena, cap->used))
+                                       : "");
+    if (diagnosis.has_cap && cap_blocks_for_good(cap))
+        return error_set(err, "the job could never start: it asks for %s, and %s",
+                         cap_amount_text(arena, cap, cap->asked), cap_rule_text(arena, cap));
+    return 0;
 }

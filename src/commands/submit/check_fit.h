@@ -13,4 +13,4 @@ void fit_lower_chosen(const struct snapshot *cluster, unsigned chosen, struct jo
                       struct document *doc);
 /* The error says what the largest node offers, and where else the job would fit. */
 int check_fit(struct arena *arena, const struct snapshot *cluster, const struct job_request *job,
-              struct error *err);
+              int64_t tasks, struct error *err);

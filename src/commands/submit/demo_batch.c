@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "commands/submit/batch_file.h"
 #include "commands/submit/scripts.h"
+#include "demo/demo.h"
 
 #include <string.h>
 
@@ -62,7 +63,7 @@ static struct batch *describe(struct arena *arena, const char *parent, int64_t q
         .folder = arena_printf(arena, "%s/heron_demo", parent),
         .name = "sweep",
         .user = "heron",
-        .scheduler = "slurm",
+        .scheduler = DEMO_SCHEDULER,
         .work_folder = "/home/heron",
         .created_us = queued * 1000000,
         .tasks = ARRAY_LEN(tasks),

@@ -41,6 +41,7 @@ void dispatch_init(struct dispatch *dispatch, struct request *request, struct do
     struct runner *runner = ARENA_NEW(request->arena, struct runner);
 
     status_runner(request, request->arena, runner);
+    runner->caller = request->caller;
     *dispatch = (struct dispatch){
         .request = request,
         .doc = doc,
@@ -57,8 +58,7 @@ static int read_cluster(struct dispatch *dispatch, struct error *err)
     struct submission *submission = &dispatch->submission;
     const struct job_request *job = &submission->batch->job;
     bool needed = dispatch->submitter->needs_gpu_map && known(job->gpu_mem_bytes);
-    unsigned parts = SNAPSHOT_NODES | SNAPSHOT_PARTITIONS |
-                     (known(job->time_limit_s) ? SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS : 0);
+    unsigned parts = SNAPSHOT_NODES | SNAPSHOT_PARTITIONS | SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS;
     struct snapshot *cluster = ARENA_NEW(dispatch->request->arena, struct snapshot);
     const struct scheduler *scheduler;
 
@@ -106,7 +106,8 @@ int dispatch_prepare(struct dispatch *dispatch, struct error *err)
     job = submission->batch->job;
     if (!dispatch->submitter->needs_gpu_map)
         job.gpu_type = NULL; /* prepare() has matched it against the devices' own names */
-    return check_fit(dispatch->request->arena, submission->cluster, &job, err);
+    return check_fit(dispatch->request->arena, submission->cluster, &job,
+                     (int64_t)dispatch->tasks.count, err);
 }
 
 /* The part that starts after DONE of the tasks. */

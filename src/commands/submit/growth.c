@@ -1,18 +1,9 @@
 #include "commands/submit/growth.h"
 
+#include "assess/sizing.h"
 #include "base/text.h"
 
 #include <sys/param.h>
-
-enum { FACTOR = 2 };
-
-/* Without a limit of its own, a task ran into the partition's, and so for about that long. */
-static int64_t time_had_s(const struct task_status *task)
-{
-    if (known(task->part->time_limit_s) || !known(task->start_time) || !known(task->end_time))
-        return task->part->time_limit_s;
-    return MAX((task->end_time - task->start_time) / MINUTE_S, 1) * MINUTE_S;
-}
 
 struct growth growth_propose(struct arena *arena, const struct batch_status *status,
                              const task_list *tasks, const struct job_request *job)
@@ -23,15 +14,23 @@ struct growth growth_propose(struct arena *arena, const struct batch_status *sta
     for (size_t i = 0; i < count; i++) {
         int64_t number = tasks ? tasks->items[i] : (int64_t)i;
         const struct task_status *task = &status->tasks[number];
+        struct evidence evidence;
+        struct size size;
+        struct run run;
 
-        if (text_equal(task->state, "OUT_OF_MEMORY") && known(task->part->mem_bytes) &&
-            job->mem_bytes <= task->part->mem_bytes) {
+        if (!text_in_list("OUT_OF_MEMORY,TIMEOUT", task->state))
+            continue;
+        run = task_as_run(task);
+        evidence = evidence_of(&run);
+        size = size_for(&run, &evidence);
+        if (text_equal(run.state, "OUT_OF_MEMORY") && known(size.mem_bytes) &&
+            job->mem_bytes <= run.mem_bytes) {
             *VECTOR_PUSH(arena, growth.out_of_memory) = number;
-            growth.mem_bytes = MAX(growth.mem_bytes, known_product(task->part->mem_bytes, FACTOR));
-        } else if (text_equal(task->state, "TIMEOUT") && known(time_had_s(task)) &&
-                   job->time_limit_s <= time_had_s(task)) {
+            growth.mem_bytes = MAX(growth.mem_bytes, size.mem_bytes);
+        } else if (text_equal(run.state, "TIMEOUT") && known(size.time_limit_s) &&
+                   job->time_limit_s <= run.time_limit_s) {
             *VECTOR_PUSH(arena, growth.out_of_time) = number;
-            growth.time_limit_s = MAX(growth.time_limit_s, known_product(time_had_s(task), FACTOR));
+            growth.time_limit_s = MAX(growth.time_limit_s, size.time_limit_s);
         }
     }
     return growth;

@@ -1,20 +1,17 @@
 #include "commands/submit/like.h"
 
+#include "assess/sizing.h"
 #include "base/text.h"
 #include "commands/submit/check_fit.h"
+#include "engine/loader.h"
 #include "request/history_source.h"
+#include "schedulers/scheduler.h"
+#include "store/schema.h"
 
 #include <math.h>
+#include <sys/param.h>
 
-enum { MOST_JOBS = 200, LEAST_JOBS = 3, COVERED_PCT = 95, THIN_HEADROOM_FACTOR = 2 };
-
-static const struct column run_columns[] = {
-    {"name", COLUMN_TEXT, 0, NULL},           {"by_id", COLUMN_BOOLEAN, 0, NULL},
-    {"state", COLUMN_TEXT, 0, NULL},          {"elapsed_s", COLUMN_SECONDS, 0, NULL},
-    {"cpus", COLUMN_COUNT, 0, NULL},          {"gpus", COLUMN_COUNT, 0, NULL},
-    {"mem_bytes", COLUMN_BYTES, 0, NULL},     {"mem_used_bytes", COLUMN_BYTES, 0, NULL},
-    {"gpu_mem_bytes", COLUMN_BYTES, 0, NULL}, {"gpu_mem_used_bytes", COLUMN_BYTES, 0, NULL},
-};
+enum { MOST_JOBS = 200, LEAST_JOBS = 3, COVERED_PCT = 95 };
 
 static const struct column sizing_columns[] = {
     {"option", COLUMN_TEXT, 0, "what is sized"},
@@ -25,216 +22,189 @@ static const struct column sizing_columns[] = {
     {"basis", COLUMN_TEXT, COLUMN_PROSE, "how it was chosen"},
 };
 
-typedef VECTOR(int64_t) amount_list;
-
-static int64_t round_up(int64_t amount, int64_t step)
-{
-    return known_or(known_product((amount - 1) / step + 1, step), amount);
-}
-
-static int64_t round_bytes(int64_t bytes)
-{
-    return round_up(bytes, bytes > 64 * GIB ? 4 * GIB : GIB);
-}
-
-static int64_t round_seconds(int64_t seconds)
-{
-    return round_up(seconds, seconds > 4 * HOUR_S ? HOUR_S
-                             : seconds > HOUR_S   ? 15 * MINUTE_S
-                                                  : 5 * MINUTE_S);
-}
-
-static int64_t round_gpu_bytes(int64_t bytes)
-{
-    return round_up(bytes, GPU_GB_BYTES);
-}
-
 static const char *gpu_bytes_format(struct arena *arena, int64_t bytes)
 {
     return known(bytes) ? arena_printf(arena, "%.3gG", (double)bytes / GPU_GB_BYTES) : "-";
 }
 
-/* A job that ran out of something needed more than it had; how much more is not known. One that
- * was cut short tells nothing of the time that it needed. */
-static int64_t mem_needed(const struct table *runs, size_t row)
-{
-    if (text_equal(table_text(runs, row, "state"), "OUT_OF_MEMORY"))
-        return known_sum(table_integer(runs, row, "mem_bytes"), 1);
-    return table_integer(runs, row, "mem_used_bytes");
-}
-
-static int64_t time_needed(const struct table *runs, size_t row)
-{
-    const char *state = table_text(runs, row, "state");
-    int64_t elapsed_s = table_integer(runs, row, "elapsed_s");
-
-    if (text_equal(state, "OUT_OF_MEMORY"))
-        return UNKNOWN;
-    return text_equal(state, "TIMEOUT") ? known_sum(elapsed_s, 1) : elapsed_s;
-}
-
-static int64_t gpu_mem_needed(const struct table *runs, size_t row)
-{
-    int64_t bytes = table_integer(runs, row, "gpu_mem_used_bytes");
-
-    return bytes > 0 ? bytes : UNKNOWN;
-}
-
-static const struct resource {
-    const char *option;
-    int64_t headroom_pct;
-    unsigned chosen;
-    size_t offset; /* in struct job_request */
-    int64_t (*needed)(const struct table *runs, size_t row);
-    int64_t (*round)(int64_t amount);
-    const char *(*format)(struct arena *arena, int64_t amount);
-} resources[] = {
-    {"mem", 25, CHOSEN_MEM, offsetof(struct job_request, mem_bytes), mem_needed, round_bytes,
-     bytes_format},
-    {"time", 50, CHOSEN_TIME, offsetof(struct job_request, time_limit_s), time_needed,
-     round_seconds, duration_format},
-    {"gpu-mem", 10, 0, offsetof(struct job_request, gpu_mem_bytes), gpu_mem_needed, round_gpu_bytes,
-     gpu_bytes_format},
+/* What one earlier job used of a resource, and what it should ask for. */
+struct need {
+    int64_t used, size;
 };
 
-static int compare_amounts(const void *a, const void *b)
+typedef VECTOR(struct need) need_list;
+
+/* A job that ran out of something needed more than it had; how much more is not known. */
+static struct need memory_need(const struct run *run, const struct evidence *evidence,
+                               const struct size *size)
 {
-    return integer_compare(*(const int64_t *)a, *(const int64_t *)b);
+    bool ran_out = text_equal(run->state, "OUT_OF_MEMORY") && run->mem_bytes > 0;
+
+    return (struct need){MAX(evidence->fullest_node_bytes,
+                             ran_out ? run->mem_bytes / MAX(run->nodes, 1) + 1 : UNKNOWN),
+                         size->mem_bytes};
 }
 
-static amount_list needs_of(const struct table *runs, const struct resource *resource)
+static struct need time_need(const struct run *run, const struct evidence *evidence,
+                             const struct size *size)
 {
-    amount_list needs = {0};
+    (void)evidence;
+    return (struct need){known_sum(run->elapsed_s, text_equal(run->state, "TIMEOUT")),
+                         size->time_limit_s};
+}
 
-    for (size_t row = 0; row < table_rows(runs); row++) {
-        if (resource->needed(runs, row) >= 0)
-            *VECTOR_PUSH(runs->arena, needs) = resource->needed(runs, row);
+/* --gpu-mem counts a card a little short of its nominal size. */
+static struct need gpu_memory_need(const struct run *run, const struct evidence *evidence,
+                                   const struct size *size)
+{
+    (void)run;
+    if (!known(size->gpu_mem_bytes))
+        return (struct need){UNKNOWN, UNKNOWN};
+    return (struct need){evidence->fullest_gpu_bytes / KIB * 1000,
+                         MAX(size->gpu_mem_bytes / GIB, 1) * GPU_GB_BYTES};
+}
+
+static const struct sized {
+    const char *option;
+    unsigned chosen;
+    size_t offset; /* in struct job_request */
+    struct need (*need)(const struct run *run, const struct evidence *evidence,
+                        const struct size *size);
+    const char *(*format)(struct arena *arena, int64_t amount);
+} resources[] = {
+    {"mem", CHOSEN_MEM, offsetof(struct job_request, mem_bytes), memory_need, bytes_format},
+    {"time", CHOSEN_TIME, offsetof(struct job_request, time_limit_s), time_need, duration_format},
+    {"gpu-mem", 0, offsetof(struct job_request, gpu_mem_bytes), gpu_memory_need, gpu_bytes_format},
+};
+
+static int compare_needs(const void *a, const void *b)
+{
+    return integer_compare(((const struct need *)a)->size, ((const struct need *)b)->size);
+}
+
+static need_list needs_of(const struct likeness *likeness, const struct sized *resource)
+{
+    need_list needs = {0};
+
+    VECTOR_EACH (run, likeness->runs) {
+        struct evidence evidence = evidence_of(*run);
+        struct size size = size_for(*run, &evidence);
+        struct need need = resource->need(*run, &evidence, &size);
+
+        if (known(need.size))
+            *VECTOR_PUSH(likeness->sizing->arena, needs) = need;
     }
-    VECTOR_SORT(needs, compare_amounts);
+    VECTOR_SORT(needs, compare_needs);
     return needs;
 }
 
-/* Headroom must not rule out the very cards that the jobs ran on. */
-static int64_t largest_card_bytes(const struct table *runs)
-{
-    int64_t most = UNKNOWN;
-
-    for (size_t row = 0; row < table_rows(runs); row++) {
-        int64_t bytes = table_integer(runs, row, "gpu_mem_bytes");
-
-        most = bytes > most ? bytes : most;
-    }
-    return most >= GIB ? most / GIB * GPU_GB_BYTES : UNKNOWN;
-}
-
-/* Returns how it was chosen, or NULL if there is too little to go by. */
-static const char *choose(const struct table *runs, const struct resource *resource,
-                          const amount_list *needs, int64_t *amount)
-{
-    bool thin = needs->count < LEAST_JOBS;
-    int64_t headroom_pct = resource->headroom_pct * (thin ? THIN_HEADROOM_FACTOR : 1);
-    size_t covered = (needs->count * COVERED_PCT + 99) / 100;
-    int64_t card_bytes = resource->chosen ? UNKNOWN : largest_card_bytes(runs);
-
-    if (!needs->count || (thin && !table_integer(runs, 0, "by_id")))
-        return NULL;
-    *amount = resource->round(llround(fmin(
-        fmax((double)needs->items[covered - 1] * (double)(100 + headroom_pct) / 100, 1), 1e18)));
-    if (known(card_bytes) && *amount > card_bytes) {
-        *amount = card_bytes;
-        return "the largest card that they had";
-    }
-    return arena_printf(runs->arena, "%s + %lld%%",
-                        covered < needs->count ? "95th percentile" : "most used",
-                        (long long)headroom_pct);
-}
-
-static void size_resource(const struct args *args, const struct table *runs,
-                          const struct resource *resource, struct job_request *job,
-                          struct likeness *likeness)
+static void size_resource(const struct args *args, const struct sized *resource,
+                          struct job_request *job, struct likeness *likeness)
 {
     int64_t *amount = (int64_t *)(void *)((char *)job + resource->offset);
-    amount_list needs = needs_of(runs, resource);
-    const char *basis = "your option";
+    need_list needs = needs_of(likeness, resource);
+    size_t covered = (needs.count * COVERED_PCT + 99) / 100;
+    const char *basis =
+        needs.count ? "the default: too little history" : "the default: never measured";
     struct table *sizing = likeness->sizing;
-    int64_t too_large = 0;
+    int64_t too_large = 0, most_used = UNKNOWN;
 
-    if (!args_given(args, resource->option)) {
-        basis = choose(runs, resource, &needs, amount);
-        likeness->chosen |= basis ? resource->chosen : 0;
+    if (args_given(args, resource->option)) {
+        basis = "your option";
+    } else if (needs.count && (needs.count >= LEAST_JOBS || likeness->by_id)) {
+        *amount = needs.items[covered - 1].size;
+        likeness->chosen |= resource->chosen;
+        basis = covered < needs.count ? "enough for 95% of them, with headroom"
+                                      : "enough for all of them, with headroom";
     }
-    /* A card is as large as its nominal size, which --gpu-mem counts a little short. */
-    VECTOR_EACH (need, needs)
-        too_large += *need > (resource->chosen || !known(*amount) ? *amount : *amount / 1000 * KIB);
-    table_put_text(sizing, arena_printf(runs->arena, "--%s", resource->option));
-    table_put_text(sizing, known(*amount) ? resource->format(runs->arena, *amount) : NULL);
-    table_put_text(sizing, !needs.count ? NULL
-                           : resource->chosen
-                               ? resource->format(runs->arena, needs.items[needs.count - 1])
-                               : bytes_format(runs->arena, needs.items[needs.count - 1]));
+    VECTOR_EACH (need, needs) {
+        too_large += need->used > *amount;
+        most_used = MAX(most_used, need->used);
+    }
+    table_put_text(sizing, arena_printf(args->arena, "--%s", resource->option));
+    table_put_text(sizing, known(*amount) ? resource->format(args->arena, *amount) : NULL);
+    table_put_text(sizing, needs.count ? resource->format(args->arena, most_used) : NULL);
     table_put_integer(sizing, (int64_t)needs.count);
     table_put_integer(sizing, known(*amount) && needs.count ? too_large : UNKNOWN);
-    table_put_text(sizing, basis         ? basis
-                           : needs.count ? "the default: too little history"
-                                         : "the default: never measured");
+    table_put_text(sizing, basis);
 }
 
 /* Times and GPU memory hold only for as many cores and GPUs as the earlier jobs had. */
 static void copy_shape(const struct args *args, const struct submitter *submitter,
-                       const struct table *runs, struct job_request *job)
+                       const struct run *run, struct job_request *job)
 {
+    int64_t nodes = MAX(run->nodes, 1);
+
     if (!args_given(args, "cores") && !text_in_list(submitter->lacks, "cores") &&
-        table_integer(runs, 0, "cpus") > 0)
-        job->cpus = table_integer(runs, 0, "cpus");
-    if (!args_given(args, "gpus") && table_integer(runs, 0, "gpus") > 0)
-        job->gpus = table_integer(runs, 0, "gpus");
+        run->cpus >= nodes)
+        job->cpus = run->cpus / nodes;
+    if (!args_given(args, "gpus") && run->gpus >= nodes)
+        job->gpus = run->gpus / nodes;
 }
 
-static int read_runs(struct request *request, struct document *doc, struct table *runs,
+static int keep_run(void *context, const void *run, struct error *err)
+{
+    struct likeness *likeness = context;
+    struct arena *arena = likeness->sizing->arena;
+
+    (void)err;
+    *VECTOR_PUSH(arena, likeness->runs) = record_copy(arena, &run_type, run);
+    return 0;
+}
+
+static int read_runs(struct request *request, struct document *doc, struct likeness *likeness,
                      struct error *err)
 {
     const struct filter own = {.user = request->caller};
+    text_list made_up = text_split(request->arena, "bash,sh,interactive,python,python3", ',');
     struct history *history;
+    struct table *model;
 
+    for (const struct scheduler *const *each = schedulers; *each; each++) {
+        text_list names = text_split(request->arena, (*each)->made_up_names, ',');
+
+        VECTOR_EACH (name, names)
+            *VECTOR_PUSH(request->arena, made_up) = *name;
+    }
     if (request_history_of(request, doc, (struct window){UNKNOWN, UNKNOWN}, &own, &history, err) <
         0)
         return error_prefix(err, "--like");
-    return history_fill(history, "commands/submit/like.sql",
-                        BINDINGS(BIND_TEXT("like", args_text(&request->args, "like")),
-                                 BIND_INTEGER("most", MOST_JOBS)),
-                        runs, err);
+    if (history_table(history, "commands/submit/like.sql",
+                      BINDINGS(BIND_TEXT("like", args_text(&request->args, "like")),
+                               BIND_LIST("made_up", &made_up), BIND_INTEGER("most", MOST_JOBS)),
+                      &model, err) < 0)
+        return -1;
+    likeness->by_id = table_integer(model, 0, "by_id");
+    return query_unload(history->database, "FROM alike_runs", NULL, &run_type, keep_run, likeness,
+                        err);
 }
 
 int like_read(struct request *request, const struct submitter *submitter, struct document *doc,
               struct job_request *job, struct likeness *likeness, struct error *err)
 {
     struct arena *arena = request->arena;
-    struct table *runs = table_create(arena, "runs", run_columns, ARRAY_LEN(run_columns));
     const char *like = args_text(&request->args, "like"), *jobs;
 
-    if (read_runs(request, doc, runs, err) < 0)
-        return -1;
-    if (!table_rows(runs))
-        return error_missing(err,
-                             "too little history for --like: no job of yours with the id or "
-                             "name '%s' has run to its end",
-                             like);
-    jobs = count_of(arena, (int64_t)table_rows(runs), "earlier job");
     *likeness = (struct likeness){
-        .runs = runs,
-        .name = table_text(runs, 0, "name"),
-        .summary = arena_printf(arena, "Sized from %s like '%s'", jobs, like),
-        .sizing = table_create(arena, "sizing", sizing_columns, ARRAY_LEN(sizing_columns)),
-    };
-    if (table_rows(runs) < LEAST_JOBS)
-        document_note(
-            doc,
-            table_integer(runs, 0, "by_id")
-                ? "That is too little history to be sure of (%s), so the headroom is doubled."
-                : "That is too little history to size a job from (%s; it takes 3), so the defaults "
-                  "stay.",
-            jobs);
-    copy_shape(&request->args, submitter, runs, job);
+        .sizing = table_create(arena, "sizing", sizing_columns, ARRAY_LEN(sizing_columns))};
+    if (read_runs(request, doc, likeness, err) < 0)
+        return -1;
+    if (!likeness->runs.count)
+        return error_missing(err,
+                             "too little history for --like: no job of yours with the id or name "
+                             "'%s' has run to its end",
+                             like);
+    jobs = count_of(arena, (int64_t)likeness->runs.count, "earlier job");
+    likeness->name = likeness->runs.items[0]->name;
+    likeness->summary = arena_printf(arena, "Sized from %s like '%s'", jobs, like);
+    if (likeness->runs.count < LEAST_JOBS)
+        document_note(doc,
+                      likeness->by_id
+                          ? "That is little history to go by (%s), so another run may need more."
+                          : "That is too little history to size a job from (%s; it takes 3), so "
+                            "the defaults stay.",
+                      jobs);
+    copy_shape(&request->args, submitter, likeness->runs.items[0], job);
     return 0;
 }
 
@@ -244,7 +214,7 @@ void like_size(const struct args *args, const struct submitter *submitter, struc
     for (size_t i = 0; i < ARRAY_LEN(resources); i++) {
         if (!text_in_list(submitter->lacks, resources[i].option) &&
             (resources[i].chosen || job->gpus))
-            size_resource(args, likeness->runs, &resources[i], job, likeness);
+            size_resource(args, &resources[i], job, likeness);
     }
 }
 

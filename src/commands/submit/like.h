@@ -1,11 +1,13 @@
 /* --like: sizing a request from the user's own earlier jobs. */
 #pragma once
 
+#include "model/run.h"
 #include "request/command.h"
 #include "schedulers/submitter.h"
 
 struct likeness {
-    const struct table *runs;
+    VECTOR(const struct run *) runs; /* the named ones first, then the latest */
+    bool by_id;
     const char *name; /* of the earlier jobs; may be NULL */
     unsigned chosen;  /* enum chosen */
     const char *summary;

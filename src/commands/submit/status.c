@@ -3,13 +3,14 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "model/outcome.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { LAST_WORDS_BYTES = 4096, TIMEOUT_EXIT_CODE = 124, KILLED_EXIT_CODE = 137 };
+enum { LAST_WORDS_BYTES = 4096, CLOCK_SLACK_S = 2 };
 
 const char *status_host(struct arena *arena)
 {
@@ -40,17 +41,11 @@ enum task_stage task_stage_of(const struct task_status *task)
     return STAGE_WAITING;
 }
 
-/* Whether it ran for its whole time. The scheduler's clock starts a little before ours. */
-static bool reached_limit(const struct task_status *task, int64_t slack_s)
-{
-    return known(task->part->time_limit_s) && known(task->start_time) && known(task->end_time) &&
-           task->end_time - task->start_time + slack_s >= task->part->time_limit_s;
-}
-
 /* The lines of run.sh. A job that was requeued starts again in the same log. */
 static void read_wrapper_log(char *text, struct task_status *task)
 {
     bool stopped = false;
+    struct run run;
 
     for (char *line; (line = strsep(&text, "\n")) && text;) {
         const char *stamp = strsep(&line, " "), *rest;
@@ -73,11 +68,13 @@ static void read_wrapper_log(char *text, struct task_status *task)
             task->end_time = time;
         }
     }
+    run = task_as_run(task);
+    task->state = outcome_of(&run);
+    /* The scheduler's clock starts a little before ours. */
     if (stopped)
-        task->state = reached_limit(task, 2) ? "TIMEOUT" : "CANCELLED";
-    else if ((task->exit_code == TIMEOUT_EXIT_CODE || task->exit_code == KILLED_EXIT_CODE) &&
-             reached_limit(task, 0))
-        task->state = "TIMEOUT";
+        task->state = run.time_limit_s > 0 && run.elapsed_s >= run.time_limit_s - CLOCK_SLACK_S
+                          ? "TIMEOUT"
+                          : "CANCELLED";
 }
 
 static void read_log(struct arena *arena, const struct batch_status *status, int64_t number)
@@ -241,7 +238,7 @@ static const char *last_words_state(struct arena *arena, const struct batch_stat
     length = read(fd, text, LAST_WORDS_BYTES);
     close(fd);
     text[length > 0 ? length : 0] = '\0';
-    return status->submitter->read_last_words(text);
+    return status->submitter->read_last_words(text, &status->tasks[number].mem_used_bytes);
 }
 
 /* Why a task's absence from the queue proves nothing; or NULL. A home folder may be shared with
@@ -286,7 +283,7 @@ static void conclude(struct arena *arena, const struct batch_status *status, int
         task->state = "CANCELLED";
         task->reason = NULL;
     }
-    if (text_in_list("FAILED,CANCELLED", task->state) &&
+    if (text_in_list("FAILED,CANCELLED,OUT_OF_MEMORY", task->state) &&
         (cause = last_words_state(arena, status, number))) {
         task->state = cause;
         task->reason = NULL;

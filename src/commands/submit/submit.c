@@ -137,7 +137,7 @@ static int describe_batch(struct order *order, struct error *err)
                                                          &batch->job, &order->likeness, err) < 0) ||
         resources_apply(request, order->submitter, &batch->job, order->doc, err) < 0)
         return -1;
-    if (order->likeness.runs)
+    if (order->likeness.runs.count)
         like_size(&request->args, order->submitter, &batch->job, &order->likeness);
     batch->name = name ? name : usual_name(order);
     return 0;

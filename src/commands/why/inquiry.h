@@ -10,7 +10,7 @@ struct inquiry {
     struct request *request;
     struct document *doc;
     const struct snapshot *snapshot;
-    const struct adviser *adviser;
+    const struct queue_helper *queue_helper;
     struct diagnoser *diagnoser;
     struct queue_order *order;
     struct matching matching;

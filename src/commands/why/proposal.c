@@ -43,29 +43,16 @@ static int read_size(struct inquiry *inquiry, const char *gpu_type, struct job *
     return 0;
 }
 
-/* Fills in the user's defaults, and refuses an account or a QoS that is not theirs. */
 static int read_standing(struct inquiry *inquiry, struct job *job, struct error *err)
 {
-    standing_list standings = caps_standings(inquiry->diagnoser->caps, job->user);
+    struct caps *caps = inquiry->diagnoser->caps;
 
-    VECTOR_EACH (standing, standings) {
-        if ((job->account && !text_equal(job->account, standing->account)) ||
-            (job->qos && standing->qos && !text_equal(job->qos, standing->qos)))
-            continue;
-        job->account = standing->account;
-        job->qos = job->qos ? job->qos : standing->qos;
-        return 0;
-    }
-    if (!standings.count && job->user && inquiry->snapshot->policy.associations.count)
+    if (job->user && inquiry->snapshot->policy.associations.count &&
+        !caps_standings(caps, job->user).count)
         document_note(inquiry->doc,
                       "%s lists no account for %s, who may not be able to submit at all.",
                       inquiry->snapshot->scheduler, job->user);
-    if (!standings.count)
-        return 0;
-    return error_usage(
-        err, "%s cannot submit with%s%s%s%s; 'muster status' lists their accounts and QoS",
-        job->user, job->account ? " account " : "", job->account ? job->account : "",
-        job->qos ? " QoS " : "", job->qos ? job->qos : "");
+    return caps_fill_standing(caps, job, err);
 }
 
 int proposal_read(struct inquiry *inquiry, const struct filter *choices, struct job *job,
@@ -139,7 +126,7 @@ const char *proposal_command(const struct inquiry *inquiry, const struct job *jo
     struct buffer line = {0};
 
     if (job->nodes > 1 || job->constraints)
-        return inquiry->adviser->submit ? inquiry->adviser->submit(arena, job) : NULL;
+        return inquiry->queue_helper->submit ? inquiry->queue_helper->submit(arena, job) : NULL;
     buffer_add_text(&line, "muster submit");
     if (job->gpus > 0)
         buffer_printf(&line, " --gpus %" PRId64, job->gpus);

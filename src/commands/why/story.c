@@ -75,7 +75,7 @@ static const char *blockers_text(const struct teller *teller)
 
 static void tell_reason(const struct teller *teller)
 {
-    const char *reason = teller->job->reason, *meaning = cause_meaning(reason);
+    const char *reason = teller->job->reason, *meaning = job_reason(teller->job).meaning;
 
     if (meaning)
         say(teller, "%s.", meaning);
@@ -114,7 +114,7 @@ static void tell_fillers(const struct teller *teller, const char *lead, const jo
 
 static void tell_throttle(const struct teller *teller)
 {
-    const struct adviser *adviser = teller->inquiry->adviser;
+    const struct queue_helper *queue_helper = teller->inquiry->queue_helper;
     const char *id = teller->job->id, *mark = strchr(id, '%');
     const char *array = arena_strndup(teller->arena, id, strcspn(id, "_") + 1);
     job_list siblings = {0};
@@ -133,9 +133,9 @@ static void tell_throttle(const struct teller *teller)
         tell_fillers(teller, "They are", &siblings, NULL);
     }
     say(teller, "More hardware would not help.");
-    if (known(tasks) && adviser->throttle)
+    if (known(tasks) && queue_helper->throttle)
         offer(teller, "Its owner set that limit, and can raise it",
-              adviser->throttle(teller->arena, teller->job, 2 * tasks));
+              queue_helper->throttle(teller->arena, teller->job, 2 * tasks));
 }
 
 static void tell_limit(const struct teller *teller)
@@ -143,13 +143,13 @@ static void tell_limit(const struct teller *teller)
     const struct diagnosis *diagnosis = &teller->story->diagnosis;
     const struct cap *cap = &diagnosis->cap;
 
-    if (text_starts(teller->job->reason, "JobArrayTaskLimit") && !diagnosis->has_cap) {
+    if (job_reason(teller->job).detail == REASON_ARRAY_THROTTLE && !diagnosis->has_cap) {
         tell_throttle(teller);
         return;
     }
     if (!diagnosis->has_cap)
         say(teller, "%s (%s), but muster cannot read that limit's figures.",
-            cause_meaning(teller->job->reason), teller->job->reason);
+            job_reason(teller->job).meaning, teller->job->reason);
     else
         say(teller, "%s.", cap_text(teller->arena, cap));
     if (diagnosis->has_cap && cap_blocks_for_good(cap))
@@ -164,8 +164,8 @@ static void tell_limit(const struct teller *teller)
 
 static void tell_held(const struct teller *teller)
 {
-    const struct adviser *adviser = teller->inquiry->adviser;
-    const char *reason = teller->job->reason, *meaning = cause_meaning(reason);
+    const struct queue_helper *queue_helper = teller->inquiry->queue_helper;
+    const char *reason = teller->job->reason, *meaning = job_reason(teller->job).meaning;
     const char *detail = reason && meaning ? strstr(reason, ": ") : NULL;
 
     if (detail)
@@ -174,11 +174,12 @@ static void tell_held(const struct teller *teller)
         say(teller, "%s.", meaning ? meaning : "it is held");
     else
         say(teller, "It is held: %s%s", reason, text_ends(reason, ".") ? "" : ".");
-    if (adviser->release)
+    if (queue_helper->release)
         offer(teller,
-              text_equal(reason, "JobHeldAdmin") ? "An administrator can release it"
-                                                 : "To release it",
-              adviser->release(teller->arena, teller->job));
+              job_reason(teller->job).detail == REASON_HELD_BY_ADMIN
+                  ? "An administrator can release it"
+                  : "To release it",
+              queue_helper->release(teller->arena, teller->job));
 }
 
 static void tell_root(const struct teller *teller, const struct chain *chain)
@@ -207,7 +208,7 @@ static void tell_root(const struct teller *teller, const struct chain *chain)
 static void tell_dependency(const struct teller *teller) /* NOLINT(misc-no-recursion) */
 {
     struct inquiry *inquiry = teller->inquiry;
-    const struct adviser *adviser = inquiry->adviser;
+    const struct queue_helper *queue_helper = inquiry->queue_helper;
     const struct job *job = teller->story->job;
     const char *awaited = dependency_text(teller->arena, job, false), *failed;
     struct chain chain;
@@ -236,13 +237,13 @@ static void tell_dependency(const struct teller *teller) /* NOLINT(misc-no-recur
 
     if (!chain.never && !chain.loops && chain.length)
         tell_root(teller, &chain);
-    else if ((chain.never || chain.loops) && adviser->drop_dependency)
+    else if ((chain.never || chain.loops) && queue_helper->drop_dependency)
         offer(
             teller,
             arena_printf(teller->arena, "Cancel it, or let job %s run regardless", chain.root->id),
-            adviser->drop_dependency(teller->arena, chain.root));
-    else if ((chain.never || chain.loops) && adviser->cancel)
-        offer(teller, "To cancel it", adviser->cancel(teller->arena, job));
+            queue_helper->drop_dependency(teller->arena, chain.root));
+    else if ((chain.never || chain.loops) && queue_helper->cancel)
+        offer(teller, "To cancel it", queue_helper->cancel(teller->arena, job));
 }
 
 static void tell_impossible(const struct teller *teller)
@@ -252,8 +253,7 @@ static void tell_impossible(const struct teller *teller)
 
     if (!part && diagnosis->unmet)
         part = arena_printf(teller->arena, "no machine meets %s", diagnosis->unmet->requirement);
-    say(teller, "It can never start as it is: %s.",
-        part ? part : cause_meaning(teller->job->reason));
+    say(teller, "It can never start as it is: %s.", part ? part : job_reason(teller->job).meaning);
 }
 
 static void tell_ahead(const struct teller *teller)
@@ -306,8 +306,8 @@ static void tell_room(const struct teller *teller, const struct fit *now)
         say(teller, "There is no room for it now: %s.", fit_text(arena, teller->job, now));
     else if (now->uncertain || teller->story->diagnosis.cause == CAUSE_HARDWARE)
         say(teller, "%s.",
-            cause_meaning(teller->job->reason) ? cause_meaning(teller->job->reason)
-                                               : "it waits for hardware that suits it");
+            job_reason(teller->job).meaning ? job_reason(teller->job).meaning
+                                            : "it waits for hardware that suits it");
     else
         say(teller, "%s %s room for it now%s.", count_of(arena, now->nodes, "node"),
             now->nodes == 1 ? "has" : "have",
@@ -348,7 +348,8 @@ static void tell_turn(const struct teller *teller)
     }
     if (!by_priority)
         tell_ahead(teller);
-    if (teller->inquiry->adviser->analyse && teller->inquiry->request->snapshot && teller->job->id)
+    if (teller->inquiry->queue_helper->analyse && teller->inquiry->request->snapshot &&
+        teller->job->id)
         say(teller, "'muster why %s' checks whether any machine could ever run it.",
             teller->job->id);
     if (story->diagnosis.has_cap)
@@ -366,7 +367,7 @@ static void tell_reservation(const struct teller *teller)
             return;
         }
     }
-    if (cause_stated(teller->job) == CAUSE_RESERVATION)
+    if (job_reason(teller->job).cause == CAUSE_RESERVATION)
         tell_reason(teller);
     tell_turn(teller);
 }
@@ -376,9 +377,9 @@ static void tell_other(const struct teller *teller)
     const struct job *job = teller->job;
     struct fit now;
 
-    if (cause_stated(job) != CAUSE_UNSTATED) {
+    if (job_reason(job).cause != CAUSE_UNSTATED) {
         tell_reason(teller);
-        if (text_equal(job->reason, "BeginTime") && known(job->start_time))
+        if (job_reason(job).detail == REASON_BEGIN_TIME && known(job->start_time))
             say(teller, "That time is %s.", inquiry_time_text(teller->inquiry, job->start_time));
         return;
     }
@@ -417,7 +418,7 @@ static void tell_not_waiting(const struct teller *teller)
 static bool is_behind_others(const struct teller *teller)
 {
     return teller->story->diagnosis.cause == CAUSE_OTHER &&
-           cause_stated(teller->job) == CAUSE_UNSTATED &&
+           job_reason(teller->job).cause == CAUSE_UNSTATED &&
            queue_order_ahead(teller->inquiry->order, teller->job).rivals;
 }
 

@@ -86,8 +86,9 @@ static const char *command_for(const struct inquiry *inquiry, const struct job *
 {
     if (!job->id)
         return proposal_command(inquiry, wanted);
-    return inquiry->adviser->change
-               ? inquiry->adviser->change(inquiry->arena, inquiry->snapshot->version, job, wanted)
+    return inquiry->queue_helper->change
+               ? inquiry->queue_helper->change(inquiry->arena, inquiry->snapshot->version, job,
+                                               wanted)
                : NULL;
 }
 

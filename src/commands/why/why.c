@@ -135,7 +135,7 @@ static void match_machines(struct inquiry *inquiry, const story_list *stories)
 {
     job_list jobs = {0};
 
-    for (int brief = 0; brief < 2 && inquiry->adviser->analyse; brief++) {
+    for (int brief = 0; brief < 2 && inquiry->queue_helper->analyse; brief++) {
         VECTOR_EACH (story, *stories) {
             if (story->in_full != brief)
                 *VECTOR_PUSH(inquiry->arena, jobs) = story->job;
@@ -314,7 +314,7 @@ static int build(struct request *request, struct document *doc, struct error *er
         return -1;
     if (!proposed)
         filter_hints_add(doc, &filter, inquiry.snapshot);
-    inquiry.adviser = adviser_of(inquiry.snapshot);
+    inquiry.queue_helper = queue_helper_of(inquiry.snapshot);
     inquiry.diagnoser = diagnoser_create(inquiry.arena, inquiry.snapshot);
     inquiry.order = queue_order_create(inquiry.arena, inquiry.snapshot);
     if (pick(&inquiry, &filter, &stories, err) < 0)

@@ -2,10 +2,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "schedulers/adviser.h"
 #include "schedulers/checkup.h"
 #include "schedulers/condor/history.h"
 #include "schedulers/condor/queue.h"
+#include "schedulers/job_option.h"
+#include "schedulers/queue_helper.h"
 #include "schedulers/submitter.h"
 
 #include <ctype.h>
@@ -213,15 +214,51 @@ static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot 
     return 0;
 }
 
+/* The first three are the words of queue.c; the rest are the negotiator's. */
+static const struct reason_row rows[] = {
+    {"JobHeldUser", {CAUSE_HELD, "its owner has put it on hold"}},
+    {"JobHeldAdmin",
+     {CAUSE_HELD, "an administrator or the scheduler has put it on hold", REASON_HELD_BY_ADMIN}},
+    {"JobArrayTaskLimit", {CAUSE_LIMIT, NULL, REASON_ARRAY_THROTTLE}},
+    {"no match found",
+     {CAUSE_HARDWARE, "no machine that suits it was free when it was last tried"}},
+    {"PREEMPTION_",
+     {CAUSE_HARDWARE, "the machines that suit it run jobs that it may not displace"}},
+    {"insufficient priority", {CAUSE_PRIORITY, NULL}},
+    {"group quota exceeded", {CAUSE_LIMIT, "its group has used up its quota"}},
+    {"fair share exceeded", {CAUSE_LIMIT, "its owner has used up their fair share"}},
+    {"concurrency limit", {CAUSE_LIMIT, "a concurrency limit holds it back"}},
+    {0},
+};
+
+static struct reason read_reason(const char *text)
+{
+    return reason_look_up(rows, text);
+}
+
+static const struct wording wording = {
+    .options = {[SETTING_GPUS] = "request_gpus = {}",
+                [SETTING_GPU_TYPE] = "require_gpus = regexp(\"{type}\", DeviceName, \"i\")",
+                [SETTING_CORES] = "request_cpus = {}",
+                [SETTING_MEMORY] = "request_memory = {gib}G",
+                [SETTING_NODES] = "machine_count = {}",
+                [SETTING_TIME] = "allowed_execute_duration = {}"},
+};
+
 const struct scheduler condor_scheduler = {
     .name = "condor",
     .title = "HTCondor",
+    .sign = "condor_q on PATH",
+    .read_reason = read_reason,
+    .wording = &wording,
+    .saved_reader = &condor_saved_reader,
+    .anonymizer = &condor_anonymizer,
     .detect = detect,
     .snapshot = read_snapshot,
     .feed = &condor_feed,
     .submitter = &condor_submitter,
     .examiner = &condor_examiner,
-    .adviser = &condor_adviser,
+    .queue_helper = &condor_queue_helper,
 };
 
 static const struct finding standing_findings[] = {
@@ -318,4 +355,4 @@ static int read_saved(struct arena *arena, const saved_files *files, struct snap
     return 0;
 }
 
-const struct saved_reader condor_saved_reader = {&condor_scheduler, recognises, read_saved};
+const struct saved_reader condor_saved_reader = {recognises, read_saved, .takes_empty_files = true};

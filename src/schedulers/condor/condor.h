@@ -7,3 +7,8 @@
 extern const struct scheduler condor_scheduler;
 /* Job and slot ads, in the -long or the -json form. */
 extern const struct saved_reader condor_saved_reader;
+
+extern const struct submitter condor_submitter;
+extern const struct examiner condor_examiner;
+extern const struct anonymizer condor_anonymizer;
+extern const struct queue_helper condor_queue_helper;

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "schedulers/condor/classad_reader.h"
+#include "schedulers/condor/submit.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,12 +11,7 @@
 #include <sys/param.h>
 
 enum { STATUS_IDLE = 1, STATUS_RUNNING, STATUS_REMOVED, STATUS_COMPLETED, STATUS_HELD };
-enum {
-    UNIVERSE_SCHEDULER = 7,
-    HOLD_OUT_OF_MEMORY = 34,
-    HOLD_JOB_TIME = 46,
-    HOLD_EXECUTE_TIME = 47
-};
+enum { UNIVERSE_SCHEDULER = 7 };
 enum { SAMPLE_BYTES = 256 * 1024 };
 
 static const char attributes[] =
@@ -27,7 +23,7 @@ static const char attributes[] =
     "MaxHosts,MachineAttrGPUs_DeviceName0,MachineAttrCUDADeviceName0,RemoteUserCpu,RemoteSysCpu,"
     "CumulativeRemoteUserCpu,CumulativeRemoteSysCpu,MemoryUsage,ResidentSetSize,ResidentSetSize_"
     "RAW,"
-    "GPUsAverageUsage,GPUsMemoryUsage";
+    "HoldReason,LastHoldReason,RemoveReason,MusterLimit,GPUsAverageUsage,GPUsMemoryUsage";
 
 static int64_t amount(const struct classad *ad, const char *name)
 {
@@ -69,9 +65,9 @@ static const char *removed_state(const struct classad *ad)
 {
     int64_t hold = known_or(amount(ad, "HoldReasonCode"), amount(ad, "LastHoldReasonCode"));
 
-    if (hold == HOLD_JOB_TIME || hold == HOLD_EXECUTE_TIME)
-        return "TIMEOUT";
-    return hold == HOLD_OUT_OF_MEMORY ? "OUT_OF_MEMORY" : "CANCELLED";
+    return condor_removal_state(
+        condor_hold_state(hold, either_text(ad, "HoldReason", "LastHoldReason")),
+        classad_text(ad, "RemoveReason"));
 }
 
 static void read_outcome(const struct classad *ad, int64_t status, struct run *run)
@@ -104,6 +100,7 @@ static void read_times(const struct classad *ad, int64_t status, struct run *run
     run->elapsed_s = amount(ad, "RemoteWallClockTime");
     run->time_limit_s =
         known_or(amount(ad, "AllowedJobDuration"), amount(ad, "AllowedExecuteDuration"));
+    run->time_limit_s = known_or(run->time_limit_s, amount(ad, "MusterLimit"));
     run->end_time = classad_time(ad, "CompletionDate");
     if (status == STATUS_COMPLETED || status == STATUS_REMOVED)
         run->end_time = known_or(run->end_time, classad_time(ad, "EnteredCurrentStatus"));
@@ -327,4 +324,6 @@ const struct feed condor_feed = {
     .first_window_s = 7 * DAY_S,
     .longest_window_s = 31 * DAY_S,
     .read = read_span,
+    .read_file = condor_history_read,
+    .use_source = "condor",
 };

@@ -13,7 +13,7 @@ const char slot_attributes[] =
     "GPUs_DeviceName,GPUs_GlobalMemoryMb,CUDADeviceName,CUDAGlobalMemoryMb,RemoteOwner,"
     "AccountingGroup,JobId,GlobalJobId,JobStart";
 
-enum resource { CPUS, MEMORY_MIB, GPUS, RESOURCES };
+enum slot_resource { CPUS, MEMORY_MIB, GPUS, RESOURCES };
 
 static const struct {
     const char *in_slot, *of_slot, *of_startd;
@@ -132,7 +132,7 @@ gpu_set slots_gpus(struct arena *arena, const struct slots *slots, const char *m
 }
 
 /* A machine without GPUs has no GPU attributes. */
-static int64_t amount(const struct classad *slot, enum resource resource, const char *name)
+static int64_t amount(const struct classad *slot, enum slot_resource resource, const char *name)
 {
     int64_t value = classad_integer(slot, name);
 
@@ -142,7 +142,8 @@ static int64_t amount(const struct classad *slot, enum resource resource, const 
 }
 
 /* Every slot repeats its startd's totals, and a machine may run several startds. */
-static int64_t total_of(struct arena *arena, const struct machine *machine, enum resource resource)
+static int64_t total_of(struct arena *arena, const struct machine *machine,
+                        enum slot_resource resource)
 {
     struct map startds = {0};
     int64_t total = 0;
@@ -160,7 +161,7 @@ static int64_t total_of(struct arena *arena, const struct machine *machine, enum
 
 /* A partitionable slot tells what it has given away, even if its dynamic slots are not listed.
  * Either ad may be the older one, so the larger figure counts. */
-static int64_t held_of(const struct machine *machine, enum resource resource)
+static int64_t held_of(const struct machine *machine, enum slot_resource resource)
 {
     int64_t in_static = 0, in_dynamic = 0, given_away = 0;
 

@@ -27,3 +27,7 @@ const char *condor_wait_job(struct arena *arena, const struct batch *batch,
 void condor_read_log(struct arena *arena, char *text, struct task_status *status);
 /* The state of a job that was held with this code and reason. */
 const char *condor_hold_state(int64_t code, const char *reason);
+
+/* The state of one that was removed for REASON. HELD_STATE is the one that it had; either may be
+ * NULL. */
+const char *condor_removal_state(const char *held_state, const char *reason);

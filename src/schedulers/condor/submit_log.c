@@ -5,8 +5,17 @@
 #include "schedulers/condor/submit.h"
 
 #include <string.h>
+#include <sys/param.h>
 
-enum { EXECUTING = 1, EVICTED = 4, TERMINATED = 5, ABORTED = 9, HELD = 12, RELEASED = 13 };
+enum {
+    EXECUTING = 1,
+    EVICTED = 4,
+    TERMINATED = 5,
+    GREW = 6,
+    ABORTED = 9,
+    HELD = 12,
+    RELEASED = 13
+};
 enum { HOLD_OUT_OF_RESOURCES = 34, HOLD_JOB_DURATION = 46, HOLD_EXECUTE_DURATION = 47 };
 enum { TIME_LENGTH = 19, SIGNAL_EXIT_BASE = 128 };
 
@@ -21,10 +30,19 @@ const char *condor_hold_state(int64_t code, const char *reason)
 {
     if (code == HOLD_JOB_DURATION || code == HOLD_EXECUTE_DURATION)
         return "TIMEOUT";
+    if (!reason && code == HOLD_OUT_OF_RESOURCES)
+        return "OUT_OF_MEMORY";
     if (reason && strcasestr(reason, "memory") &&
         (code == HOLD_OUT_OF_RESOURCES || strcasestr(reason, "exceed") || strstr(reason, " over ")))
         return "OUT_OF_MEMORY";
     return "HELD";
+}
+
+const char *condor_removal_state(const char *held_state, const char *reason)
+{
+    if (text_in_list("TIMEOUT,OUT_OF_MEMORY", held_state))
+        return held_state; /* why it was held says more */
+    return reason && strstr(reason, "> MusterLimit") ? "TIMEOUT" : "CANCELLED";
 }
 
 static int read_event(struct arena *arena, const char *text, struct event *event)
@@ -82,10 +100,9 @@ static void read_removal(struct arena *arena, const char *text, struct task_stat
 {
     const char *reason = text_between(arena, text, "\n\t", "\n");
 
-    if (text_in_list("TIMEOUT,OUT_OF_MEMORY", status->state))
-        return; /* why it was held says more */
-    status->state = reason && strstr(reason, "> MusterLimit") ? "TIMEOUT" : "CANCELLED";
-    status->reason = text_equal(status->state, "TIMEOUT") ? NULL : reason;
+    status->state = condor_removal_state(status->state, reason);
+    if (text_equal(status->state, "CANCELLED"))
+        status->reason = reason;
 }
 
 static void apply(struct arena *arena, const struct event *event, struct task_status *status)
@@ -96,6 +113,10 @@ static void apply(struct arena *arena, const struct event *event, struct task_st
         status->start_time = event->time;
         status->end_time = status->exit_code = UNKNOWN;
         status->node = text_between(arena, event->text, "alias=", "&>");
+        return;
+    case GREW:
+        status->mem_used_bytes =
+            MAX(status->mem_used_bytes, known_product(number_after(event->text, "\n\t"), MIB));
         return;
     case EVICTED:
     case RELEASED:

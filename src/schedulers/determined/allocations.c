@@ -133,6 +133,7 @@ static int read_span(struct feed_session *session, int64_t since, int64_t until,
 }
 
 const struct feed determined_feed = {
+    .read_file = allocations_read,
     .scheduler = "determined",
     .source = "Determined",
     .lacks = "Its history has no waits, outcomes, nodes or measurements of use.",

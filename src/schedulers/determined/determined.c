@@ -5,6 +5,7 @@
 #include "schedulers/checkup.h"
 #include "schedulers/determined/allocations.h"
 #include "schedulers/determined/answers.h"
+#include "schedulers/job_option.h"
 #include "schedulers/submitter.h"
 
 static enum presence detect(struct runner *runner)
@@ -140,9 +141,26 @@ static const char *caller_of(struct runner *runner)
     return json_text_at(json_object_get(me, "user"), "username");
 }
 
+/* It says only that a job is queued. */
+static struct reason read_reason(const char *text)
+{
+    (void)text;
+    return (struct reason){.cause = CAUSE_UNSTATED};
+}
+
+static const struct wording wording = {
+    .options = {[SETTING_GPUS] = "resources.slots: {} (slots_per_trial in an experiment)"}};
+
 const struct scheduler determined_scheduler = {
     .name = "determined",
     .title = "Determined",
+    .sign = "det on PATH or DET_MASTER",
+    .has_master = true,
+    .config_keys = (const struct config_key *const[]){determined_config_keys,
+                                                      determined_submit_config_keys, NULL},
+    .read_reason = read_reason,
+    .wording = &wording,
+    .anonymizer = &determined_anonymizer,
     .detect = detect,
     .snapshot = read_snapshot,
     .caller = caller_of,

@@ -7,6 +7,7 @@
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 #include <zlib.h>
 
 #define LARGEST_SUMMARY_BYTES (16 * MIB)
@@ -89,11 +90,13 @@ static void sum_nodes(struct run *run)
     if (!isnan(sum.cpu_time_s)) {
         run->cpu_time_s = sum.cpu_time_s;
         run->cpu_source = "jobstats";
+        run->cpu_cover_pct = 100;
     }
     if (known(sum.mem_used_bytes)) {
         run->mem_used_bytes = sum.mem_used_bytes;
         run->mem_estimated = TRUTH_NO;
         run->mem_source = "jobstats";
+        run->mem_cover_pct = 100;
     }
 }
 
@@ -115,15 +118,19 @@ static void sum_gpus(struct run *run)
             total_bytes = known_sum(total_bytes, gpu->mem_bytes);
         }
     }
-    if (with_util && (util_pct > 0 || with_util >= gpus)) {
-        run->gpu_util_pct = util_pct / (double)with_util;
-        run->gpu_source = "jobstats";
-    }
-    if (with_mem && (used_bytes > 0 || with_mem >= gpus)) {
-        run->gpu_mem_used_bytes = used_bytes;
+    with_util = util_pct > 0 || with_util >= gpus ? with_util : 0;
+    with_mem = used_bytes > 0 || with_mem >= gpus ? with_mem : 0;
+    if (!with_util && !with_mem)
+        return;
+    run->gpu_source = "jobstats";
+    run->gpu_cover_pct = fmin(
+        100 * (double)(with_util && with_mem ? MIN(with_util, with_mem) : with_util + with_mem) /
+            (double)gpus,
+        100);
+    run->gpu_util_pct = with_util ? util_pct / (double)with_util : NAN;
+    run->gpu_mem_used_bytes = with_mem ? used_bytes : UNKNOWN;
+    if (with_mem)
         run->gpu_mem_bytes = total_bytes > 0 ? total_bytes : UNKNOWN;
-        run->gpu_source = "jobstats";
-    }
 }
 
 void jobstats_apply(struct arena *arena, const char *comment, struct run *run)

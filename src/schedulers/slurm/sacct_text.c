@@ -231,11 +231,24 @@ static int read_records(struct reader *reader, struct error *err)
     return 1;
 }
 
+static int check_not_squeue(struct input *input, struct error *err)
+{
+    static const char heading[] = "NODELIST(REASON)";
+    const char *start;
+    size_t length;
+
+    if (input_peek(input, 1, &start, &length, err) < 0)
+        return -1;
+    if (memmem(start, strcspn(start, "\n"), heading, strlen(heading)))
+        return error_set(err, "it is the output of squeue; live views read that with --from");
+    return 0;
+}
+
 int sacct_read(struct input *input, const struct reading *reading, struct run_sink *sink,
                struct error *err)
 {
     struct reader reader = {arena_create(), arena_create(), input, sink};
-    int rc = find_layout(&reader, reading->fields, err);
+    int rc = check_not_squeue(input, err) < 0 ? -1 : find_layout(&reader, reading->fields, err);
 
     if (rc > 0) {
         reader.jobs = sacct_jobs_create(reader.arena, reading, sink);

@@ -130,4 +130,4 @@ static int read_saved(struct arena *arena, const saved_files *files, struct snap
     return 0;
 }
 
-const struct saved_reader slurm_saved_reader = {&slurm_scheduler, recognises, read_saved};
+const struct saved_reader slurm_saved_reader = {recognises, read_saved};

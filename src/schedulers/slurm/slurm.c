@@ -2,11 +2,13 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "schedulers/adviser.h"
 #include "schedulers/checkup.h"
+#include "schedulers/job_option.h"
+#include "schedulers/queue_helper.h"
 #include "schedulers/slurm/gpu_detail.h"
 #include "schedulers/slurm/policy_calls.h"
 #include "schedulers/slurm/sacct.h"
+#include "schedulers/slurm/saved.h"
 #include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/sinfo.h"
 #include "schedulers/slurm/squeue.h"
@@ -123,13 +125,29 @@ static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot 
     return settle_gpus(runner, snapshot, totals_tracked, err);
 }
 
+const struct wording slurm_wording = {
+    .options = {[SETTING_GPUS] = "--gpus={}",
+                [SETTING_GPU_TYPE] = "--gpus={type}:{}",
+                [SETTING_CORES] = "--cpus-per-task={}",
+                [SETTING_MEMORY] = "--mem={gib}G",
+                [SETTING_NODES] = "--nodes={}",
+                [SETTING_TIME] = "--time={clock}"},
+    .no_gpus = "remove --gpus or --gres=gpu",
+};
+
 const struct scheduler slurm_scheduler = {
     .name = "slurm",
     .title = "Slurm",
+    .sign = "squeue on PATH",
+    .made_up_names = "wrap,sbatch",
+    .read_reason = slurm_read_reason,
+    .wording = &slurm_wording,
+    .saved_reader = &slurm_saved_reader,
+    .anonymizer = &slurm_anonymizer,
     .detect = detect,
     .snapshot = read_snapshot,
     .feed = &slurm_feed,
     .submitter = &slurm_submitter,
     .examiner = &slurm_examiner,
-    .adviser = &slurm_adviser,
+    .queue_helper = &slurm_queue_helper,
 };

@@ -9,3 +9,12 @@ extern const struct scheduler slurm_scheduler;
 extern const struct environment_change slurm_environment;
 /* A call in that environment. ARGV is not copied. */
 struct call slurm_call(const char *label, const char *const *argv, bool optional);
+
+extern const struct submitter slurm_submitter;
+extern const struct examiner slurm_examiner;
+extern const struct anonymizer slurm_anonymizer;
+extern const struct queue_helper slurm_queue_helper;
+
+/* Spur shares these. */
+extern const struct wording slurm_wording;
+struct reason slurm_read_reason(const char *text);

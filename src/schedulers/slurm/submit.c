@@ -166,21 +166,24 @@ static const char *task_id(struct arena *arena, const struct batch_part *part, s
                         (long long)(part->tasks.items[position] - part->offset));
 }
 
+#define MEMORY_KILL " exceeded memory limit (" /* the peak follows, in bytes */
+
 /* These outlast the queue's memory, and need no accounting. */
-static const char *read_last_words(const char *text)
+static const char *read_last_words(const char *text, int64_t *peak_bytes)
 {
     static const struct {
         const char *words, *state;
     } endings[] = {
-        {" DUE TO TIME LIMIT ***", "TIMEOUT"},
-        {" DUE TO NODE FAILURE", "NODE_FAIL"},
-        {" DUE TO PREEMPTION ***", "PREEMPTED"},
-        {" oom-kill event", "OUT_OF_MEMORY"},
-        {" oom_kill event", "OUT_OF_MEMORY"},
-        {"Exceeded job memory limit", "OUT_OF_MEMORY"},
-        {" exceeded memory limit (", "OUT_OF_MEMORY"},
+        {" DUE TO TIME LIMIT ***", "TIMEOUT"},   {" DUE TO NODE FAILURE", "NODE_FAIL"},
+        {" DUE TO PREEMPTION ***", "PREEMPTED"}, {" oom-kill event", "OUT_OF_MEMORY"},
+        {" oom_kill event", "OUT_OF_MEMORY"},    {"Exceeded job memory limit", "OUT_OF_MEMORY"},
+        {MEMORY_KILL, "OUT_OF_MEMORY"},
     };
 
+    const char *peak = text_after(strstr(text, MEMORY_KILL), MEMORY_KILL);
+
+    if (peak)
+        digits_scan(&peak, peak_bytes);
     for (size_t i = 0; i < ARRAY_LEN(endings); i++) {
         if (strstr(text, endings[i].words))
             return endings[i].state;

@@ -2,8 +2,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "schedulers/adviser.h"
 #include "schedulers/checkup.h"
+#include "schedulers/job_option.h"
+#include "schedulers/queue_helper.h"
+#include "schedulers/slurm/slurm.h"
 #include "schedulers/spur/accounting.h"
 #include "schedulers/spur/occupancy.h"
 #include "schedulers/spur/policy.h"
@@ -166,12 +168,20 @@ static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot 
 const struct scheduler spur_scheduler = {
     .name = "spur",
     .title = "Spur",
+    .sign = "spur on PATH",
+    .made_up_names = "wrap,sbatch",
+    .read_reason = slurm_read_reason,
+    .wording = &slurm_wording,
+    .saved_reader = &spur_saved_reader,
+    .imitates = &slurm_scheduler,
+    .stands_in = spur_stands_in_for_slurm,
+    .anonymizer = &spur_anonymizer,
     .detect = detect,
     .snapshot = read_snapshot,
     .feed = &spur_feed,
     .submitter = &spur_submitter,
     .examiner = &spur_examiner,
-    .adviser = &spur_adviser,
+    .queue_helper = &spur_queue_helper,
 };
 
 static const struct finding standing_findings[] = {
@@ -221,4 +231,13 @@ static int read_saved(struct arena *arena, const saved_files *files, struct snap
     return spur_settle_gpus(&live, false, err);
 }
 
-const struct saved_reader spur_saved_reader = {&spur_scheduler, recognises, read_saved};
+/* A record of Spur's that is cut short is taken for one of Slurm's, but lacks its keys. */
+static bool may_be_own(const char *text)
+{
+    text += strspn(text, " \n");
+    return (text_starts(text, "JobId=") && !strstr(text, ") GroupId=")) ||
+           (text_starts(text, "NodeName=") && !strstr(text, " Sockets="));
+}
+
+const struct saved_reader spur_saved_reader = {recognises, read_saved, .takes_empty_files = true,
+                                               .may_be_own = may_be_own};

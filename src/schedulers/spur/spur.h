@@ -12,3 +12,8 @@ bool spur_stands_in_for_slurm(struct arena *arena);
 /* A call of one of Spur's commands, such as WORDS("sinfo", "-N"), that no Slurm on PATH can get. */
 struct call spur_call(struct arena *arena, const char *label, const char *const *words,
                       bool optional);
+
+extern const struct submitter spur_submitter;
+extern const struct examiner spur_examiner;
+extern const struct anonymizer spur_anonymizer;
+extern const struct queue_helper spur_queue_helper;

@@ -1,5 +1,5 @@
 -- A GPU's fair share is its node's cores over its node's GPUs, where nodes are recorded.
-SELECT run, cores / gpus AS measure, greatest(ceil(1.25 * busy_cores / greatest(nodes, 1)), 1) AS needed,
+SELECT run, cores / gpus AS measure,
        (cores - busy_cores) * hours AS wasted_cpu_hours
 FROM judged_runs j LEFT JOIN hardware n
     ON (n.cluster, n.partition, n.gpu_type) IS NOT DISTINCT FROM (j.cluster, j.partition, j.gpu_type)

@@ -3,7 +3,7 @@ WITH needed_requests AS (
     SELECT DISTINCT "user", mem_bytes / 2 ^ 30 AS mem_gib FROM started_runs
     WHERE mem_bytes >= $unused_gib * 2 ^ 30 AND (mem_pct >= $mem_pct OR state = 'OUT_OF_MEMORY')
 )
-SELECT run, 100 * mem_used_gib / mem_gib AS measure, ceil(1.25 * mem_used_gib / greatest(nodes, 1)) AS needed,
+SELECT run, 100 * mem_used_gib / mem_gib AS measure,
        (mem_gib - mem_used_gib) * hours AS wasted_gib_hours
 FROM judged_runs ANTI JOIN needed_requests USING ("user", mem_gib)
 WHERE 100 * mem_used_gib / mem_gib < $mem_pct AND mem_gib - mem_used_gib >= $unused_gib

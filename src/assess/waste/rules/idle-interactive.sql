@@ -1,5 +1,5 @@
 -- A session with a GPU is judged by the GPU, and spared if its CPUs were seen to work.
-SELECT run, hours AS measure, 1 AS needed,
+SELECT run, hours AS measure,
        coalesce(gpus, 0) * hours * (1 - coalesce(gpu_pct, 0) / 100) AS wasted_gpu_hours,
        coalesce((cores - busy_cores) * hours, 0) AS wasted_cpu_hours
 FROM judged_runs

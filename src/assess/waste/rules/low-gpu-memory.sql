@@ -1,5 +1,5 @@
 -- A GPU that computes is not wasted for having memory to spare, so the larger share counts as used.
-SELECT run, gpu_mem_pct AS measure, 1.25 * fullest_gpu_gib AS needed,
+SELECT run, gpu_mem_pct AS measure,
        gpus * hours * (1 - least(greatest(gpu_pct, gpu_mem_pct), 100) / 100) AS wasted_gpu_hours
 FROM judged_runs
 WHERE gpus > 0 AND gpu_mem_pct < $memory_threshold AND coalesce(state NOT IN ('CANCELLED', 'FAILED'), true)

@@ -1,5 +1,5 @@
 -- A GPU's fair share is its node's memory over its node's GPUs, where nodes are recorded.
-SELECT run, mem_gib / gpus AS measure, ceil(1.25 * mem_used_gib / greatest(nodes, 1)) AS needed,
+SELECT run, mem_gib / gpus AS measure,
        (mem_gib - mem_used_gib) * hours AS wasted_gib_hours
 FROM judged_runs j LEFT JOIN hardware n
     ON (n.cluster, n.partition, n.gpu_type) IS NOT DISTINCT FROM (j.cluster, j.partition, j.gpu_type)

@@ -1,4 +1,4 @@
-#include "import/export_reader.h"
+#include "import/text_table.h"
 
 #include "base/json.h"
 #include "base/json_items.h"
@@ -130,10 +130,12 @@ int export_read_json(struct input *input, const struct reading *reading, struct 
     return rc < 0 ? -1 : 1;
 }
 
-static int read_cell(const struct csv_row *row, size_t index, void *place, struct error *err)
+int record_read_cell(const struct csv_row *row, const struct record_type *type, size_t index,
+                     void *record, struct error *err)
 {
     const struct json_reader reader = {row->arena, row->reading, row->sink};
-    const struct field *field = &run_type.fields[index];
+    const struct field *field = &type->fields[index];
+    void *place = (char *)record + field->offset;
     const char *text = csv_field(row->csv, row->columns[index]);
     struct moments time;
 
@@ -162,24 +164,30 @@ static int read_row(const struct csv_row *row, struct run *run, struct error *er
 {
     for (size_t i = 0; i < run_type.field_count; i++) {
         if (csv_field(row->csv, row->columns[i]) &&
-            read_cell(row, i, (char *)run + run_type.fields[i].offset, err) < 0)
+            record_read_cell(row, &run_type, i, run, err) < 0)
             return -1;
     }
     return 0;
+}
+
+const char *const *record_headings(struct arena *arena, const struct record_type *type)
+{
+    const char **headings = ARENA_ARRAY(arena, const char *, type->field_count);
+
+    for (size_t i = 0; i < type->field_count; i++)
+        headings[i] = type->fields[i].name;
+    return headings;
 }
 
 int export_read_csv(struct input *input, const struct reading *reading, struct run_sink *sink,
                     struct error *err)
 {
     struct arena *arena = arena_create();
-    const char **headings = ARENA_ARRAY(arena, const char *, run_type.field_count);
-    int rc;
+    int rc = csv_runs_read(
+        &(struct csv_layout){"id", "source_id,elapsed_s,submit_time,start_time,cpus",
+                             record_headings(arena, &run_type), run_type.field_count, read_row},
+        NULL, input, reading, sink, err);
 
-    for (size_t i = 0; i < run_type.field_count; i++)
-        headings[i] = run_type.fields[i].name;
-    rc = csv_runs_read(&(struct csv_layout){"id", "source_id,elapsed_s,submit_time,start_time,cpus",
-                                            headings, run_type.field_count, read_row},
-                       NULL, input, reading, sink, err);
     arena_destroy(arena);
     return rc;
 }

@@ -1,5 +1,5 @@
 /* HTCondor's commands for a waiting job, and condor_q's count of the machines for each clause. */
-#include "schedulers/adviser.h"
+#include "schedulers/queue_helper.h"
 
 #include "base/buffer.h"
 #include "base/text.h"
@@ -220,4 +220,5 @@ static int analyse(struct runner *runner, struct analysis *analyses, size_t coun
     return 0;
 }
 
-const struct adviser condor_adviser = {release, cancel, .change = change, .analyse = analyse};
+const struct queue_helper condor_queue_helper = {release, cancel, .change = change,
+                                                 .analyse = analyse};

@@ -1,5 +1,5 @@
 /* The scontrol and sbatch lines that release or change a waiting job. */
-#include "schedulers/adviser.h"
+#include "schedulers/queue_helper.h"
 
 #include "base/buffer.h"
 #include "base/text.h"
@@ -161,7 +161,8 @@ static const char *submit(struct arena *arena, const struct job *wanted)
                         differences(arena, &(struct settings){0}, &all, true));
 }
 
-const struct adviser slurm_adviser = {release, cancel, drop_dependency, throttle, change, submit};
+const struct queue_helper slurm_queue_helper = {release,  cancel, drop_dependency,
+                                                throttle, change, submit};
 
 /* Spur takes Slurm's lines for these. */
-const struct adviser spur_adviser = {release, cancel, .change = resubmit, submit};
+const struct queue_helper spur_queue_helper = {release, cancel, .change = resubmit, submit};

@@ -20,7 +20,7 @@ struct analysis {
 };
 
 /* Any function may be NULL, and those that give a command line may give NULL for none. */
-struct adviser {
+struct queue_helper {
     const char *(*release)(struct arena *arena, const struct job *job);
     const char *(*cancel)(struct arena *arena, const struct job *job);
     const char *(*drop_dependency)(struct arena *arena, const struct job *job);
@@ -37,7 +37,5 @@ struct adviser {
                    struct error *err);
 };
 
-extern const struct adviser slurm_adviser, spur_adviser, condor_adviser;
-
-/* Never NULL: a scheduler without an adviser gets one that can do nothing. */
-const struct adviser *adviser_of(const struct snapshot *snapshot);
+/* Never NULL: a scheduler without a queue helper gets one that can do nothing. */
+const struct queue_helper *queue_helper_of(const struct snapshot *snapshot);
