@@ -67,18 +67,27 @@ RequestDisk = 10240
 RequestMemory = 2048'
 }
 
+in_history() { [[ $(as_admin condor_history -constraint "JobBatchName == \"$1\"" -af ClusterId) ]]; }
+
 @test "a task that runs out of time is removed, and retry proposes more" {
 	await slow
 	assert_equal "$(states_of slow)" TIMEOUT
-	assert_has "$(muster batch retry slow --dry-run 2>&1)" 'the proposal is --time 4s'
+	eventually 60 in_history slow
+	muster ingest --store ingested
+	assert_equal "$(query '.tables.jobs[] | select(.name == "slow").state' jobs --all --store ingested)" TIMEOUT
+	assert_equal "$(query '[.tables.jobs[0].state, .tables.advice[0].option]' job "$(query '.tables.tasks[0].id' batch show slow)" --store ingested)" \
+		'["TIMEOUT","allowed_execute_duration = 60"]'
+	assert_has "$(muster batch retry slow --dry-run 2>&1)" 'the proposal is --time 1m'
 }
 
 @test "a held task shows its reason, and one held for memory is retried with more" {
 	assert_has "$(query '.tables.tasks[0] | "\(.state): \(.reason)"' batch show held)" 'HELD: submitted on hold'
 	queue greedy --raw 'periodic_hold = JobStatus == 2 && RequestMemory < 200' \
 		--raw 'periodic_hold_reason = "memory usage exceeded request_memory"' \
-		--command 'grep -q "^RequestMemory = 200" "$_CONDOR_JOB_AD" || sleep 600'
+		--command 'grep -q "^RequestMemory = 1024" "$_CONDOR_JOB_AD" || sleep 600'
 	eventually 120 has_states greedy OUT_OF_MEMORY
+	assert_equal "$(query '[.tables.jobs[0].state, .tables.advice[0].option]' job "$(query '.tables.tasks[0].id' batch show greedy)")" \
+		'["OUT_OF_MEMORY","request_memory = 1G"]'
 	muster batch retry greedy --grow --wait
 	assert_equal "$(as_admin condor_q -allusers -constraint 'JobBatchName == "greedy" && JobStatus == 5' -af ClusterId)" ''
 }

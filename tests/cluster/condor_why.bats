@@ -2,10 +2,12 @@
 # status and why on a real HTCondor pool. The sample jobs are those of testbed/condor-up.sh.
 load ../support/common
 load ../support/cluster
+load ../support/top
 
 setup_file() { cluster_start condor; }
 teardown_file() { cluster_stop; }
 setup() { cluster_enter; }
+teardown() { screen_stop; }
 
 machines() { as_admin condor_status -constraint "SlotType =!= \"Dynamic\" && ($1)" -af Machine | wc -l; }
 runs() { [[ $(as_admin condor_q -allusers "$1" -af JobStatus) == 2 ]]; }
@@ -28,6 +30,24 @@ was_tried() { [[ $(as_admin condor_q -allusers "$1" -af LastRejMatchReason) != u
 	assert_equal "$(query '.tables.reasons[] | select(.name == "no-match") | .cause' why --all-users)" impossible
 	assert_equal "$(jq -c '[.tables.clauses[] | select(.clause | test("OpSys|GPUs")) | .machines]' <<<"$answer")" \
 		"[$(machines 'OpSys == "LINUX"'),0]"
+}
+
+@test "the dashboard and top call that job impossible too" {
+	local socket=$CLUSTER/home/alice/http.sock
+	ask() { curl -sf --unix-socket "$socket" -H 'Authorization: Bearer alices' http://localhost/api/v1/why; }
+	# shellcheck disable=SC2016
+	as_user alice bash -c 'echo $$ >serve.pid; MUSTER_TOKEN=alices exec muster serve --listen unix:http.sock' 3>&- &
+	eventually 90 ask
+	answer=$(ask | jq -r '.tables.reasons[0].cause')
+	as_user alice bash -c 'kill "$(<serve.pid)"'
+	assert_equal "$answer" impossible
+
+	screen_start 120 30 "$CLUSTER/run" -u alice "$CLUSTER/bin/muster" top --ascii
+	screen_shows no-match
+	press 3 / n o - m Enter
+	screen_shows '3 Queue \(1\)'
+	press w
+	screen_shows 'never'
 }
 
 @test "a job that waits for a GPU which is only busy is not called impossible" {

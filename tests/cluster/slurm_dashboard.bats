@@ -5,7 +5,7 @@ load ../support/common
 load ../support/cluster
 load ../support/serve
 
-setup_file() { [[ ${MUSTER_SANITIZE-} ]] || cluster_start slurm; }
+setup_file() { [[ ${MUSTER_SANITIZE-} ]] || cluster_borrow; }
 teardown_file() { cluster_stop; }
 
 setup() {

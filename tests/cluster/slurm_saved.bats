@@ -3,7 +3,7 @@
 load ../support/common
 load ../support/cluster
 
-setup_file() { cluster_start slurm; }
+setup_file() { cluster_borrow; }
 teardown_file() { cluster_stop; }
 setup() { cluster_enter; }
 

@@ -51,7 +51,7 @@ setup() { cluster_enter; }
 }
 
 @test "Slurm's own refusal is shown, and leaves no batch behind" {
-	CLUSTER_USER=bob assert_fails 1 'Invalid account' submit --account guests --command true
+	CLUSTER_USER=bob assert_fails 1 'Invalid account' submit --raw=--account=guests --command true
 	CLUSTER_USER=bob assert_fails 1 "unrecognized option '--ear" submit --ear --command true
 	[[ ! -e $CLUSTER/home/bob/.muster_jobs ]]
 }
@@ -60,7 +60,9 @@ setup() { cluster_enter; }
 	export CLUSTER_USER=carol
 	as_admin sacctmgr -i modify user carol set MaxSubmitJobs=4
 	eventually 60 bash -c '"$0" scontrol show assoc_mgr users=carol flags=assoc | grep -q "MaxSubmitJobs=4"' "$CLUSTER/run"
-	run -1 muster submit --queue_count 6 --mem 100M --command 'until [ -e go ]; do sleep 0.2; done'
+	assert_fails 1 'allows carol 4 queued jobs' submit --queue_count 6 --dry-run --command true
+	# As when the limit is one that the checks cannot see.
+	run -1 muster submit --no-check --queue_count 6 --mem 100M --command 'until [ -e go ]; do sleep 0.2; done'
 	[[ $output == *AssocMaxSubmitJobLimit*'queued: tasks 0-2, as job '[0-9]*'; not queued: tasks 3-5;'* ]]
 	touch "$CLUSTER/home/carol/go"
 	eventually 60 has_states until 'COMPLETED COMPLETED COMPLETED NOT_QUEUED NOT_QUEUED NOT_QUEUED'

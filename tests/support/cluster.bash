@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# A real scheduler for one bats file. Load common.bash first.
+# A real scheduler for one bats file, or one that it shares with others. Load common.bash first.
 
 # cluster_start slurm|condor [OPTION...]: call from setup_file(). Sets CLUSTER to its folder.
 # The program is copied there, as the cluster's users may not be able to reach the build.
@@ -7,7 +7,7 @@ cluster_start() {
 	local tree=${MUSTER_TREES:-/var/cache/muster-testbed}/${TESTBED_RELEASE:-trixie} parent
 	export CLUSTER='' CLUSTER_KIND=$1
 	[[ $EUID == 0 && -e $tree/.complete ]] || return 0
-	parent=$(mktemp -d /tmp/muster-test.XXXXXX)
+	parent=${CLUSTER_PARENT:-$(mktemp -d /tmp/muster-test.XXXXXX)}
 	chmod 755 "$parent"
 	CLUSTER=$parent/c
 	TESTBED_TREE=$tree "$ROOT/tests/testbed/$1-up.sh" "$CLUSTER" "${@:2}" 3>&-
@@ -17,9 +17,19 @@ cluster_start() {
 	chmod -R a+rX "$CLUSTER/bin"
 }
 
+# In place of cluster_start, for a file that changes no job, node or setting: it gets the Slurm with the sample
+# jobs that ctest keeps for all such files. Run by hand, it starts its own.
+cluster_borrow() {
+	if [[ -d ${SHARED_CLUSTER-}/c ]]; then
+		export CLUSTER=$SHARED_CLUSTER/c CLUSTER_KIND=''
+	else
+		cluster_start slurm
+	fi
+}
+
 # Call from teardown_file().
 cluster_stop() {
-	[[ $CLUSTER ]] || return 0
+	[[ $CLUSTER && $CLUSTER_KIND ]] || return 0
 	"$ROOT/tests/testbed/$CLUSTER_KIND-down.sh" "$CLUSTER"
 	rm -rf "${CLUSTER%/c}"
 }

@@ -6,7 +6,7 @@
 # Usage: make-tree.sh bookworm|trixie TREE [MIRROR]
 # Then:  TESTBED_TREE=TREE slurm-up.sh DIR      (or condor-up.sh)
 # Needs root and debootstrap. MIRROR defaults to debootstrap's own choice.
-# A finished tree holds the file .complete, and is left as it is.
+# A finished tree holds the file .complete, which lists its packages. It only gains those it lacks.
 set -euo pipefail
 # shellcheck source-path=SCRIPTDIR source=sandbox.sh
 . "$(dirname -- "${BASH_SOURCE[0]}")/sandbox.sh"
@@ -14,18 +14,29 @@ set -euo pipefail
 (($# == 2 || $# == 3)) || die "usage: ${0##*/} bookworm|trixie TREE [MIRROR]"
 release=$1 tree=$2
 PATH=$PATH:/usr/sbin:/sbin
-[[ ! -e $tree/.complete ]] || exit 0
-need debootstrap chroot
-[[ ! -e $tree ]] || die "$tree exists but is not complete; remove it"
 
 # The libraries let a muster built on the host, sanitized or not, run inside.
 packages=(slurmctld slurmd slurmdbd slurm-client munge mariadb-server iproute2 procps jq
 	tzdata python3-venv libasan8 libubsan1 libjansson4 libsmartcols1 libncursesw6 libyaml-0-2)
 case $release in
-bookworm) packages+=(libcurl4 libmicrohttpd12) ;;
-trixie) packages+=(libcurl4t64 libmicrohttpd12t64 condor) ;;
+bookworm) packages+=(libglib2.0-0 libcurl4 libmicrohttpd12) ;;
+trixie) packages+=(libglib2.0-0t64 libcurl4t64 libmicrohttpd12t64 condor) ;;
 *) die "unknown release '$release'" ;;
 esac
+
+install_packages() {
+	DEBIAN_FRONTEND=noninteractive chroot "$1" apt-get install -qy --no-install-recommends --no-upgrade \
+		-o Dpkg::Options::=--force-unsafe-io "${packages[@]}"
+	chroot "$1" apt-get clean
+	echo "${packages[*]}" >"$1/.complete"
+}
+
+if [[ -e $tree/.complete ]]; then
+	[[ $(<"$tree/.complete") == "${packages[*]}" ]] || { chroot "$tree" apt-get update -q && install_packages "$tree"; }
+	exit
+fi
+need debootstrap chroot
+[[ ! -e $tree ]] || die "$tree exists but is not complete; remove it"
 
 mkdir -p "$(dirname -- "$tree")"
 work=$(mktemp -d "$tree.XXXXXX")
@@ -34,8 +45,7 @@ chmod 755 "$work"
 debootstrap --variant=minbase "$release" "$work" "${@:3}"
 # Forbids packages to start their services.
 printf '#!/bin/sh\nexit 101\n' | install -m 755 /dev/stdin "$work/usr/sbin/policy-rc.d"
-DEBIAN_FRONTEND=noninteractive chroot "$work" apt-get install -qy --no-install-recommends \
-	-o Dpkg::Options::=--force-unsafe-io "${packages[@]}"
+install_packages "$work"
 
 # With Debian 13's libmariadb3 11.8.9, slurmdbd's first query fails ("Number of columns in
 # result"). Debian 12's client library works, so take it from the tree beside this one.
@@ -44,8 +54,6 @@ if [[ $release == trixie ]]; then
 		[[ ! -e $lib ]] || cp "$lib" "$work/usr/${lib##*/bookworm/usr/}"
 	done
 fi
-chroot "$work" apt-get clean
 # The sandbox mounts its own copy over this file.
 touch "$work/etc/hosts"
-touch "$work/.complete"
 mv "$work" "$tree"
