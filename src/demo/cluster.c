@@ -13,9 +13,9 @@ const struct rack demo_racks[HARDWARE_COUNT] = {
     [CPU_ONLY] = {"cpu", 20, 0, 0, 128, 512, 0, 0.50},
 };
 
-const struct outage *demo_outage(enum hardware hardware, int node)
+const struct demo_outage *demo_outage(enum hardware hardware, int node)
 {
-    static const struct outage outages[] = {
+    static const struct demo_outage outages[] = {
         {L40S, 9, "idle+drain", "ECC errors on GPU 2"},
         {V100, 7, "down+not_responding", "power supply"},
         {L4, 5, "idle+reserved", "none"},

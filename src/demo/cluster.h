@@ -73,14 +73,14 @@ struct demo_cluster {
 };
 
 /* A node that takes no jobs at present. */
-struct outage {
+struct demo_outage {
     enum hardware hardware;
     int node;
     const char *state, *reason;
 };
 
 /* NULL for a node in service. */
-const struct outage *demo_outage(enum hardware hardware, int node);
+const struct demo_outage *demo_outage(enum hardware hardware, int node);
 
 /* A year of submissions, and then what a scheduler would have made of them. */
 void demo_submit_jobs(struct demo_cluster *cluster);

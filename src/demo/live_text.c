@@ -99,7 +99,7 @@ static void print_node(const struct demo_cluster *cluster, enum hardware hardwar
     struct arena *arena = cluster->arena;
     const struct rack *rack = &demo_racks[hardware];
     const struct demo_node *node = &cluster->nodes[hardware][index];
-    const struct outage *outage = demo_outage(hardware, index);
+    const struct demo_outage *outage = demo_outage(hardware, index);
     const char *busy = node->cpus_held == rack->cpus ? "allocated" : "mixed";
     const struct value values[] = {
         {"NodeList", demo_node_name(arena, hardware, index)},

@@ -1,6 +1,7 @@
 #include "import/accounting.h"
 
 #include "base/text.h"
+#include "import/site_records.h"
 
 #include <sys/param.h>
 
@@ -37,6 +38,7 @@ int accounting_open(struct intake *intake, const struct scheduler *scheduler, st
 {
     struct snapshot *nodes = ARENA_NEW(intake->arena, struct snapshot);
     const struct feed *feed = scheduler->feed;
+    unsigned parts = SNAPSHOT_NODES | (feed->has_account_tree ? SNAPSHOT_ASSOCIATIONS : 0);
     struct error failure;
 
     *live = (struct accounting){intake, feed, {runner, {intake->options.reading.times}}};
@@ -44,12 +46,13 @@ int accounting_open(struct intake *intake, const struct scheduler *scheduler, st
         MAX(config_integer(intake->config, "ingest.window", feed->longest_window_s), MINUTE_S);
     live->window_s = MIN(feed->first_window_s, live->longest_window_s);
     intake_begin(intake, feed->source);
+    intake->read_at = runner->now;
     if (feed->lacks)
         intake->sink.note(&intake->sink, feed->lacks);
     if (feed->open)
         feed->open(&live->session);
     intake->tracked_gpu_types = live->session.tracked_gpu_types;
-    if (scheduler_snapshot(scheduler, runner, SNAPSHOT_NODES, nodes, &failure) == 0) {
+    if (scheduler_snapshot(scheduler, runner, parts, nodes, &failure) == 0) {
         live->session.reading.nodes = nodes;
         live->session.cluster = live->session.cluster ? live->session.cluster : nodes->cluster;
     } else if (intake->writer) {
@@ -63,6 +66,8 @@ int accounting_open(struct intake *intake, const struct scheduler *scheduler, st
         intake->options.cluster = live->session.cluster;
     if (!live->session.reading.nodes)
         return 0;
+    if (site_keep_accounts(intake, nodes, live->session.cluster, err) < 0)
+        return -1;
     return intake_nodes(intake, nodes, live->session.cluster, runner->now, err);
 }
 
@@ -238,6 +243,18 @@ static int ingest_spans(struct accounting *live, const span_list *spans, struct 
     return 0;
 }
 
+/* Where the fetched time will begin, once SPANS are in the store. */
+static int64_t first_fetched(const struct accounting *live, const span_list *spans)
+{
+    int64_t since = spans->items[0].since;
+
+    VECTOR_EACH (had, live->intake->writer->store.fetched) {
+        if (is_ours(live, had->scheduler, had->cluster))
+            since = MIN(since, had->since);
+    }
+    return since;
+}
+
 int accounting_ingest(struct accounting *live, int64_t since, bool refresh, struct error *err)
 {
     struct intake *intake = live->intake;
@@ -248,7 +265,8 @@ int accounting_ingest(struct accounting *live, int64_t since, bool refresh, stru
     live->session.runner->timeout_s =
         (double)config_integer(intake->config, "ingest.timeout", TIMEOUT_S);
     intake->awaited = &awaited.by_source_id;
-    rc = find_awaited(&awaited, err) < 0 || ingest_spans(live, &spans, err) < 0 ||
+    rc = site_fetch_outages(live, first_fetched(live, &spans), err) < 0 ||
+                 find_awaited(&awaited, err) < 0 || ingest_spans(live, &spans, err) < 0 ||
                  read_awaited(&awaited, err) < 0
              ? -1
              : 0;

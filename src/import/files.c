@@ -1,6 +1,7 @@
 #include "import/files.h"
 
 #include "base/text.h"
+#include "import/site_records.h"
 #include "import/table_file.h"
 #include "import/text_table.h"
 #include "import/unity.h"
@@ -163,6 +164,27 @@ int intake_file(struct intake *intake, const char *path, struct error *err)
     return rc;
 }
 
+static int keep_site(struct intake *intake, const struct snapshot *snapshot, int64_t now,
+                     struct error *err)
+{
+    struct outage span = {
+        snapshot->cluster, NULL, OUTAGE_RECORDED, intake->tally.first_time, now, NULL, UNKNOWN};
+    outage_list outages = {0};
+
+    *VECTOR_PUSH(intake->arena, outages) = span;
+    span.kind = OUTAGE_DOWN;
+    span.start_time = now - MADE_UP_OUTAGE_S;
+    VECTOR_EACH (node, snapshot->nodes) {
+        span.node = node->name;
+        span.reason = node->reason;
+        if (node->out_of_service)
+            *VECTOR_PUSH(intake->arena, outages) = span;
+    }
+    if (site_keep_outages(intake, &outages, err) < 0)
+        return -1;
+    return site_keep_accounts(intake, snapshot, snapshot->cluster, err);
+}
+
 static int ingest_with_nodes(struct arena *arena, const char *store_path, const char *path,
                              const struct snapshot *snapshot, int64_t now, struct error *err)
 {
@@ -175,7 +197,8 @@ static int ingest_with_nodes(struct arena *arena, const char *store_path, const 
         return -1;
     if (snapshot)
         shapes_add_snapshot(&intake->shapes, snapshot, snapshot->cluster, now);
-    if (intake_file(intake, path, err) < 0 || intake_flush(intake, err) < 0)
+    if (intake_file(intake, path, err) < 0 || intake_flush(intake, err) < 0 ||
+        (snapshot && keep_site(intake, snapshot, now, err) < 0))
         return -1;
     VECTOR_EACH (file, writer->store.tables[STORE_RUNS]) {
         VECTOR_EACH (shape, intake->shapes.all) {

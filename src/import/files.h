@@ -11,3 +11,5 @@ int intake_file(struct intake *intake, const char *path, struct error *err);
  * The nodes count as seen from the first run on. */
 int store_ingest_file(const char *store_path, const char *path, const struct snapshot *snapshot,
                       int64_t now, struct error *err);
+/* The nodes that a made-up cluster lacks now have been out of service for this long. */
+#define MADE_UP_OUTAGE_S (9 * DAY_S)

@@ -3,12 +3,14 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "import/site_records.h"
 #include "model/outcome.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { REJECTIONS_SHOWN = 5, RUNS_PER_PROGRESS = 4096 };
 /* Far beyond any real run; and so sums of times and products of counts stay within 64 bits. */
@@ -43,8 +45,22 @@ static void clear_batch(struct intake *intake)
     intake->batch = (struct run_set){intake->batch.arena};
 }
 
+void intake_date_waits(struct intake *intake)
+{
+    int64_t seen_time = intake->read_at ? intake->read_at : intake->tally.last_time;
+
+    VECTOR_EACH (item, intake->batch.runs) {
+        struct run *run = *item;
+
+        if (run && text_equal(run->state, "PENDING") && !known(run->seen_time) &&
+            known(run->submit_time))
+            run->seen_time = MAX(seen_time, run->submit_time);
+    }
+}
+
 static int start_merge(struct intake *intake, struct error *err)
 {
+    intake_date_waits(intake);
     if ((!intake->writer && make_temporary_store(intake, err) < 0) ||
         background_merge_wait(&intake->merge, err) < 0)
         return -1;
@@ -57,7 +73,9 @@ int intake_flush(struct intake *intake, struct error *err)
 {
     if (intake->rejects && fflush(intake->rejects) != 0)
         return error_system(err, "cannot write '%s'", intake->rejects_path);
-    return start_merge(intake, err) < 0 ? -1 : background_merge_wait(&intake->merge, err);
+    if (start_merge(intake, err) < 0 || background_merge_wait(&intake->merge, err) < 0)
+        return -1;
+    return site_keep_rejections(intake, err);
 }
 
 static int open_rejects(struct intake *intake, struct error *err)
@@ -130,6 +148,16 @@ static void count_runaway(struct intake *intake, const struct run *run)
                                            : "and still running");
 }
 
+static void count_dated(struct tally *tally, const struct run *run)
+{
+    int64_t first_time = run_first_time(run);
+
+    if (!known(first_time))
+        return;
+    tally->first_time = tally->dated_runs++ ? MIN(tally->first_time, first_time) : first_time;
+    tally->last_time = MAX(tally->last_time, run_last_time(run));
+}
+
 static int add(struct run_sink *sink, const struct run *sent, struct error *err)
 {
     struct intake *intake = (struct intake *)sink;
@@ -155,7 +183,7 @@ static int add(struct run_sink *sink, const struct run *sent, struct error *err)
     if (intake->awaited && map_get(intake->awaited, run.source_id))
         *map_place(intake->arena, intake->awaited, run.source_id) = NULL;
     run_set_add(&intake->batch, &run);
-    intake->tally.dated_runs += known(run_first_time(&run));
+    count_dated(&intake->tally, &run);
     if (++intake->tally.runs % RUNS_PER_PROGRESS == 0 && intake->options.progress && intake->input)
         intake->options.progress(intake->tally.source, input_share_read(intake->input),
                                  intake->tally.runs);
@@ -272,7 +300,8 @@ text_list intake_notes(const struct intake *intake)
     if (tally->runaways)
         *VECTOR_PUSH(arena, notes) = arena_printf(
             arena,
-            "%s: %s, such as %s. Accounting may have missed the end; the hours count as recorded.",
+            "%s: %s, such as %s. Accounting may have missed the end; reports count it up to its "
+            "limit.",
             tally->source, count_of(arena, tally->runaways, "runaway record"), tally->runaway);
     VECTOR_EACH (sentence, tally->notes)
         *VECTOR_PUSH(arena, notes) = arena_printf(arena, "%s: %s", tally->source, *sentence);

@@ -5,6 +5,7 @@
 #include "schedulers/feed.h"
 #include "store/background_merge.h"
 #include "store/shapes.h"
+#include "store/small_table.h"
 
 #include <stdio.h>
 
@@ -20,6 +21,7 @@ struct intake_options {
 struct tally {
     const char *source;
     int64_t runs, dated_runs, rejected, runaways;
+    int64_t first_time, last_time; /* of the dated runs */
     struct merge_counts merged;
     text_list rejections; /* the first few, each with its line and cause */
     const char *runaway;  /* the first */
@@ -35,6 +37,8 @@ struct intake {
     bool keeps_rejects;
     bool takes_empty_files; /* a header without rows is no error */
     struct shapes shapes;
+    small_table small_tables[STORE_TABLES]; /* see import/site_records.h */
+    int64_t read_at;                        /* when a scheduler was asked; 0 for a file */
     struct run_set batch;
     struct background_merge merge; /* of the batch before */
     struct tally tally;
@@ -52,6 +56,8 @@ int intake_open(struct arena *arena, const struct config *config,
                 struct intake **opened, struct error *err);
 /* Starts a new tally, and drops any runs that were not flushed. */
 void intake_begin(struct intake *intake, const char *source);
+/* Marks the batch's waiting jobs as seen at the last moment that the source knows of. */
+void intake_date_waits(struct intake *intake);
 /* Merges the batch into the store, without committing. */
 int intake_flush(struct intake *intake, struct error *err);
 /* Call it after a failure, in place of store_roll_back(). */

@@ -20,6 +20,7 @@ void run_init(struct run *run)
         .eligible_time = UNKNOWN,
         .start_time = UNKNOWN,
         .end_time = UNKNOWN,
+        .seen_time = UNKNOWN,
         .elapsed_s = UNKNOWN,
         .time_limit_s = UNKNOWN,
         .req_nodes = UNKNOWN,
@@ -131,6 +132,8 @@ int64_t run_first_time(const struct run *run)
 
 int64_t run_last_time(const struct run *run)
 {
+    if (!known(run->start_time) && !known(run->end_time) && known(run->seen_time))
+        return run->seen_time;
     return known_or(run->end_time, known_sum(known_or(run->start_time, run->submit_time),
                                              known_or(run->elapsed_s, 0)));
 }

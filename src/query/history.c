@@ -2,8 +2,10 @@
 
 #include "base/asset.h"
 #include "base/buffer.h"
+#include "base/text.h"
 #include "engine/result.h"
 #include "measure/gpu_touch.h"
+#include "model/site.h"
 #include "query/gpu_function.h"
 #include "query/run_function.h"
 #include "store/schema.h"
@@ -11,12 +13,10 @@
 
 #include <string.h>
 
-/* Few queries need the table node_shapes, so it is made when one first names it. */
-static int load_shapes(struct history *history, struct error *err)
+int history_shapes(struct history *history, const struct shapes **shapes, struct error *err)
 {
     struct database *database = history->database;
 
-    history->has_shapes_table = true;
     if (!history->shapes) {
         history->shapes = ARENA_NEW(database->arena, struct shapes);
         history->shapes->arena = database->arena;
@@ -25,24 +25,88 @@ static int load_shapes(struct history *history, struct error *err)
             shapes_add_configured(history->shapes, history->config, err) < 0)
             return -1;
     }
-    return table_load(database, "node_shapes", &node_shape_type, history->shapes->all.items,
-                      history->shapes->all.count, err);
+    *shapes = history->shapes;
+    return 0;
 }
 
-static bool names_shapes(const char *sql, const struct binding *bindings)
+int history_small_table(struct history *history, enum store_table table, const small_table **rows,
+                        struct error *err)
+{
+    struct database *database = history->database;
+    small_table *kept = &history->small_tables[table];
+
+    *rows = kept;
+    if (kept->count || !history->store)
+        return 0;
+    return small_table_read(database->arena, database, history->store, table, kept, err);
+}
+
+int history_subaccounts(struct history *history, const char *accounts, const char **all,
+                        struct error *err)
+{
+    struct arena *arena = history->database->arena;
+    text_list found = text_split(arena, accounts, ',');
+    const char *clusters = history->filter.cluster;
+    const small_table *links;
+    struct map seen = {0};
+
+    *all = accounts;
+    if (!found.count)
+        return 0;
+    if (history_small_table(history, STORE_ACCOUNTS, &links, err) < 0)
+        return -1;
+    VECTOR_EACH (account, found)
+        map_add(arena, &seen, *account);
+    for (size_t before = 0; before < found.count;) {
+        before = found.count;
+        VECTOR_EACH (row, *links) {
+            const struct account_link *link = *row;
+
+            if ((!clusters || !link->cluster || text_in_list(clusters, link->cluster)) &&
+                map_get(&seen, link->parent) && map_add(arena, &seen, link->account))
+                *VECTOR_PUSH(arena, found) = link->account;
+        }
+    }
+    *all = text_join(arena, &found, ",");
+    return 0;
+}
+
+static bool is_named(const char *name, const char *sql, const struct binding *bindings)
 {
     for (; bindings && bindings->name; bindings++) { /* a user's own query is a binding */
         if (bindings->type == COLUMN_TEXT && bindings->value.text &&
-            strcasestr(bindings->value.text, "node_shapes"))
+            strcasestr(bindings->value.text, name))
             return true;
     }
-    return strstr(sql, "node_shapes") != NULL;
+    return strstr(sql, name) != NULL;
+}
+
+/* Few queries need these tables, so each is made when one first names it. */
+static int load_if_named(struct history *history, enum store_table table, const char *sql,
+                         const struct binding *bindings, struct error *err)
+{
+    const struct table_schema *schema = &store_schemas[table];
+    const struct shapes *shapes;
+    const small_table *rows;
+
+    if (history->has_table[table] || !is_named(schema->name, sql, bindings))
+        return 0;
+    history->has_table[table] = true;
+    if (table == STORE_NODE_SHAPES)
+        return history_shapes(history, &shapes, err) < 0
+                   ? -1
+                   : table_load(history->database, schema->name, schema->type, shapes->all.items,
+                                shapes->all.count, err);
+    if (history_small_table(history, table, &rows, err) < 0)
+        return -1;
+    return table_load(history->database, schema->name, schema->type, rows->items, rows->count, err);
 }
 
 static int run_query(struct history *history, const char *sql, const struct binding *bindings,
                      duckdb_result *result, struct error *err)
 {
-    if (!history->has_shapes_table && names_shapes(sql, bindings) && load_shapes(history, err) < 0)
+    if (load_if_named(history, STORE_NODE_SHAPES, sql, bindings, err) < 0 ||
+        load_if_named(history, STORE_OUTAGES, sql, bindings, err) < 0)
         return -1;
     if (definitions_query(history->definitions, sql, bindings, result, err) < 0)
         return error_prefix(err, "cannot query %s", history->source);
@@ -97,6 +161,8 @@ static void find_touch(const void *run, void *touch)
 int history_prepare(struct history *history, const struct config *config, struct error *err)
 {
     history->config = config;
+    if (!history->small_tables)
+        history->small_tables = ARENA_ARRAY(history->database->arena, small_table, STORE_TABLES);
     history->definitions = definitions_create(history->database);
     definitions_add(history->definitions, "query/macros.sql");
     definitions_add(history->definitions, "query/views.sql");
@@ -225,7 +291,10 @@ int history_select(struct history *history, struct error *err)
     const struct filter *filter = &history->filter;
     const struct scope *scope = history->scope;
     const text_list no_accounts = {0};
+    const char *accounts;
 
+    if (history_subaccounts(history, filter->account, &accounts, err) < 0)
+        return -1;
     if (history->store && history->store->tables[STORE_RUNS].count &&
         select_files(history, err) < 0)
         return -1;
@@ -234,7 +303,7 @@ int history_select(struct history *history, struct error *err)
         history->database, asset_text("query/selection.sql"),
         BINDINGS(BIND_TIME("since", history->window.since),
                  BIND_TIME("until", history->window.until), BIND_TEXT("user", filter->user),
-                 BIND_TEXT("account", filter->account), BIND_TEXT("partition", filter->partition),
+                 BIND_TEXT("account", accounts), BIND_TEXT("partition", filter->partition),
                  BIND_TEXT("qos", filter->qos), BIND_TEXT("gpu_type", filter->gpu_type),
                  BIND_TEXT("state", filter->state), BIND_TEXT("cluster", filter->cluster),
                  BIND_BOOLEAN("sees_all", !scope), BIND_TEXT("viewer", scope ? scope->user : NULL),

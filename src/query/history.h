@@ -4,7 +4,7 @@
 
 #include "model/filter.h"
 #include "query/definitions.h"
-#include "store/store.h"
+#include "store/small_table.h"
 
 /* UNKNOWN leaves an end open. With both open, runs without dates count too. */
 struct window {
@@ -30,9 +30,10 @@ struct history {
     struct definitions *definitions;
 
     const struct config *config;
-    struct shapes *shapes;                 /* NULL until they are needed */
-    bool has_shapes_table, has_assessment; /* made when first needed */
-    const text_list *job_numbers;          /* NULL for any */
+    struct shapes *shapes;                        /* NULL until they are needed */
+    small_table *small_tables;                    /* one for each store_table; likewise */
+    bool has_table[STORE_TABLES], has_assessment; /* made when first needed */
+    const text_list *job_numbers;                 /* NULL for any */
 };
 
 /* Sets up the views for a history whose fields are filled in. Call it again after a change. */
@@ -53,3 +54,12 @@ int history_query(struct history *history, struct arena *arena, const char *sql,
 int history_narrow_to_jobs(struct history *history, const text_list *numbers, struct error *err);
 /* Every file that a query may have to open. */
 text_list history_paths(const struct history *history);
+
+/* What the nodes were made of, and the rows of one of the small tables of model/site.h. Queries
+ * have them as the tables node_shapes and outages. */
+int history_shapes(struct history *history, const struct shapes **shapes, struct error *err);
+int history_small_table(struct history *history, enum store_table table, const small_table **rows,
+                        struct error *err);
+/* The comma list ACCOUNTS with all accounts below them, as far as the history has their tree. */
+int history_subaccounts(struct history *history, const char *accounts, const char **all,
+                        struct error *err);

@@ -14,10 +14,12 @@ int history_load_intake(struct history *history, struct intake *intake, struct e
     run_list runs;
 
     history->shapes = &intake->shapes;
+    history->small_tables = intake->small_tables;
     if (intake->writer) { /* there were too many for memory */
         history->store = &intake->writer->store;
         return intake_flush(intake, err);
     }
+    intake_date_waits(intake);
     ranges_trim(&batch->waiting_ranges, &batch->runs, NULL);
     runs = run_list_ordered(batch->arena, &batch->runs);
     if (table_load(history->database, "incoming", &run_type, runs.items, runs.count, err) < 0)

@@ -1,7 +1,7 @@
 #include "request/history_source.h"
 
 #include "base/text.h"
-#include "import/accounting.h"
+#include "import/site_records.h"
 #include "query/history_load.h"
 #include "request/live_source.h"
 
@@ -109,6 +109,7 @@ static int read_live(struct request *request, struct history *history, struct do
     if (shortened)
         window->since = window->until - LONGEST_LIVE_SPAN_S;
     if (open_live(request, history, scheduler, &runner, &live, err) < 0 ||
+        site_fetch_outages(&live, window->since, err) < 0 ||
         accounting_read(&live, window->since, window->until, err) < 0 ||
         history_load_intake(history, live.intake, err) < 0)
         return -1;

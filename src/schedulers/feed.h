@@ -3,7 +3,7 @@
 
 #include "base/input.h"
 #include "base/time_parse.h"
-#include "model/run.h"
+#include "model/site.h"
 #include "schedulers/scheduler.h"
 
 /* What a reader cannot tell from the text itself. All zeros but the zone will do for a file. */
@@ -40,6 +40,9 @@ struct feed {
     /* Sends the runs of jobs by their plain numbers. NULL if it cannot be asked so. */
     int (*read_jobs)(struct feed_session *session, const text_list *numbers, struct run_sink *sink,
                      struct error *err);
+    /* Adds the outages that reach beyond SINCE, in the runner's arena. May be NULL. */
+    int (*read_outages)(struct feed_session *session, int64_t since, outage_list *outages,
+                        struct error *err);
     history_reader *read_file; /* of a saved history; may be NULL */
     history_reader *
         read_any_table; /* for what no other reader takes, as any table with a JobID; may be NULL */
@@ -47,6 +50,7 @@ struct feed {
                             or NULL */
     const char *use_source;     /* what its runs give as the source of their use, or NULL */
     bool loses_killed_cpu_time; /* its CPU time holds only for a job that ended by itself */
+    bool has_account_tree;      /* its scheduler's associations name their parents */
     bool selects_by_start;      /* a span gives only the runs that start in it */
 };
 

@@ -159,6 +159,7 @@ static void forget_passing_figures(struct run *run)
     if (stage_of(run) == STAGE_WAITING)
         run->nodes = run->cpus = run->mem_bytes = run->gpus = run->mig_slices = UNKNOWN;
     run->state = NULL;
+    run->seen_time = UNKNOWN;
     run->preempted = TRUTH_UNKNOWN;
     run->elapsed_s = UNKNOWN;
     for (int group = USE_CPU; group <= USE_OTHER; group++)
@@ -252,6 +253,7 @@ struct run runs_combine(const struct run *older, const struct run *newer)
     take_better_use(&run, &other);
     take_fuller_allocation(&run, &other);
     take_finer_values(&run, &other);
+    run.seen_time = MAX(run.seen_time, other.seen_time);
     record_fill(&run_type, &run, &other);
     return run;
 }

@@ -1,6 +1,7 @@
 #include "store/schema.h"
 
 #include "model/run.h"
+#include "model/site.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -95,6 +96,7 @@ static const struct field run_fields[] = {
     GROUPED_FIELD(run, cpu_cover_pct, REAL, NULL, USE_CPU),
     GROUPED_FIELD(run, mem_cover_pct, REAL, NULL, USE_MEMORY),
     GROUPED_FIELD(run, gpu_cover_pct, REAL, NULL, USE_GPU),
+    FIELD(run, seen_time, TIME),
 };
 const struct record_type run_type = RECORD_TYPE(run);
 
@@ -107,9 +109,34 @@ static const struct field node_shape_fields[] = {
 };
 const struct record_type node_shape_type = RECORD_TYPE(node_shape);
 
+static const struct field outage_fields[] = {
+    FIELD(outage, cluster, TEXT),    FIELD(outage, node, TEXT),     FIELD(outage, kind, TEXT),
+    FIELD(outage, start_time, TIME), FIELD(outage, end_time, TIME), FIELD(outage, reason, TEXT),
+    FIELD(outage, gpus, INTEGER),
+};
+static const struct record_type outage_type = RECORD_TYPE(outage);
+
+static const struct field account_link_fields[] = {
+    FIELD(account_link, cluster, TEXT),
+    FIELD(account_link, account, TEXT),
+    FIELD(account_link, parent, TEXT),
+};
+static const struct record_type account_link_type = RECORD_TYPE(account_link);
+
+static const struct field rejection_fields[] = {
+    FIELD(rejection, source, TEXT),
+    FIELD(rejection, row_count, INTEGER),
+    FIELD(rejection, first_time, TIME),
+    FIELD(rejection, last_time, TIME),
+};
+static const struct record_type rejection_type = RECORD_TYPE(rejection);
+
 const struct table_schema store_schemas[STORE_TABLES] = {
     [STORE_RUNS] = {"runs", &run_type},
     [STORE_NODE_SHAPES] = {"node_shapes", &node_shape_type},
+    [STORE_OUTAGES] = {"outages", &outage_type},
+    [STORE_ACCOUNTS] = {"accounts", &account_link_type},
+    [STORE_REJECTIONS] = {"rejections", &rejection_type},
 };
 
 int64_t schema_layout(enum store_table table)

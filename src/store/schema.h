@@ -8,7 +8,14 @@
 
 #include <stdint.h>
 
-enum store_table { STORE_RUNS, STORE_NODE_SHAPES, STORE_TABLES };
+enum store_table {
+    STORE_RUNS,
+    STORE_NODE_SHAPES,
+    STORE_OUTAGES,
+    STORE_ACCOUNTS,
+    STORE_REJECTIONS,
+    STORE_TABLES
+};
 
 struct table_schema {
     const char *name;

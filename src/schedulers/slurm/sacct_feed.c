@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "schedulers/slurm/outages.h"
 #include "schedulers/slurm/sacct.h"
 #include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/slurm.h"
@@ -119,4 +120,6 @@ const struct feed slurm_feed = {
     .open = open_session,
     .read = read_span,
     .read_jobs = read_jobs,
+    .read_outages = slurm_read_outages,
+    .has_account_tree = true,
 };

@@ -85,5 +85,6 @@ const struct feed spur_feed = {
     .first_window_s = 7 * DAY_S,
     .longest_window_s = 31 * DAY_S,
     .read = read_span,
+    .has_account_tree = true,
     .selects_by_start = true,
 };
