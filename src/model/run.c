@@ -36,6 +36,7 @@ void run_init(struct run *run)
         .gpu_mem_bytes = UNKNOWN,
         .cpu_time_s = NAN,
         .mem_used_bytes = UNKNOWN,
+        .fullest_node_bytes = UNKNOWN,
         .gpu_util_pct = NAN,
         .gpu_peak_pct = NAN,
         .gpu_mem_used_bytes = UNKNOWN,
@@ -115,6 +116,15 @@ void run_set_never_started(struct run *run)
     run->elapsed_s = run->nodes = run->cpus = run->mem_bytes = run->gpus = run->mig_slices = 0;
     run->node_list = run->gpu_type = NULL;
     run->gpu_types = (gpu_set){0};
+}
+
+void run_set_assumed(struct run *run, bool cpus, bool mem_bytes, bool gpus)
+{
+    static const char *const lists[] = {
+        NULL,   "cpus",      "mem_bytes",      "cpus,mem_bytes",
+        "gpus", "cpus,gpus", "mem_bytes,gpus", "cpus,mem_bytes,gpus"};
+
+    run->assumed_from_request = lists[cpus + 2 * mem_bytes + 4 * gpus];
 }
 
 bool run_has_ended(const struct run *run)

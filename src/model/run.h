@@ -38,12 +38,13 @@ struct run {
     int64_t line; /* where a reader found it, for messages; not stored */
     const char *cluster;
     const char *scheduler;
-    const char *id;        /* as users know it: 117_5 */
-    const char *source_id; /* the source's own: 122 */
-    int64_t job_number;    /* source_id as a number */
-    int64_t array_id;      /* 117 */
-    int64_t array_task;    /* 5 */
-    int64_t tasks;         /* more than 1 for a range of waiting array tasks */
+    const char *scheduler_release; /* such as 24.11.5 */
+    const char *id;                /* as users know it: 117_5 */
+    const char *source_id;         /* the source's own: 122 */
+    int64_t job_number;            /* source_id as a number */
+    int64_t array_id;              /* 117 */
+    int64_t array_task;            /* 5 */
+    int64_t tasks;                 /* more than 1 for a range of waiting array tasks */
 
     const char *name;
     const char *user;
@@ -85,6 +86,9 @@ struct run {
     gpu_set gpu_types;    /* only where there are several */
     int64_t mig_slices;
     int64_t gpu_mem_bytes; /* of all its GPUs, if the source says; else the catalogue decides */
+    /* A comma list of those of cpus, mem_bytes and gpus for which the source had only the request.
+     */
+    const char *assumed_from_request;
 
     /* Used. Each kind of figure has its source, a short name that measure/sources.h ranks, and its
      * cover: the share of the job's nodes, or GPUs, that the source saw. A cover of NAN means that
@@ -92,7 +96,8 @@ struct run {
     double cpu_time_s;
     const char *cpu_source;
     double cpu_cover_pct;
-    int64_t mem_used_bytes; /* peak */
+    int64_t mem_used_bytes;     /* peak */
+    int64_t fullest_node_bytes; /* at most, where the source tells that but has no node_use */
     enum truth mem_estimated;
     const char *mem_source;
     double mem_cover_pct;
@@ -148,6 +153,7 @@ void run_set_gpus(struct arena *arena, struct run *run, int64_t total, gpu_set t
 void run_set_times(struct run *run, const struct run_times *times);
 /* For a run that waits, or ended while it waited: it holds nothing. */
 void run_set_never_started(struct run *run);
+void run_set_assumed(struct run *run, bool cpus, bool mem_bytes, bool gpus);
 /* False if it waits or runs, or if that is not known. */
 bool run_has_ended(const struct run *run);
 /* The span from its submission to its end, as far as it is known. UNKNOWN without any date. */

@@ -10,6 +10,7 @@
 struct reading {
     struct time_style times;
     const char *fields;  /* the columns of a dump without a header: a comma list, or NULL */
+    const char *release; /* of the scheduler that printed it, or NULL */
     bool gpus_untracked; /* accounting does not count GPUs, so none listed means unknown */
     const struct snapshot *nodes; /* the cluster's nodes, if they could be read */
 };
@@ -51,7 +52,11 @@ struct feed {
     const char *use_source;     /* what its runs give as the source of their use, or NULL */
     bool loses_killed_cpu_time; /* its CPU time holds only for a job that ended by itself */
     bool has_account_tree;      /* its scheduler's associations name their parents */
-    bool selects_by_start;      /* a span gives only the runs that start in it */
+    /* It measures only the processes of the steps that it launched itself. */
+    bool measures_by_step;
+    /* Releases before this one saw just one of a step's GPUs. May be NULL. */
+    const char *sees_all_gpus_since;
+    bool selects_by_start; /* a span gives only the runs that start in it */
 };
 
 /* NULL if there is none. */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "engine/record.h"
 #include "measure/sources.h"
+#include "store/run_pieces.h"
 #include "store/schema.h"
 
 #include <math.h>
@@ -81,6 +82,23 @@ static bool has_own_id(const struct run *run)
     return !text_equal(run->id, run->source_id);
 }
 
+/* Two runs of a job never overlap, so these are a record and its correction. */
+static bool overlap(const struct run *a, const struct run *b)
+{
+    return known(a->submit_time) && known(b->submit_time) && known(a->end_time) &&
+           known(b->end_time) &&
+           MIN(a->end_time, b->end_time) - MAX(a->start_time, b->start_time) > MINUTE_S;
+}
+
+/* A truncated dump shows a job that still waited at its end as starting and ending there. */
+static bool waited_past_dump(const struct run *a, const struct run *later)
+{
+    return known(a->submit_time) && known(later->submit_time) && a->elapsed_s == 0 &&
+           a->start_time <= later->start_time && later->elapsed_s > 0 &&
+           (a->start_time + MINUTE_S) % (15 * MINUTE_S) <= MINUTE_S &&
+           text_equal(a->state, later->state);
+}
+
 bool runs_are_same(const struct run *a, const struct run *b)
 {
     bool both_ended = !is_unfinished(a) && !is_unfinished(b);
@@ -92,6 +110,9 @@ bool runs_are_same(const struct run *a, const struct run *b)
         times_differ(a->submit_time, b->submit_time) ||
         (both_ended && run_is_range(a) && run_is_range(b) && !text_equal(a->id, b->id)))
         return false;
+    if (both_started && (runs_are_pieces(a, b) || overlap(a, b) || waited_past_dump(a, b) ||
+                         waited_past_dump(b, a)))
+        return true;
     /* Some sources keep one submission for all runs of a job; then the start tells them apart.
      * But a start moves on while nodes boot. */
     if (both_started && times_differ(a->start_time, b->start_time))
@@ -141,10 +162,16 @@ bool range_has_task(const struct run *range, const struct run *task)
 
 static bool is_further(const struct run *a, const struct run *b)
 {
+    if (runs_are_pieces(a, b))
+        return piece_ends_later(a, b);
     if (stage_of(a) != stage_of(b))
         return stage_of(a) > stage_of(b);
     if (a->tasks != b->tasks || run_is_range(a) != run_is_range(b))
         return a->tasks < b->tasks || (a->tasks == b->tasks && run_is_range(b));
+    if (known(a->start_time) && known(b->start_time) && overlap(a, b))
+        return false;
+    if (known(b->start_time) && waited_past_dump(b, a))
+        return true;
     if (times_differ(a->start_time, b->start_time))
         return a->start_time > b->start_time;
     return is_unfinished(a) && a->elapsed_s > b->elapsed_s;
@@ -166,15 +193,43 @@ static void forget_passing_figures(struct run *run)
         record_take_group(&run_type, run, &blank, group);
 }
 
-/* The figures of GROUP come whole from the more trusted source, and the other's are dropped. From
- * one source, more steps give truer figures, as a dump of a span of time has only the steps within
- * it. Returns whether OTHER's were taken. */
-static bool take_better(struct run *run, struct run *other, enum use_group group,
-                        const char *source, const char *other_source)
+/* What decides between two sources' figures of one kind. */
+struct claim {
+    const char *source;
+    double cover_pct;
+    bool is_zero;
+};
+
+static struct claim claim_of(const struct run *run, enum use_group group)
 {
-    bool is_same_source = text_equal(source, other_source);
-    bool takes = is_same_source ? source && other->steps.count > run->steps.count
-                                : source_outranks(other_source, source);
+    if (group == USE_CPU)
+        return (struct claim){run->cpu_source, run->cpu_cover_pct, !(run->cpu_time_s > 0)};
+    if (group == USE_MEMORY)
+        return (struct claim){run->mem_source, run->mem_cover_pct, run->mem_used_bytes <= 0};
+    return (struct claim){run->gpu_source, run->gpu_cover_pct,
+                          !(run->gpu_util_pct > 0) && run->gpu_mem_used_bytes <= 0};
+}
+
+/* A zero never beats a value, nor a part of the job the whole; else the ranks decide. */
+static bool is_better(struct claim a, struct claim b)
+{
+    if (a.source && b.source && a.is_zero != b.is_zero)
+        return b.is_zero;
+    if (a.source && b.source && (a.cover_pct < 100) != (b.cover_pct < 100))
+        return b.cover_pct < 100;
+    return source_outranks(a.source, b.source);
+}
+
+/* The figures of GROUP come whole from the better source, and the other's are dropped. From one
+ * source, more steps give truer figures, as a dump of a span of time has only the steps within it.
+ * Returns whether OTHER's were taken. */
+static bool take_better(struct run *run, struct run *other, enum use_group group)
+{
+    struct claim own = claim_of(run, group), others = claim_of(other, group);
+    bool is_same_source = text_equal(own.source, others.source);
+    bool takes = is_same_source ? own.source && (other->steps.count > run->steps.count ||
+                                                 (own.is_zero && !others.is_zero))
+                                : is_better(others, own);
     struct run loser = takes ? *run : *other;
 
     if (takes)
@@ -187,23 +242,43 @@ static bool take_better(struct run *run, struct run *other, enum use_group group
 
 static void take_better_use(struct run *run, struct run *other)
 {
-    bool has_better_memory =
-        take_better(run, other, USE_MEMORY, run->mem_source, other->mem_source);
+    bool has_better_memory = take_better(run, other, USE_MEMORY);
 
-    take_better(run, other, USE_CPU, run->cpu_source, other->cpu_source);
-    take_better(run, other, USE_GPU, run->gpu_source, other->gpu_source);
+    take_better(run, other, USE_CPU);
+    take_better(run, other, USE_GPU);
     if (other->steps.count > run->steps.count)
         run->gpu_peak_pct = fmax(run->gpu_peak_pct, other->gpu_peak_pct);
     if (other->steps.count + has_better_memory > run->steps.count)
         run->steps = other->steps;
 }
 
-/* A dump without the allocation gives the request, which is never more. */
-static void take_fuller_allocation(struct run *run, struct run *other)
+static bool is_assumed(const struct run *run, const char *amount)
 {
-    run->cpus = MAX(run->cpus, other->cpus);
-    run->mem_bytes = MAX(run->mem_bytes, other->mem_bytes);
-    if (other->gpus > run->gpus || (other->gpus == run->gpus && !run->gpu_type)) {
+    return run->assumed_from_request && text_in_list(run->assumed_from_request, amount);
+}
+
+/* A dump without the allocation gives the request, which yields to a record that has it. */
+static bool has_truer(const struct run *other, const struct run *run, const char *amount,
+                      int64_t others, int64_t own)
+{
+    return known(others) &&
+           (!known(own) || (is_assumed(run, amount) && !is_assumed(other, amount)));
+}
+
+static void take_truer_allocation(struct run *run, struct run *other)
+{
+    const struct run *cpus = has_truer(other, run, "cpus", other->cpus, run->cpus) ? other : run;
+    const struct run *memory =
+        has_truer(other, run, "mem_bytes", other->mem_bytes, run->mem_bytes) ? other : run;
+    const struct run *gpus = has_truer(other, run, "gpus", other->gpus, run->gpus) ? other : run;
+
+    run->cpus = cpus->cpus;
+    run->mem_bytes = memory->mem_bytes;
+    run_set_assumed(run, is_assumed(cpus, "cpus"), is_assumed(memory, "mem_bytes"),
+                    is_assumed(gpus, "gpus"));
+    other->assumed_from_request = NULL;
+    if ((gpus == other && (other->gpu_type || other->gpus != run->gpus)) ||
+        (other->gpus == run->gpus && !run->gpu_type)) {
         run->gpus = other->gpus;
         run->gpu_type = other->gpu_type;
         run->gpu_types = other->gpu_types;
@@ -211,6 +286,7 @@ static void take_fuller_allocation(struct run *run, struct run *other)
     } else if (other->gpus != run->gpus) {
         other->gpu_type = NULL;
         other->gpu_types = (gpu_set){0};
+        other->mig_slices = other->gpu_mem_bytes = UNKNOWN;
     }
 }
 
@@ -248,12 +324,19 @@ struct run runs_combine(const struct run *older, const struct run *newer)
     bool older_leads = is_further(older, newer);
     struct run run = older_leads ? *older : *newer, other = older_leads ? *newer : *older;
 
+    /* What printed it after an upgrade is not what measured it. */
+    if (older->scheduler_release && stage_of(older) > STAGE_WAITING)
+        run.scheduler_release = older->scheduler_release;
     if (is_unfinished(&other) && stage_of(&other) != stage_of(&run))
         forget_passing_figures(&other);
     take_better_use(&run, &other);
-    take_fuller_allocation(&run, &other);
+    take_truer_allocation(&run, &other);
     take_finer_values(&run, &other);
     run.seen_time = MAX(run.seen_time, other.seen_time);
     record_fill(&run_type, &run, &other);
+    if (runs_are_pieces(older, newer)) {
+        pieces_join(&run, older);
+        pieces_join(&run, newer);
+    }
     return run;
 }

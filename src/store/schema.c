@@ -97,6 +97,9 @@ static const struct field run_fields[] = {
     GROUPED_FIELD(run, mem_cover_pct, REAL, NULL, USE_MEMORY),
     GROUPED_FIELD(run, gpu_cover_pct, REAL, NULL, USE_GPU),
     FIELD(run, seen_time, TIME),
+    GROUPED_FIELD(run, fullest_node_bytes, INTEGER, NULL, USE_MEMORY),
+    FIELD(run, scheduler_release, TEXT),
+    FIELD(run, assumed_from_request, TEXT),
 };
 const struct record_type run_type = RECORD_TYPE(run);
 

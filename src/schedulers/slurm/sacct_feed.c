@@ -30,6 +30,7 @@ static void open_session(struct feed_session *session)
         call.process.failure)
         return;
     session->cluster = scontrol_setting(arena, call.process.out, "ClusterName");
+    session->reading.release = scontrol_setting(arena, call.process.out, "SLURM_VERSION");
     tracked =
         text_split(arena, scontrol_setting(arena, call.process.out, "AccountingStorageTRES"), ',');
     session->reading.gpus_untracked = tracked.count > 0;
@@ -115,6 +116,8 @@ const struct feed slurm_feed = {
     .layouts = "unity",
     .use_source = "sacct",
     .loses_killed_cpu_time = true,
+    .measures_by_step = true,
+    .sees_all_gpus_since = "24.05.1",
     .first_window_s = DAY_S,
     .longest_window_s = 7 * DAY_S,
     .open = open_session,

@@ -254,10 +254,26 @@ static int take_job(void *context, const struct json_item *item, struct error *e
     return 0;
 }
 
+/* It is in "meta", which stands before the jobs or after them; only the sample is searched. */
+static const char *release_in(struct arena *arena, const char *sample)
+{
+    static const char key[] = "\"release\"";
+    const char *value = strstr(sample, key);
+
+    if (!value)
+        return NULL;
+    value += strlen(key);
+    value += strspn(value, " \t\r\n:\"");
+    return isdigit((unsigned char)*value)
+               ? arena_strndup(arena, value, strspn(value, "0123456789."))
+               : NULL;
+}
+
 int sacct_read_json(struct input *input, const struct reading *reading, struct run_sink *sink,
                     struct error *err)
 {
     struct reader reader = {sink};
+    struct reading of_release = *reading;
     struct arena *arena;
     const char *sample;
     size_t length;
@@ -272,7 +288,8 @@ int sacct_read_json(struct input *input, const struct reading *reading, struct r
         return error_set(err,
                          "it is the JSON of squeue or scontrol; live views read that with --from");
     arena = arena_create();
-    reader.jobs = sacct_jobs_create(arena, reading, sink);
+    of_release.release = release_in(arena, sample);
+    reader.jobs = sacct_jobs_create(arena, &of_release, sink);
     rc = json_items_read(input, "jobs", take_job, &reader, err) < 0 ||
                  sacct_jobs_finish(reader.jobs, err) < 0
              ? -1

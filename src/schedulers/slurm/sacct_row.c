@@ -375,6 +375,7 @@ int sacct_row_read(struct arena *arena, const struct reading *reading, const str
     struct tres held;
 
     run_init(run);
+    run->scheduler_release = reading->release;
     if (read_identity(arena, row, run, err) < 0 || read_times(reading, row, run, err) < 0 ||
         read_held(arena, reading, row, &held, err) < 0 ||
         read_request(arena, reading, row, &held, run, err) < 0)
@@ -389,11 +390,14 @@ int sacct_row_read(struct arena *arena, const struct reading *reading, const str
     run->cpus = held.cpus;
     run->mem_bytes = held.mem_bytes > 0 ? held.mem_bytes : run->req_mem_bytes;
     /* With no record of the allocation, the request is the best that is known. */
-    if (!known(held.gpus) && !row->values[SACCT_ALLOC_TRES])
-        held.gpus = run->req_gpus;
-    if (!known(run->cpus) && !row->values[SACCT_ALLOC_TRES])
-        run->cpus = run->req_cpus;
-    run_set_gpus(arena, run, held.gpus, held.gpu_types);
+    if (!row->values[SACCT_ALLOC_TRES]) {
+        run->cpus = known_or(held.cpus, run->req_cpus);
+        run->gpus = known_or(held.gpus, run->req_gpus);
+    }
+    run_set_assumed(run, known(run->cpus) && !known(held.cpus),
+                    known(run->mem_bytes) && held.mem_bytes <= 0,
+                    known(run->gpus) && !known(held.gpus));
+    run_set_gpus(arena, run, known_or(held.gpus, run->gpus), held.gpu_types);
     if (run->gpus > 0 && !run->gpu_type && run->gpus == run->req_gpus)
         run->gpu_type = run->req_gpu_type;
     use_held_cpu_time(row, run);
