@@ -18,6 +18,17 @@ int64_t clock_now(void)
     return fixed && time_parse(fixed, &now) == 0 ? now : time(NULL);
 }
 
+int clock_check_environment(struct error *err)
+{
+    const char *fixed = getenv("MUSTER_NOW");
+    int64_t now;
+
+    if (fixed && *fixed && time_parse(fixed, &now) < 0)
+        return error_usage(err, "MUSTER_NOW must be a time such as 2026-03-01T14:30, not '%s'",
+                           fixed);
+    return zone_check_local(err);
+}
+
 double clock_elapsed_s(void)
 {
     struct timespec now;

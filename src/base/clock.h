@@ -8,6 +8,8 @@ enum { TIME_TEXT_BYTES = 32 };
 
 /* The present, or MUSTER_NOW if that is set, so that tests can fix the clock. */
 int64_t clock_now(void);
+/* Fails if TZ or MUSTER_NOW is set to something that would be ignored. */
+int clock_check_environment(struct error *err);
 /* For time-outs and ages: never jumps, and has no fixed zero. */
 double clock_elapsed_s(void);
 

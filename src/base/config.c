@@ -9,15 +9,19 @@
 #include <strings.h>
 #include <yaml.h>
 
-/* Aliases can make a small file expand without bound. */
+#define MOST_BYTES (4 * MIB)
+/* Aliases can make a small file expand without bound, so these count what they expand to. */
 enum { MOST_VALUES = 100000 };
+#define MOST_TEXT_BYTES (4 * MOST_BYTES)
+/* libyaml's time grows with the square of these. */
+enum { MOST_DEPTH = 32, MOST_ANCHORS = 1000 };
 
 struct reader {
     struct arena *arena;
     const char *name;
     const struct config_key *const *key_tables;
     yaml_document_t document;
-    size_t values;
+    size_t values, text_bytes;
     struct error *err;
 };
 
@@ -91,6 +95,26 @@ static json_t *failed_at(struct reader *reader, const yaml_node_t *node)
     return NULL;
 }
 
+/* Counts a node that is about to be read. False, with the error set, beyond the limits. */
+static bool has_room_for(struct reader *reader, const yaml_node_t *node)
+{
+    reader->text_bytes += scalar_text(node) ? node->data.scalar.length : 0;
+    if (++reader->values > MOST_VALUES)
+        error_set(reader->err, "more than the limit of %d values", MOST_VALUES);
+    else if (reader->text_bytes > MOST_TEXT_BYTES)
+        error_set(reader->err, "its aliases expand to more than the limit of %d MiB",
+                  (int)(MOST_TEXT_BYTES / MIB));
+    else
+        return true;
+    failed_at(reader, node);
+    return false;
+}
+
+static bool is_past_limits(const struct reader *reader)
+{
+    return reader->values > MOST_VALUES || reader->text_bytes > MOST_TEXT_BYTES;
+}
+
 static json_t *read_list(struct reader *reader, const yaml_node_t *node)
 {
     text_list items = text_split(reader->arena, scalar_text(node), ',');
@@ -101,12 +125,16 @@ static json_t *read_list(struct reader *reader, const yaml_node_t *node)
     if (node->type == YAML_SEQUENCE_NODE) {
         for (const yaml_node_item_t *item = node->data.sequence.items.start;
              item < node->data.sequence.items.top; item++) {
-            const char *text = scalar_text(yaml_document_get_node(&reader->document, *item));
+            const yaml_node_t *child = yaml_document_get_node(&reader->document, *item);
 
-            if (!text || ++reader->values > MOST_VALUES)
+            if (!scalar_text(child) || !has_room_for(reader, child))
                 return NULL;
-            *VECTOR_PUSH(reader->arena, items) = text;
+            *VECTOR_PUSH(reader->arena, items) = scalar_text(child);
         }
+    } else {
+        reader->values += items.count;
+        if (!has_room_for(reader, node))
+            return NULL;
     }
     list = json_array();
     VECTOR_EACH (item, items)
@@ -154,7 +182,7 @@ static json_t *read_value(struct reader *reader, const yaml_node_t *node,
         value = read_list(reader, node);
     else if (scalar_text(node))
         value = read_scalar(scalar_text(node), key->type);
-    if (value)
+    if (value || is_past_limits(reader))
         return value;
     error_set(reader->err, "'%s' must be %s", shown, expected[key->type]);
     return failed_at(reader, node);
@@ -174,6 +202,8 @@ static bool read_pair(struct reader *reader, const yaml_node_pair_t *pair, const
     text_list names = names_below(reader, prefix);
     const char *part = has_name(&names, name) ? name : "*";
 
+    if (!has_room_for(reader, name_node))
+        return false;
     if (!has_name(&names, part)) {
         error_set(reader->err, "unknown key '%s'%s", full,
                   text_suggest(reader->arena, name, &names));
@@ -200,10 +230,8 @@ static json_t *read_node(struct reader *reader, const yaml_node_t *node, const c
     json_t *result = NULL;
     bool good = true;
 
-    if (++reader->values > MOST_VALUES) {
-        error_set(reader->err, "more than %d values", MOST_VALUES);
-        return failed_at(reader, node);
-    }
+    if (!has_room_for(reader, node))
+        return NULL;
     if (key && (node->type != YAML_MAPPING_NODE || !names.count))
         return read_value(reader, node, key, shown);
     if (node->type == YAML_MAPPING_NODE) {
@@ -233,29 +261,95 @@ static json_t *read_node(struct reader *reader, const yaml_node_t *node, const c
     return NULL;
 }
 
+static int depth_change(yaml_token_type_t type)
+{
+    switch (type) {
+    case YAML_BLOCK_SEQUENCE_START_TOKEN:
+    case YAML_BLOCK_MAPPING_START_TOKEN:
+    case YAML_FLOW_SEQUENCE_START_TOKEN:
+    case YAML_FLOW_MAPPING_START_TOKEN:
+        return 1;
+    case YAML_BLOCK_END_TOKEN:
+    case YAML_FLOW_SEQUENCE_END_TOKEN:
+    case YAML_FLOW_MAPPING_END_TOKEN:
+        return -1;
+    default:
+        return 0;
+    }
+}
+
+/* Looks at the tokens alone, before anything is built of them. Loading reports what is not YAML. */
+static int check_limits(struct reader *reader, yaml_parser_t *parser)
+{
+    int depth = 0, anchors = 0, values = 0;
+    yaml_token_t token;
+
+    while (depth >= 0 && yaml_parser_scan(parser, &token) && token.type != YAML_NO_TOKEN) {
+        size_t line = token.start_mark.line + 1;
+
+        depth += depth_change(token.type);
+        anchors += token.type == YAML_ANCHOR_TOKEN || token.type == YAML_TAG_DIRECTIVE_TOKEN;
+        values += token.type == YAML_VALUE_TOKEN || token.type == YAML_FLOW_ENTRY_TOKEN ||
+                  token.type == YAML_BLOCK_ENTRY_TOKEN || token.type == YAML_KEY_TOKEN;
+        yaml_token_delete(&token);
+        if (depth > MOST_DEPTH)
+            return error_set(reader->err, "%s line %zu: nested deeper than the limit of %d levels",
+                             reader->name, line, MOST_DEPTH);
+        if (anchors > MOST_ANCHORS)
+            return error_set(reader->err, "%s line %zu: more than the limit of %d anchors",
+                             reader->name, line, MOST_ANCHORS);
+        if (values > 2 * MOST_VALUES)
+            return error_set(reader->err, "%s line %zu: more than the limit of %d values",
+                             reader->name, line, MOST_VALUES);
+    }
+    return 0;
+}
+
+/* Empty documents, as a stray "---" makes them, do not count. */
+static int read_documents(struct reader *reader, yaml_parser_t *parser, struct config *config)
+{
+    for (bool ended = false; !ended;) {
+        const yaml_node_t *root;
+        bool good = true;
+
+        if (!yaml_parser_load(parser, &reader->document))
+            return error_set(reader->err, "%s line %zu: not YAML: %s", reader->name,
+                             parser->problem_mark.line + 1,
+                             parser->problem ? parser->problem : "out of memory");
+        root = yaml_document_get_root_node(&reader->document);
+        ended = !root;
+        if (root && !is_null(root) && config->root) {
+            good = false;
+            error_set(
+                reader->err,
+                "%s line %zu: a second YAML document begins; remove the '---' and join the two",
+                reader->name, reader->document.start_mark.line + 1);
+        } else if (root && !is_null(root)) {
+            config->root = json_keep(reader->arena, read_node(reader, root, "", ""));
+            good = config->root != NULL;
+        }
+        yaml_document_delete(&reader->document);
+        if (!good)
+            return -1;
+    }
+    return 0;
+}
+
 int config_parse(struct arena *arena, const char *name, const char *text, size_t length,
                  const struct config_key *const *key_tables, struct config *config,
                  struct error *err)
 {
     struct reader reader = {.arena = arena, .name = name, .key_tables = key_tables, .err = err};
-    yaml_parser_t parser;
-    int rc = 0;
+    yaml_parser_t scanner, parser;
+    int rc;
 
     *config = (struct config){.path = name};
+    yaml_parser_initialize(&scanner);
     yaml_parser_initialize(&parser);
+    yaml_parser_set_input_string(&scanner, (const unsigned char *)text, length);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);
-    if (yaml_parser_load(&parser, &reader.document)) {
-        const yaml_node_t *root = yaml_document_get_root_node(&reader.document);
-
-        if (root && !is_null(root)) {
-            config->root = json_keep(arena, read_node(&reader, root, "", ""));
-            rc = config->root ? 0 : -1;
-        }
-        yaml_document_delete(&reader.document);
-    } else {
-        rc = error_set(err, "%s line %zu: not YAML: %s", name, parser.problem_mark.line + 1,
-                       parser.problem ? parser.problem : "out of memory");
-    }
+    rc = check_limits(&reader, &scanner) < 0 ? -1 : read_documents(&reader, &parser, config);
+    yaml_parser_delete(&scanner);
     yaml_parser_delete(&parser);
     return rc;
 }
@@ -285,7 +379,7 @@ int config_load(struct arena *arena, const char *path, const struct config_key *
         path = find_file(arena);
     if (!path)
         return 0;
-    if (file_read(arena, path, &text, &length, err) < 0)
+    if (file_read_within(arena, path, MOST_BYTES, &text, &length, err) < 0)
         return -1;
     return config_parse(arena, path, text, length, key_tables, config, err);
 }

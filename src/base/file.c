@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/buffer.h"
+#include "base/inputs_seen.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 
@@ -8,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -21,22 +23,46 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-int file_read(struct arena *arena, const char *path, char **text, size_t *length, struct error *err)
+static int read_whole(int fd, const char *path, int64_t most_bytes, struct buffer *content,
+                      struct error *err)
+{
+    struct stat status;
+    ssize_t got = 0;
+
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return error_system(err, "cannot read '%s'", path);
+    inputs_add_open(fd);
+    while (status.st_size <= most_bytes && (int64_t)content->length <= most_bytes &&
+           (got = read(fd, buffer_reserve(content, READ_BYTES), READ_BYTES)) > 0)
+        buffer_advance(content, (size_t)got);
+    if (got < 0)
+        return error_system(err, "cannot read '%s'", path);
+    if (status.st_size > most_bytes || (int64_t)content->length > most_bytes)
+        return error_set(err, "'%s' is larger than the limit of %" PRId64 " MiB", path,
+                         most_bytes / MIB);
+    return 0;
+}
+
+int file_read_within(struct arena *arena, const char *path, int64_t most_bytes, char **text,
+                     size_t *length, struct error *err)
 {
     struct buffer content = {0};
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t got = -1;
+    int rc = read_whole(fd, path, most_bytes, &content, err);
 
-    while (fd >= 0 && (got = read(fd, buffer_reserve(&content, READ_BYTES), READ_BYTES)) > 0)
-        buffer_advance(&content, (size_t)got);
-    if (got < 0)
-        error_system(err, "cannot read '%s'", path);
     if (fd >= 0)
         close(fd);
+    if (rc < 0)
+        buffer_free(&content);
     if (length)
         *length = content.length;
     *text = buffer_finish(&content, arena);
-    return got < 0 ? -1 : 0;
+    return rc;
+}
+
+int file_read(struct arena *arena, const char *path, char **text, size_t *length, struct error *err)
+{
+    return file_read_within(arena, path, FILE_MOST_BYTES, text, length, err);
 }
 
 int file_sync(const char *path, struct error *err)
@@ -65,6 +91,15 @@ static int open_temporary(struct arena *arena, struct atomic_file *file, mode_t 
     return open(file->temporary_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 }
 
+/* If the group cannot be kept, its rights must not pass to ours. */
+static void take_over_access(int fd, const struct stat *old)
+{
+    bool keeps_group =
+        fchown(fd, old->st_uid, old->st_gid) == 0 || fchown(fd, (uid_t)-1, old->st_gid) == 0;
+
+    fchmod(fd, old->st_mode & (keeps_group || (old->st_mode & S_IROTH) ? ACCESSPERMS : S_IRWXU));
+}
+
 int atomic_file_open(struct arena *arena, struct atomic_file *file, const char *path, mode_t mode,
                      struct error *err)
 {
@@ -78,7 +113,7 @@ int atomic_file_open(struct arena *arena, struct atomic_file *file, const char *
     } else {
         fd = open_temporary(arena, file, mode);
         if (fd >= 0 && exists)
-            fchmod(fd, old.st_mode & ACCESSPERMS);
+            take_over_access(fd, &old);
     }
     file->stream = fd < 0 ? NULL : fdopen(fd, "w");
     if (file->stream)

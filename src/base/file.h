@@ -2,12 +2,18 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/units.h"
 
 #include <stdio.h>
 #include <sys/types.h>
 
+#define FILE_MOST_BYTES (128 * MIB)
+
 bool file_exists(const char *path);
-/* The whole file, NUL-terminated. LENGTH may be NULL. */
+/* The whole file, NUL-terminated, unless it has more than MOST_BYTES. LENGTH may be NULL. */
+int file_read_within(struct arena *arena, const char *path, int64_t most_bytes, char **text,
+                     size_t *length, struct error *err);
+/* The same within FILE_MOST_BYTES. */
 int file_read(struct arena *arena, const char *path, char **text, size_t *length,
               struct error *err);
 /* Flushes a file or a folder to disk. */
@@ -20,7 +26,8 @@ struct atomic_file {
     char *temporary_path; /* NULL when written in place */
 };
 
-/* A new file gets MODE less the umask; one that is replaced keeps its mode. */
+/* A new file gets MODE less the umask; one that is replaced keeps its mode and group.
+ * A path that the user chose goes through output_file_open() instead. */
 int atomic_file_open(struct arena *arena, struct atomic_file *file, const char *path, mode_t mode,
                      struct error *err);
 /* Closes the stream, whether or not it succeeds. */

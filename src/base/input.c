@@ -1,6 +1,7 @@
 #include "base/input.h"
 
 #include "base/buffer.h"
+#include "base/inputs_seen.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ struct input {
     gzFile file;        /* zlib reads plain files too; NULL for text in memory */
     const char *memory; /* that text */
     int64_t size_bytes, unpacked_bytes;
+    int64_t most_bytes; /* 0 is no limit */
     bool is_regular;
 
     iconv_t from_utf16;  /* NULL unless the file is marked as UTF-16 */
@@ -70,8 +72,18 @@ int input_open(struct arena *arena, const char *path, struct input **input, stru
         return error_system(err, "cannot read '%s'", path);
     if (S_ISDIR(status.st_mode))
         return error_set(err, "cannot read '%s': it is a folder", path);
+    inputs_add_open(fd);
     (*input)->size_bytes = S_ISREG(status.st_mode) ? status.st_size : UNKNOWN;
     (*input)->is_regular = S_ISREG(status.st_mode) && !is_standard;
+    return 0;
+}
+
+int input_open_within(struct arena *arena, const char *path, int64_t most_bytes,
+                      struct input **input, struct error *err)
+{
+    if (input_open(arena, path, input, err) < 0)
+        return -1;
+    (*input)->most_bytes = most_bytes;
     return 0;
 }
 
@@ -134,6 +146,9 @@ static ssize_t read_block(struct input *input, void *block, struct error *err)
         return error_set(err, "its gzip data is %s",
                          fault == Z_BUF_ERROR ? "cut short" : "damaged");
     input->unpacked_bytes += got;
+    if (input->most_bytes && MAX(input->size_bytes, input->unpacked_bytes) > input->most_bytes)
+        return error_set(err, "it is larger than the limit of %" PRId64 " MiB",
+                         input->most_bytes / MIB);
     return gzdirect(input->file) || check_gzip(input, got < BLOCK_BYTES, err) == 0 ? got : -1;
 }
 

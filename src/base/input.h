@@ -18,6 +18,9 @@ struct input;
 /* PATH "-" is standard input. It closes with the arena. Only this function's errors name the file:
  * for the others, the caller puts input_name() in front. */
 int input_open(struct arena *arena, const char *path, struct input **input, struct error *err);
+/* For a file whose content is kept in memory: reading fails if it has more than MOST_BYTES. */
+int input_open_within(struct arena *arena, const char *path, int64_t most_bytes,
+                      struct input **input, struct error *err);
 /* Reads TEXT, which is not copied, as if it were a file called NAME. */
 struct input *input_of_text(struct arena *arena, const char *name, const char *text, size_t length);
 

@@ -20,7 +20,6 @@
 
 enum { OUT, ERRORS, STREAMS };
 enum { PIPE_BYTES = 1 << 20, READ_BYTES = 1 << 16, LONGEST_COMPLAINT = 400 };
-#define MOST_OUTPUT_BYTES ((size_t)2 << 30)
 #define EXIT_POLL_US 200
 
 static atomic_bool giving_up;
@@ -164,7 +163,7 @@ static bool drain(struct arena *arena, struct child *child)
             buffer_advance(stream, (size_t)got);
         else if (got == 0 || errno != EINTR)
             close_pipe(&child->pipes[i]);
-        if (stream->length > MOST_OUTPUT_BYTES && child->pid) {
+        if (stream->length > PROCESS_MOST_OUTPUT_BYTES && child->pid) {
             stop(child);
             child->process->failure =
                 arena_printf(arena, "%s printed more than 2 GiB", child->process->argv[0]);

@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#define PROCESS_MOST_OUTPUT_BYTES ((size_t)2 << 30)
+
 /* A NULL-terminated array of text that lives as long as the enclosing block. */
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

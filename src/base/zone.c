@@ -32,6 +32,24 @@ int zone_load(const char *name, const struct zone **zone, struct error *err)
                                name);
 }
 
+int zone_check_local(struct error *err)
+{
+    const char *name = getenv("TZ");
+    GTimeZone *zone;
+
+    if (!name || !*name || text_equal(name, ":"))
+        return 0;
+    /* GLib also takes a bare offset, which the C library does not. */
+    zone = strchr("+-0123456789", *name) ? NULL : g_time_zone_new_identifier(name);
+    if (!zone && text_in_list("Etc/UTC,:UTC,GMT,:/etc/localtime", name))
+        return 0; /* where no zones are installed, these do mean UTC */
+    if (!zone)
+        return error_usage(
+            err, "TZ names the unknown time zone '%s'; give one like Europe/Oslo or UTC", name);
+    g_time_zone_unref(zone);
+    return 0;
+}
+
 const struct zone *zone_local(void)
 {
     static _Thread_local const struct zone *local;

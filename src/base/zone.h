@@ -8,6 +8,8 @@ struct zone;
 
 /* NAME is such as Europe/Oslo, UTC or +02:00; NULL is the local zone. A zone is never freed. */
 int zone_load(const char *name, const struct zone **zone, struct error *err);
+/* Fails if TZ names no zone, which the C library would take for UTC. */
+int zone_check_local(struct error *err);
 const struct zone *zone_local(void);
 bool zone_is_utc(const struct zone *zone);
 /* How far the zone's clocks are ahead of UTC at TIME. */

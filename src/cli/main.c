@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -5,6 +6,7 @@
 #include "cli/options.h"
 #include "cli/registry.h"
 #include "request/output.h"
+#include "request/output_guard.h"
 
 #include <signal.h>
 #include <time.h>
@@ -30,11 +32,11 @@ static int run_command(struct arena *arena, const struct command *command, const
 
     request_init(&request, arena, command);
     request.config = config;
-    if (options_parse(&request.args, words, err) < 0 ||
+    if (clock_check_environment(err) < 0 || options_parse(&request.args, words, err) < 0 ||
         (command->build && output_renderer(&request.args, &renderer, err) < 0) ||
         config_load(arena, args_text(&request.args, "config"), config_key_tables(arena), config,
                     err) < 0 ||
-        request_prepare(&request, err) < 0)
+        request_guard_output(&request, err) < 0 || request_prepare(&request, err) < 0)
         return -1;
     if (command->run)
         return command->run(&request, err);

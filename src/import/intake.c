@@ -284,6 +284,17 @@ int intake_nothing_read(const struct intake *intake, struct error *err)
     return error_set(err, "no row can be read; %s", tally->rejections.items[0]);
 }
 
+int intake_check_mostly_read(const struct intake *intake, struct error *err)
+{
+    const struct tally *tally = &intake->tally;
+
+    if (tally->rejected <= tally->runs)
+        return 0;
+    return error_set(err, "%s: most rows cannot be read, %" PRId64 " of %" PRId64 "; %s",
+                     tally->source, tally->rejected, tally->rejected + tally->runs,
+                     tally->rejections.items[0]);
+}
+
 text_list intake_notes(const struct intake *intake)
 {
     const struct tally *tally = &intake->tally;

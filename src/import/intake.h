@@ -64,6 +64,8 @@ int intake_flush(struct intake *intake, struct error *err);
 void intake_roll_back(struct intake *intake);
 /* The error for a source that gave no run. */
 int intake_nothing_read(const struct intake *intake, struct error *err);
+/* Fails if more of the source's rows were rejected than read. */
+int intake_check_mostly_read(const struct intake *intake, struct error *err);
 /* What a person should know about the tally's source, as whole sentences. */
 text_list intake_notes(const struct intake *intake);
 

@@ -134,6 +134,9 @@ int gpu_catalogue_load(struct arena *arena, const struct config *config,
 
         if (hostlist_expand(arena, key, &names, err) < 0)
             return error_prefix(err, "%s: gpus.nodes", config->path);
+        if (catalogue->nodes.count + names.count > HOSTLIST_MOST_NAMES)
+            return error_set(err, "%s: gpus.nodes names more than the limit of %d nodes",
+                             config->path, HOSTLIST_MOST_NAMES);
         VECTOR_EACH (name, names)
             *VECTOR_PUSH(arena, catalogue->nodes) =
                 (struct gpu_model){*name, json_integer_value(size)};

@@ -1,7 +1,7 @@
 #include "query/export.h"
 
 #include "base/asset.h"
-#include "base/file.h"
+#include "base/inputs_seen.h"
 #include "query/node_function.h"
 
 #include <errno.h>
@@ -153,7 +153,7 @@ static int export_table(struct database *database, const char *sql_name, const c
     struct arena *arena = database->arena;
     struct atomic_file file;
 
-    if (atomic_file_open(arena, &file, path, 0666, err) < 0)
+    if (output_file_open(arena, &file, path, 0666, err) < 0)
         return -1;
     if (copy_to_stream(database, guarded(arena, arena_printf(arena, "source.%s", sql_name)),
                        format_options[EXPORT_CSV], file.stream, rows, err) == 0)

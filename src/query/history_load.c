@@ -13,6 +13,8 @@ int history_load_intake(struct history *history, struct intake *intake, struct e
     struct run_set *batch = &intake->batch;
     run_list runs;
 
+    if (intake_check_mostly_read(intake, err) < 0)
+        return -1;
     history->shapes = &intake->shapes;
     history->small_tables = intake->small_tables;
     if (intake->writer) { /* there were too many for memory */

@@ -1,6 +1,6 @@
 #include "request/output.h"
 
-#include "base/file.h"
+#include "base/inputs_seen.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -80,7 +80,7 @@ static int write_file(const char *path, const struct renderer *renderer, const s
 {
     struct atomic_file file;
 
-    if (atomic_file_open(doc->arena, &file, path, 0666, err) < 0)
+    if (output_file_open(doc->arena, &file, path, 0666, err) < 0)
         return -1;
     if (renderer->render(doc, options, file.stream, err) == 0)
         return atomic_file_commit(&file, err);

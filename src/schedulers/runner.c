@@ -48,7 +48,8 @@ static void replay(struct runner *runner, struct call *call)
     if (file_read(arena, errors_path, &process->errors, NULL, &err) < 0)
         process->errors = arena_strdup(arena, "");
     process->failure = NULL;
-    if (file_read(arena, out_path, &process->out, &process->out_length, &err) < 0)
+    if (file_read_within(arena, out_path, PROCESS_MOST_OUTPUT_BYTES, &process->out,
+                         &process->out_length, &err) < 0)
         process->failure = arena_strdup(arena, err.text);
     if (file_read(arena, failure_path, &failure, NULL, &err) == 0)
         process->failure = text_trim(failure);

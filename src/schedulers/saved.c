@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define MOST_BYTES ((size_t)2 << 30)
+#define MOST_BYTES (2 * GIB)
 enum { MOST_LINES_BEFORE = 5, SNIFFED_BYTES = 512 };
 
 const char *saved_paths(struct arena *arena, const saved_files *files)
@@ -54,8 +54,6 @@ static int read_text(struct input *input, struct buffer *text, struct error *err
             return error_set(err, "it is %s, not a scheduler's output", binary);
         if (memchr(bytes, '\0', length))
             return error_set(err, "it has a NUL byte, and so is damaged or no text");
-        if (text->length > MOST_BYTES)
-            return error_set(err, "it is larger than 2 GiB");
         if (!length)
             return 0;
         for (size_t i = 0; i < length; i++) {
@@ -106,7 +104,7 @@ static int load_file(struct arena *arena, const char *path, struct saved_file *f
     struct input *input;
     int rc;
 
-    if (input_open(arena, path, &input, err) < 0)
+    if (input_open_within(arena, path, MOST_BYTES, &input, err) < 0)
         return -1;
     rc = read_text(input, &text, err);
     if (text_ends(text.data, "\n```\n") || text_ends(text.data, "\n```")) {

@@ -114,12 +114,17 @@ int shapes_add_configured(struct shapes *shapes, const struct config *config, st
 {
     json_t *by_nodes = config_get(config, "node_shapes"), *settings;
     const char *host_list;
+    size_t nodes = 0;
 
     json_object_foreach (by_nodes, host_list, settings) {
         text_list names = {0};
 
         if (hostlist_expand(shapes->arena, host_list, &names, err) < 0)
             return error_prefix(err, "%s: node_shapes", config->path);
+        nodes += names.count;
+        if (nodes > HOSTLIST_MOST_NAMES)
+            return error_set(err, "%s: node_shapes names more than the limit of %d nodes",
+                             config->path, HOSTLIST_MOST_NAMES);
         VECTOR_EACH (name, names) {
             struct node_shape blank;
 

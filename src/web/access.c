@@ -65,7 +65,7 @@ static int load_proxy_secret(struct arena *arena, struct access *access, struct 
 
     if (!path)
         return 0;
-    if (file_read(arena, path, &text, NULL, err) < 0)
+    if (file_read_within(arena, path, MIB, &text, NULL, err) < 0)
         return error_prefix(err, "serve.proxy.secret_file");
     if (stat(path, &status) < 0 || (status.st_mode & S_IRWXO))
         return error_set(

@@ -1,12 +1,11 @@
 /* The history as a file for other tools. */
 #include "query/export.h"
-#include "base/file.h"
+#include "base/inputs_seen.h"
 #include "base/text.h"
 #include "request/output.h"
 #include "request/report.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The words for each format, as --format and as a file's ending. */
@@ -55,35 +54,13 @@ static int read_export(const struct request *request, const char *path, struct e
     return 0;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-
-    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-static bool is_read_from(const struct request *request, const struct history *history,
-                         const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    if (history->store)
-        return is_same_file(path, arena_printf(request->arena, "%s/%s", history->store->path,
-                                               slash ? slash + 1 : path));
-    return is_same_file(path, args_text(&request->args, "db"));
-}
-
 static int write_file(const struct request *request, struct history *history,
                       const struct export *export, const char *path, int64_t *runs,
                       struct error *err)
 {
     struct atomic_file file;
 
-    if (is_read_from(request, history, path))
-        return error_usage(err, "--output: '%s' is part of what is being read, and would be lost",
-                           path);
-    if (atomic_file_open(request->arena, &file, path, 0666, err) < 0)
+    if (output_file_open(request->arena, &file, path, 0666, err) < 0)
         return -1;
     if (export_runs(history, export, request->config, file.stream, runs, err) == 0)
         return atomic_file_commit(&file, err);

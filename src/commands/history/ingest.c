@@ -39,6 +39,7 @@ static void add_tally(const struct intake *intake, struct document *doc)
 {
     const struct tally *tally = &intake->tally;
     text_list notes = intake_notes(intake);
+    struct error failure;
 
     table_put_text(doc->main_table, tally->source);
     table_put_integer(doc->main_table, tally->runs);
@@ -47,6 +48,12 @@ static void add_tally(const struct intake *intake, struct document *doc)
     table_put_integer(doc->main_table, tally->rejected);
     VECTOR_EACH (note, notes)
         document_note(doc, "%s", *note);
+    if (intake_check_mostly_read(intake, &failure) < 0) {
+        document_note(doc,
+                      "Failed: %s. The others were stored; 'muster ingest --undo' takes them out.",
+                      failure.text);
+        doc->failed = true;
+    }
 }
 
 static int ingest_live(struct request *request, const struct scheduler *scheduler,

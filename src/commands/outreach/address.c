@@ -133,7 +133,7 @@ int address_book_read(struct arena *arena, const char *path, struct address_book
 {
     struct input *input;
 
-    if (input_open(arena, path, &input, err) < 0)
+    if (input_open_within(arena, path, 16 * MIB, &input, err) < 0)
         return -1;
     if (read_rows(arena, input, book, warnings, err) < 0)
         return error_prefix(err, "%s", input_name(input));

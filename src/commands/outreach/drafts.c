@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/inputs_seen.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -83,14 +84,15 @@ int drafts_save(struct document *doc, const struct writer *writer, const char *f
         return -1;
     VECTOR_EACH (letter, writer->plan->letters) {
         struct message message;
-        const char *eml;
+        const char *eml, *path;
 
         if (is_spared(letter) || !letter->contact.address)
             continue;
         message = writer_write(writer, letter);
         eml = message_encode(arena, &message);
-        if (file_write(arena, arena_printf(arena, "%s/%s", folder, file_name(arena, letter)), eml,
-                       strlen(eml), 0600, err) < 0)
+        path = arena_printf(arena, "%s/%s", folder, file_name(arena, letter));
+        if (inputs_check_output(path, err) < 0 ||
+            file_write(arena, path, eml, strlen(eml), 0600, err) < 0)
             return -1;
         files++;
     }

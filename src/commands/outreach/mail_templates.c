@@ -48,7 +48,7 @@ static int read_site_file(struct arena *arena, const char *folder, const char *n
     *text = NULL;
     if (!path || !file_exists(path))
         return 0;
-    if (file_read(arena, path, &content, &length, err) < 0)
+    if (file_read_within(arena, path, MIB, &content, &length, err) < 0)
         return -1;
     if (strlen(content) != length || !text_equal(utf8_repair(arena, content), content))
         return error_set(err, "%s is not text in UTF-8", path);

@@ -37,7 +37,7 @@ static int read_password(struct arena *arena, const struct config *config, struc
 
     mailer->password = getenv(SMTP_PASSWORD_VARIABLE);
     if (path) {
-        if (file_read(arena, path, &text, NULL, err) < 0)
+        if (file_read_within(arena, path, MIB, &text, NULL, err) < 0)
             return -1;
         if (stat(path, &status) == 0 && (status.st_mode & S_IROTH))
             return error_set(err, "everyone can read the password in '%s'; chmod 600 it", path);

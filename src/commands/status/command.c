@@ -2,7 +2,7 @@
 #include "commands/status/status.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/inputs_seen.h"
 #include "request/live_source.h"
 #include "request/output.h"
 
@@ -16,7 +16,7 @@ static int save_as(const struct document *report, const struct renderer *rendere
 {
     struct atomic_file file;
 
-    if (atomic_file_open(report->arena, &file, path, 0666, err) < 0)
+    if (output_file_open(report->arena, &file, path, 0666, err) < 0)
         return -1;
     if (renderer->render(report, &(struct render_options){0}, file.stream, err) == 0)
         return atomic_file_commit(&file, err);

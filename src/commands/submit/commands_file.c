@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define MOST_BYTES (64 * MIB)
+enum { MOST_COMMANDS = 1000000 };
 #define UTF8_MARK "\xEF\xBB\xBF"
 
 static bool is_continued(const char *line)
@@ -27,6 +29,9 @@ static int add_line(struct arena *arena, struct commands *commands, const char *
     line += strspn(line, " \t\f");
     if (!*line || *line == '#')
         return 0;
+    if (commands->lines.count == MOST_COMMANDS)
+        return error_set(err, "'%s' has more than the limit of %d commands", commands->path,
+                         MOST_COMMANDS);
     if (is_continued(line))
         return error_set(err, "%s line %lld ends in '\\', but each line is a job of its own",
                          commands->path, (long long)number);
@@ -45,7 +50,7 @@ int commands_read(struct arena *arena, const char *path, struct commands *comman
     char *line;
     int more;
 
-    if (input_open(arena, path, &input, err) < 0)
+    if (input_open_within(arena, path, MOST_BYTES, &input, err) < 0)
         return -1;
     *commands = (struct commands){.path = input_name(input)};
     while ((more = input_line(input, &line, &length, err)) > 0) {

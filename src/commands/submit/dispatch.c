@@ -1,6 +1,6 @@
 #include "commands/submit/dispatch.h"
 
-#include "base/file.h"
+#include "base/inputs_seen.h"
 #include "base/text.h"
 #include "commands/submit/batch_file.h"
 #include "commands/submit/check_fit.h"
@@ -320,7 +320,7 @@ int dispatch_check_output(const struct dispatch *dispatch, struct error *err)
         return -1;
     if (!path || text_equal(path, "-"))
         return 0;
-    if (atomic_file_open(args->arena, &file, path, 0666, err) < 0)
+    if (output_file_open(args->arena, &file, path, 0666, err) < 0)
         return -1;
     atomic_file_abandon(&file);
     return 0;

@@ -163,7 +163,7 @@ int architectures_load(struct arena *arena, const struct config *config, const c
     struct input *input;
 
     *list = (architecture_list){0};
-    if (file && input_open(arena, file, &input, err) < 0)
+    if (file && input_open_within(arena, file, MIB, &input, err) < 0)
         return -1;
     if (file && read_rows(arena, input, list, err) < 0)
         return error_prefix(err, "%s", file);
