@@ -129,6 +129,12 @@ static void prepare(struct arena *arena, const struct libcurl *curl, struct tran
         curl->easy_setopt(handle, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
         curl->easy_setopt(handle, CURLOPT_XOAUTH2_BEARER, request->token);
     }
+    if (request->user) {
+        curl->easy_setopt(handle, CURLOPT_USERNAME, request->user);
+        curl->easy_setopt(handle, CURLOPT_PASSWORD, request->password);
+    }
+    if (request->form_body)
+        curl->easy_setopt(handle, CURLOPT_POSTFIELDS, request->form_body);
     if (request->json_body) {
         transfer->headers = curl->slist_append(NULL, "Content-Type: application/json");
         transfer->headers = curl->slist_append(transfer->headers, "Expect:");

@@ -16,6 +16,8 @@ struct http_request {
     const char *url;
     const char *token;     /* sent as a bearer token, and blanked in the answer; may be NULL */
     const char *json_body; /* makes it a POST; may be NULL */
+    const char *form_body; /* likewise, with fields as in a URL's query */
+    const char *user, *password; /* for a basic login; may be NULL */
     struct http_trust trust;
 
     /* Results. The text belongs to the arena and is never NULL. */

@@ -55,6 +55,7 @@
     X(price)          \
     X(architecture)   \
     X(submit)         \
+    X(prometheus)     \
     X(waste)          \
     X(outreach)       \
     X(mailer)         \

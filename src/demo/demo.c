@@ -134,5 +134,6 @@ int demo_open(struct arena *arena, int64_t now, struct demo *demo, struct error 
         return -1;
     demo->capture = arena_printf(arena, "%s/capture", folder);
     demo->store = arena_printf(arena, "%s/store", folder);
+    demo->recordings = arena_printf(arena, "%s/recordings", folder);
     return 0;
 }

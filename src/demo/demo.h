@@ -13,6 +13,7 @@
 struct demo {
     const char *capture; /* a folder for a runner to replay */
     const char *store;
+    const char *recordings;
     const char *caller;
     int64_t now;
 };

@@ -19,6 +19,28 @@ struct table *table_create(struct arena *arena, const char *name, const struct c
     return table;
 }
 
+void table_widen(struct table *table, const struct table *more)
+{
+    const struct table own = *table;
+    size_t rows = table_rows(table), width = own.column_count + more->column_count;
+    union cell *cell = ARENA_ARRAY(table->arena, union cell, rows * width);
+
+    if (table_rows(more) != rows)
+        BUG("the new columns of %s have other rows", table->name);
+    table->column_count = width;
+    table->columns = ARENA_ARRAY(table->arena, struct column, width);
+    memcpy(mempcpy(table->columns, own.columns, own.column_count * sizeof(struct column)),
+           more->columns, more->column_count * sizeof(struct column));
+    table->cells.items = cell;
+    table->cells.count = table->cells.capacity = rows * width;
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t column = 0; column < own.column_count; column++)
+            *cell++ = table_cell(&own, row, column);
+        for (size_t column = 0; column < more->column_count; column++)
+            *cell++ = table_cell(more, row, column);
+    }
+}
+
 bool column_is_real(const struct column *column)
 {
     return column->type == COLUMN_NUMBER || column->type == COLUMN_PERCENT;

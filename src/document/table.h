@@ -60,6 +60,9 @@ struct table {
 struct table *table_create(struct arena *arena, const char *name, const struct column *columns,
                            size_t column_count);
 
+/* Adds the columns of MORE, which has as many rows, on the right. */
+void table_widen(struct table *table, const struct table *more);
+
 /* Cells are put one after the other, row by row. A value of the wrong type is a bug. */
 void table_put_text(struct table *table, const char *text);
 void table_put_integer(struct table *table, int64_t integer);

@@ -51,7 +51,8 @@ struct job {
     int64_t end_time;   /* at the latest */
     int64_t time_limit_s;
 
-    text_list node_names; /* of a holding job; filled by snapshot_finish() */
+    const struct live_use *use; /* what the queue tells of its use; mostly NULL */
+    text_list node_names;       /* of a holding job; filled by snapshot_finish() */
 };
 
 /* One task, of which nothing is known. */

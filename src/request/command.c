@@ -59,6 +59,7 @@ int request_prepare(struct request *request, struct error *err)
             return -1;
         request->demo_capture = demo.capture;
         request->demo_store = demo.store;
+        request->demo_recordings = demo.recordings;
         request->now = demo.now;
     }
     if (!request->caller)

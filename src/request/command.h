@@ -21,6 +21,7 @@ struct request {
     /* Set by request_prepare() for --demo: a capture and a store, in place of any real ones. */
     const char *demo_capture;
     const char *demo_store;
+    const char *demo_recordings;
 
     /* Set by a front end that has them. */
     const struct snapshot *snapshot; /* used in place of asking the scheduler */

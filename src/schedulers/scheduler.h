@@ -41,6 +41,7 @@ struct scheduler {
     const struct feed *feed;
     const struct submitter *submitter;
     const struct examiner *examiner;
+    const struct meter *meter;               /* NULL if it tells nothing of a running job's use */
     const struct queue_helper *queue_helper; /* NULL if no command can change a waiting job */
 };
 

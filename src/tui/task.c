@@ -76,6 +76,7 @@ static struct task *prepare(struct task_pool *tasks, const struct command *comma
     request->caller = parent->caller;
     request->demo_capture = parent->demo_capture;
     request->demo_store = parent->demo_store;
+    request->demo_recordings = parent->demo_recordings;
     if (parent->demo_capture)
         request->now = parent->now;
     VECTOR_EACH (arg, parent->args.given) {

@@ -11,6 +11,7 @@
 const struct config_key waste_config_keys[] = {
     {"waste.min_elapsed", CONFIG_DURATION, "jobs of this length or less are never judged (10m)"},
     {"waste.min_wait", CONFIG_DURATION, "waits of this length or less are no harm (1m)"},
+    {"waste.idle_after", CONFIG_DURATION, "a held GPU is idle after this long without work (30m)"},
     {"waste.exempt.users", CONFIG_LIST, "users whose jobs no rule judges"},
     {"waste.exempt.accounts", CONFIG_LIST, "accounts whose jobs no rule judges"},
     {"waste.exempt.qos", CONFIG_LIST, "QoS whose jobs no rule judges"},

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "schedulers/checkup.h"
+#include "schedulers/condor/ad_use.h"
 #include "schedulers/condor/history.h"
 #include "schedulers/condor/queue.h"
 #include "schedulers/job_option.h"
@@ -255,6 +256,7 @@ const struct scheduler condor_scheduler = {
     .anonymizer = &condor_anonymizer,
     .detect = detect,
     .snapshot = read_snapshot,
+    .meter = &condor_meter,
     .feed = &condor_feed,
     .submitter = &condor_submitter,
     .examiner = &condor_examiner,

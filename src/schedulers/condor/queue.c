@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/hostlist.h"
+#include "schedulers/condor/ad_use.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,7 +12,7 @@ const char queue_attributes[] =
     "InteractiveJob,JobPrio,QDate,JobCurrentStartDate,AllowedJobDuration,RequestCpus,"
     "RequestMemory,RequestGPUs,CpusProvisioned,MemoryProvisioned,GPUsProvisioned,AssignedGPUs,"
     "MinHosts,RemoteHost,RemoteHosts,HoldReason,HoldReasonCode,LastRejMatchReason,Requirements,"
-    "RequireGPUs,TotalSubmitProcs,JobMaterializeNextProcId,JobMaterializePaused";
+    "RequireGPUs,TotalSubmitProcs,JobMaterializeNextProcId,JobMaterializePaused," AD_USE_ATTRIBUTES;
 
 enum { STATUS_IDLE = 1, STATUS_HELD = 5 };
 enum { HOLD_BY_USER = 1, HOLD_AT_SUBMISSION = 15 };
@@ -208,8 +209,10 @@ static void add_job(struct arena *arena, const struct classad *ad, const char *i
     set_description(arena, ad, job);
     set_state(arena, ad, classad_integer(ad, "JobStatus"), job);
     set_request(arena, ad, job);
-    if (job->phase == JOB_HOLDING)
+    if (job->phase == JOB_HOLDING) {
         set_placement(arena, ad, slots, job);
+        job->use = ad_use(arena, ad, job);
+    }
 }
 
 int queue_add_jobs(struct arena *arena, const classad_list *ads, const struct slots *slots,

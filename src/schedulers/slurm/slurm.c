@@ -12,6 +12,7 @@
 #include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/sinfo.h"
 #include "schedulers/slurm/squeue.h"
+#include "schedulers/slurm/sstat.h"
 #include "schedulers/submitter.h"
 
 #include <limits.h>
@@ -149,5 +150,6 @@ const struct scheduler slurm_scheduler = {
     .feed = &slurm_feed,
     .submitter = &slurm_submitter,
     .examiner = &slurm_examiner,
+    .meter = &slurm_meter,
     .queue_helper = &slurm_queue_helper,
 };
