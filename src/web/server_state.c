@@ -20,6 +20,7 @@ void server_request(const struct server_state *server, struct arena *arena,
     request->most_rows = MOST_ROWS;
     request->demo_capture = origin->demo_capture;
     request->demo_store = origin->demo_store;
+    request->demo_recordings = origin->demo_recordings;
     if (origin->demo_store)
         request->now = origin->now;
     /* Its local options name the sources. The demo is open already. */
