@@ -70,6 +70,7 @@ struct policy {
     VECTOR(struct association) associations;
     const char *enforced;       /* what the scheduler enforces, in its own words */
     const char *private_data;   /* what it hides from ordinary users */
+    bool privacy_is_unknown;    /* the scheduler has such a setting, which could not be read */
     bool zero_caps_are_ignored; /* it stores a resource cap of 0 but does not enforce it */
     bool limits_are_ignored;    /* it enforces no cap of a QoS or an account */
     bool preemption_is_off;     /* whatever a QoS says about it */

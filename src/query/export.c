@@ -24,14 +24,32 @@ struct relay {
     int failure; /* an errno */
 };
 
+/* A terminal obeys control characters in a job's name. Those of UTF-8 are C2 80 to C2 9F. */
+static void mask_controls(char *bytes, size_t length, unsigned char *previous)
+{
+    for (size_t i = 0; i < length; i++) {
+        unsigned char byte = (unsigned char)bytes[i];
+
+        if (*previous == 0xC2 && byte < 0xA0)
+            bytes[i] = (char)0xBF; /* an inverted question mark */
+        else if ((byte < ' ' && byte != '\n' && byte != '\t') || byte == 0x7F)
+            bytes[i] = '?';
+        *previous = byte;
+    }
+}
+
 /* Closes its input at the end, or at a failure, which stops whoever writes to it. */
 static void *relay_bytes(void *argument)
 {
     struct relay *relay = argument;
+    bool to_terminal = isatty(fileno(relay->to));
+    unsigned char previous = 0;
     char bytes[RELAY_BYTES];
     ssize_t length;
 
     while (!relay->failure && (length = read(relay->from, bytes, sizeof(bytes))) != 0) {
+        if (to_terminal && length > 0)
+            mask_controls(bytes, (size_t)length, &previous);
         if (length < 0 ? errno != EINTR
                        : fwrite(bytes, 1, (size_t)length, relay->to) != (size_t)length)
             relay->failure = errno;

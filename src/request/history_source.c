@@ -5,8 +5,12 @@
 #include "query/history_load.h"
 #include "request/live_source.h"
 
-/* The most that is asked of an accounting server for one answer. */
+#include <errno.h>
+#include <unistd.h>
+
+/* The most that is asked of an accounting server for one answer, and for one person's jobs. */
 #define LONGEST_LIVE_SPAN_S (31 * DAY_S)
+#define LONGEST_OWN_SPAN_S (92 * DAY_S)
 
 const struct param_group history_params = {
     "History",
@@ -19,12 +23,43 @@ const struct param_group history_params = {
     },
 };
 
-int request_store_path(struct request *request, const char **path, struct error *err)
+int request_store_path(const struct request *request, const char **path, struct error *err)
 {
     const char *option =
         request->demo_store ? request->demo_store : args_text(&request->args, "store");
 
     return store_locate(request->arena, option, request->config, path, err);
+}
+
+static bool is_closed_to_caller(const struct request *request, const char *store_path)
+{
+    return !args_given(&request->args, "store") &&
+           access(store_manifest_path(request->arena, &(struct store){.path = store_path}), R_OK) <
+               0 &&
+           errno == EACCES;
+}
+
+int request_store(const struct request *request, struct store *store, struct error *err)
+{
+    *store = (struct store){0};
+    if (request_store_path(request, &store->path, err) < 0)
+        return -1;
+    return is_closed_to_caller(request, store->path)
+               ? 0
+               : store_open(request->arena, store->path, store, err);
+}
+
+static int refuse_closed_store(const struct request *request, const char *path, struct error *err)
+{
+    const char *group = config_text(request->config, "store.group", NULL);
+
+    return error_set(
+        err,
+        "you may not read the history in '%s'. --me shows your own jobs. For a group's, ask the "
+        "cluster's staff to %s, or to name you under 'pis' for the dashboard",
+        path,
+        group ? arena_printf(request->arena, "add you to the Unix group %s", group)
+              : "share it with you (store.group)");
 }
 
 int request_reading(struct request *request, struct reading *reading, struct error *err)
@@ -94,32 +129,46 @@ static int read_live(struct request *request, struct history *history, struct do
     const struct scheduler *scheduler;
     struct runner runner;
     struct accounting live;
-    bool shortened;
+    bool shortened, is_closed = is_closed_to_caller(request, store_path);
+    int64_t longest_s = is_closed ? LONGEST_OWN_SPAN_S : LONGEST_LIVE_SPAN_S;
 
+    /* Accounting may hide other people's jobs without a word, and so give a group too little. */
+    if (is_closed &&
+        !(history->filter.user && text_equal(history->filter.user, request_live_caller(request))))
+        return refuse_closed_store(request, store_path, err);
     if (request_scheduler(request, &runner, &scheduler, err) < 0) {
         if (err->wrong_usage)
             return -1;
+        if (is_closed)
+            return error_prefix(err, "you may not read the history in '%s'", store_path);
         return error_set(err,
                          "no history in '%s', and no scheduler to ask; run 'muster ingest FILE', "
                          "or try --db FILE or --demo",
                          store_path);
     }
     window->until = known_or(window->until, request->now + 1);
-    shortened = window->since < window->until - LONGEST_LIVE_SPAN_S - 1;
+    shortened = window->since < window->until - longest_s - 1;
     if (shortened)
-        window->since = window->until - LONGEST_LIVE_SPAN_S;
-    if (open_live(request, history, scheduler, &runner, &live, err) < 0 ||
-        site_fetch_outages(&live, window->since, err) < 0 ||
+        window->since = window->until - longest_s;
+    if (open_live(request, history, scheduler, &runner, &live, err) < 0)
+        return -1;
+    live.session.only_user = is_closed ? history->filter.user : NULL;
+    if (site_fetch_outages(&live, window->since, err) < 0 ||
         accounting_read(&live, window->since, window->until, err) < 0 ||
         history_load_intake(history, live.intake, err) < 0)
         return -1;
     /* The scheduler chose these runs for the window, which without dates would hide them all. */
     if (live.intake->tally.runs && !live.intake->tally.dated_runs)
         *window = (struct window){UNKNOWN, UNKNOWN};
-    document_note(doc,
-                  "There is no store yet, so this comes straight from %s%s; 'muster ingest' keeps "
-                  "a longer history.",
-                  history->source, shortened ? " and covers only 31 days" : "");
+    if (is_closed)
+        document_note(doc, "The site's history is closed to you, so this comes straight from %s%s.",
+                      history->source, shortened ? " and covers only 92 days" : "");
+    else
+        document_note(
+            doc,
+            "There is no store yet, so this comes straight from %s%s; 'muster ingest' keeps "
+            "a longer history.",
+            history->source, shortened ? " and covers only 31 days" : "");
     add_notes(doc, history, live.intake);
     return 0;
 }
@@ -132,11 +181,10 @@ static int open_source(struct request *request, struct history *history, struct 
 
     if (path)
         return read_file(request, history, doc, path, err);
-    if (request_store_path(request, &path, err) < 0 ||
-        store_open(request->arena, path, store, err) < 0)
+    if (request_store(request, store, err) < 0)
         return -1;
     if (!store->exists)
-        return read_live(request, history, doc, path, err);
+        return read_live(request, history, doc, store->path, err);
     history->store = store;
     history->source = "the store";
     return 0;

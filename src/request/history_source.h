@@ -21,7 +21,9 @@ extern const struct param_group history_params;
     }
 
 /* The store that the request means, which need not exist. */
-int request_store_path(struct request *request, const char **path, struct error *err);
+int request_store_path(const struct request *request, const char **path, struct error *err);
+/* Opens that store. The site's store is taken not to exist for a caller who may not read it. */
+int request_store(const struct request *request, struct store *store, struct error *err);
 /* Opens the history for WINDOW and FILTER, which need not be the request's. DOC may be NULL. */
 int request_history_of(struct request *request, struct document *doc, struct window window,
                        const struct filter *filter, struct history **history, struct error *err);

@@ -1,5 +1,7 @@
 #include "request/waste_rules.h"
 
+#include "request/history_source.h"
+
 const struct param_group rule_params = {
     "Rules",
     (const struct param[]){
@@ -31,6 +33,8 @@ int request_waste_policy(const struct request *request, bool keep_disabled,
             args_given(args, "min-elapsed") ? args_integer(args, "min-elapsed") : UNKNOWN,
         .keeps_disabled = keep_disabled,
     };
+    struct error ignored;
+    struct store store;
 
     for (size_t i = 0; i < ARRAY_LEN(option_thresholds); i++) {
         if (args_given(args, option_thresholds[i]))
@@ -38,5 +42,14 @@ int request_waste_policy(const struct request *request, bool keep_disabled,
                 arena_printf(args->arena, "low-gpu-memory.%s=%s", option_thresholds[i],
                              args_text(args, option_thresholds[i]));
     }
-    return waste_policy_read(request->arena, request->config, &choices, policy, err);
+    if (waste_policy_read(request->arena, request->config, &choices, policy, err) < 0)
+        return -1;
+    if (request->demo_store)
+        return 0;
+    policy->userlist = args_given(args, "userlist")
+                           ? args_text(args, "userlist")
+                           : config_text(request->config, "outreach.userlist", NULL);
+    policy->knows_all_users =
+        args_given(args, "db") || (request_store(request, &store, &ignored) == 0 && store.exists);
+    return 0;
 }

@@ -20,6 +20,7 @@ struct feed_session {
     struct runner *runner; /* its arena may be another for each call */
     struct reading reading;
     const char *cluster;           /* may be NULL */
+    const char *only_user;         /* if set, other people's runs may be left out */
     const char *tracked_gpu_types; /* the comma list of those that records name, or NULL */
 };
 

@@ -9,6 +9,7 @@
 
 enum { STORE_FORMAT = 2 };
 #define STORE_DATA "data"
+#define STORE_OUTREACH "outreach" /* the ledger of mails about its jobs */
 /* Not ".parquet", so that a search for such files finds only those that count, in runs/. */
 #define STORE_ENDING ".part"
 

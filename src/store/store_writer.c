@@ -70,6 +70,9 @@ static int make_folders(struct store_writer *writer, const char *group_name, str
         if (share(writer, path_of(writer, shared[i]), group->gr_gid, err) < 0)
             return -1;
     }
+    /* The one place in it that the group may write: whoever of them sends mail records it there. */
+    if (group && mkdir(path_of(writer, STORE_OUTREACH), 0700) == 0)
+        chmod(path_of(writer, STORE_OUTREACH), 02770);
     return 0;
 }
 

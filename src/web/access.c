@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "web/viewer_snapshot.h"
 
 #include <arpa/inet.h>
 #include <limits.h>
@@ -233,6 +234,8 @@ int access_confine(const struct viewer *viewer, struct request *request, struct 
 
     request->caller = viewer->user;
     request->scope = viewer->scope;
+    if (viewer->scope && request->snapshot)
+        request->snapshot = viewer_snapshot(request->arena, request->snapshot, viewer->scope);
     if (!viewer->scope || text_in_list(VIEWS_FOR_ALL, name) || text_starts(name, FAMILY_FOR_ALL))
         return 0;
     return reply_error(call, STATUS_FORBIDDEN, "only staff may see '%s'", name);

@@ -115,7 +115,8 @@ void metrics_answer(struct viewer_call *visit)
 {
     struct arena *arena = visit->call->arena;
     struct scrape scrape = {visit, server_snapshot(visit->server, arena)};
-    const char *key = arena_printf(arena, "metrics %s %" PRIu64 " %d", visit->viewer.role,
+    const char *key = arena_printf(arena, "metrics %s %s %" PRIu64 " %d", visit->viewer.role,
+                                   visit->viewer.scope ? visit->viewer.user : "",
                                    scrape.cached.serial, scrape.cached.trouble != NULL);
 
     reply_cache_answer(visit->server->cache, key, visit->call, make_reply, &scrape);

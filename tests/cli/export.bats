@@ -83,3 +83,13 @@ setup() {
 		grep -qF "\`$column\`" "$ROOT/docs/export.md" || fail "$column is not explained"
 	done
 }
+
+@test "a job's name cannot steer a terminal, and reaches a file whole" {
+	printf 'JobID|JobName|State\n1|a\e]0;title\ab\xc2\x9b2Jc|COMPLETED\n' >names.psv
+	for format in csv tsv jsonl; do
+		script -qec "muster export --db names.psv --format $format" /dev/null >shown </dev/null
+		assert_has "$(<shown)" title
+		assert_equal "$(LC_ALL=C grep -cP '[\x1b\x07\x9b]' shown)" 0
+	done
+	assert_has "$(muster export --db names.psv)" $'a\e]0;title\ab'
+}

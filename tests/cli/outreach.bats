@@ -160,7 +160,7 @@ fault() { echo "$2" >"$SERVER/faults/$1@example.org"; }
 @test "a mail's command repeats the rules' options, and its advice keeps the usual count of GPUs" {
 	{ ran ann a100=4 09T07:00 09T08:00 4G && ran dan v100=1 09T01:00 09T02:00 15G; } >>jobs.psv
 	muster "${OUTREACH[@]}" --email=True --user ann --min_wasted_jobs=2 --days_back=5 >mail
-	assert_has "$(<mail)" 'muster waste --me --since 2026-03-05 --rule low-gpu-memory --min-wasted-jobs 2 --table jobs'
+	assert_has "$(<mail)" 'muster waste --me --since 2026-03-05T12:00:00 --until 2026-03-10T12:00:01 --rule low-gpu-memory --min-wasted-jobs 2 --table jobs'
 	assert_has "$(<mail)" '--gpus=v100:1'
 }
 
@@ -254,4 +254,71 @@ fault() { echo "$2" >"$SERVER/faults/$1@example.org"; }
 	# Around her mail of the 4th: 6 idle hours before, and 4 of 16 after.
 	assert_equal "$(query '.tables.effect[] | [.user, .wasted_gpu_hours_before, .wasted_pct_before, .wasted_gpu_hours_after, .wasted_pct_after]' \
 		outreach effect --db jobs.psv --ledger "$FIXTURES/ledger-1")" '["ann",6,100,4,25]'
+}
+
+# as_colleague COMMAND...: with another home, and so another ledger of their own.
+as_colleague() { HOME=$PWD/colleague XDG_STATE_HOME='' "$@"; }
+
+@test "staff who send for one file, configuration or store share one ledger" {
+	assert_equal "$(outcome --send --max-mails 1)" '0 ann:sent bob:over the cap cat:over the cap'
+	cp config.yaml copy.yaml
+	assert_equal "$(as_colleague outcome --send --max-mails 1 --config copy.yaml)" '0 ann:cooling down bob:sent cat:over the cap'
+	cp jobs.psv today.psv
+	OUTREACH=(outreach --db today.psv --rule low-gpu-memory)
+	assert_has "$(HOME=$PWD/third outcome)" 'ann:cooling down'
+
+	assert_equal "$(received)" 'ann@example.org bob@example.org'
+
+	rm -r ./*.outreach colleague "$LEDGER"
+	muster ingest jobs.psv --store shared
+	OUTREACH=(outreach --store shared --rule low-gpu-memory)
+	assert_equal "$(outcome --send --max-mails 2)" '0 ann:sent bob:sent cat:over the cap'
+	assert_equal "$(as_colleague outcome --send --config copy.yaml)" '0 ann:cooling down bob:cooling down cat:sent'
+	assert_equal "$(logged --store shared)" 'ann:sent bob:sent cat:sent'
+}
+
+@test "what a private ledger holds counts for everyone, once" {
+	mkdir -p "${LEDGER%/*}"
+	cp -r "$FIXTURES/ledger-1" "$LEDGER"
+	assert_equal "$(outcome --send)" '0 ann:cooling down bob:sent cat:snoozed'
+	assert_equal "$(as_colleague outcome --send)" '0 ann:cooling down bob:cooling down cat:snoozed'
+	assert_equal "$(as_colleague logged)" 'ann:sent bob:refused pat:unknown cat:snoozed bob:sent'
+	assert_equal "$(logged)" 'ann:sent bob:refused pat:unknown cat:snoozed bob:sent'
+	configure 'ledger: elsewhere'
+	assert_equal "$(outcome --send)" '0 ann:cooling down bob:cooling down cat:snoozed'
+}
+
+@test "an empty ledger is damage, and stops all mail" {
+	mkdir ledger
+	: >ledger/ledger.jsonl
+	assert_fails 1 'is damaged: it is empty' "${OUTREACH[@]}" --ledger ledger --send
+	assert_equal "$(received)" ''
+}
+
+@test "a snooze or an exemption finds its person in any letter case or by address, or is an error" {
+	printf 'user,email\nCat,kitty@example.net\n' >users.csv
+	configure 'userlist: users.csv'
+	muster outreach snooze ANN kitty@example.net --for 5 --db jobs.psv
+	assert_equal "$(outcome)" '0 ann:snoozed bob:due cat:snoozed'
+	assert_fails 1 "'bbo' is no user's name or address; did you mean 'bob'?" outreach snooze bob bbo --for 5 --db jobs.psv
+	assert_equal "$(logged)" 'ann:snoozed cat:snoozed'
+
+	echo 'waste: {exempt: {users: [Ann@example.org, Kitty@example.net]}}' >>config.yaml
+	assert_equal "$(outcome)" '0 bob:due'
+	configure
+	echo 'waste: {rules: {low-gpu-memory: {exempt: {users: [anne]}}}}' >>config.yaml
+	assert_fails 1 "did you mean 'ann'?" "${OUTREACH[@]}" --send
+	configure
+	muster outreach snooze Bob@example.org --for 5
+	assert_equal "$(outcome)" '0 ann:snoozed bob:snoozed cat:snoozed'
+	assert_equal "$(received)" ''
+}
+
+@test "the command in a mail lists the jobs that the mail counts, on any later day" {
+	{ sacct_header && small_jobs ann 08 && account=zoo small_jobs ann 07 && small_jobs ann 11; } >jobs.psv
+	muster "${OUTREACH[@]}" --account lab --out-dir mails
+	command=$("$MUSTER_PYTHON" -c 'import email, email.policy, sys
+print(email.message_from_file(sys.stdin, policy=email.policy.default).get_body("plain").get_content())' <mails/ann.eml | grep 'muster waste' | tr -d '\r')
+	read -ra words <<<"${command/--me/--user ann}"
+	assert_equal "$(MUSTER_NOW=2026-03-20 query '[.tables.jobs[].start_time[:10]] | join(" ")' "${words[@]:1}" --db jobs.psv)" '2026-03-08 2026-03-08 2026-03-08'
 }

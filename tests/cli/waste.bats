@@ -116,3 +116,16 @@ setup() {
 @test "evidence of one GPU is in the singular" {
 	assert_has "$(query '.tables.findings[].evidence' waste --demo --user newt)" 'held 1 GPU on each'
 }
+
+@test "a site's rule reads the history, and no other file" {
+	{ sacct_header && small_jobs ann 09; } >jobs.psv
+	muster ingest jobs.psv --store store
+	muster export --store store -o jobs.parquet
+	printf 'id,user\n1,ann\n' >private.csv
+	echo "waste: {rules: {a: {sql: SELECT * FROM jobs}, b: {sql: SELECT * FROM all_runs}}}" >good.yaml
+	echo "waste: {rules: {nosy: {sql: \"FROM read_csv('private.csv')\"}}}" >nosy.yaml
+	for source in --db=jobs.psv --db=jobs.parquet --store=store; do
+		assert_equal "$(query '[.tables.findings[].jobs]' waste "$source" --all --config good.yaml --rule a,b)" '[3,3]'
+		assert_fails 1 'file system operations are disabled' waste "$source" --all --config nosy.yaml
+	done
+}

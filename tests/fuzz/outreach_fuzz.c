@@ -3,9 +3,9 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "commands/outreach/address.h"
 #include "commands/outreach/ledger.h"
 #include "commands/outreach/template.h"
+#include "import/address_book.h"
 
 static void try_template(struct arena *arena, const char *text)
 {

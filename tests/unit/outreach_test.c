@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/json.h"
-#include "commands/outreach/address.h"
 #include "commands/outreach/template.h"
+#include "import/address_book.h"
 #include "schedulers/job_option.h"
 
 #include <string.h>

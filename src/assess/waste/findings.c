@@ -5,8 +5,11 @@
 #include "assess/waste/tables.h"
 #include "base/asset.h"
 #include "base/text.h"
+#include "query/confine.h"
+#include "query/people.h"
 
 #include <sys/param.h>
+#include <unistd.h>
 
 /* ONLY_WITH counts the runs that could have the data: without any, nothing is lacking. */
 static const struct {
@@ -70,7 +73,12 @@ static int run_site_query(struct history *history, const struct rule *rule, stru
 {
     struct table *table;
 
-    if (history_table(history, "assess/waste/site_rule.sql",
+    if (confine_check_select(history, rule->site_sql, err) < 0) {
+        err->wrong_usage = false;
+        return -1;
+    }
+    if (confine_to_history(history, err) < 0 ||
+        history_table(history, "assess/waste/site_rule.sql",
                       BINDINGS(BIND_TEXT("sql", rule->site_sql)), &table, err) < 0)
         return -1;
     if (table_integer(table, 0, "named") < 2)
@@ -109,6 +117,36 @@ static int judge(struct arena *arena, const struct waste *waste, const struct ru
     return 0;
 }
 
+/* Puts the history's own spelling in place of each exempt name or address. */
+static int find_exempt_users(struct arena *arena, const struct waste *waste, struct error *err)
+{
+    const struct waste_policy *policy = waste->policy;
+    /* Students run `waste --me` too, and need not be able to read the list. */
+    const char *userlist =
+        policy->userlist && access(policy->userlist, R_OK) == 0 ? policy->userlist : NULL;
+    struct people people = {0};
+
+    VECTOR_EACH (rule, policy->rules) {
+        text_list users = text_split(arena, rule->exempt.users, ',');
+
+        if (users.count && !people.arena) {
+            people.arena = arena;
+            if (people_read(waste->history, userlist, &people, err) < 0)
+                return -1;
+        }
+        VECTOR_EACH (user, users) {
+            const char *found;
+
+            if (people_find(&people, *user, &found, err) == 0)
+                *user = found;
+            else if (policy->knows_all_users && userlist == policy->userlist)
+                return error_prefix(err, "exempt.users in the configuration");
+        }
+        rule->exempt.users = users.count ? text_join(arena, &users, ",") : NULL;
+    }
+    return 0;
+}
+
 /* The request's filters and a viewer's scope pick the runs that are judged. What clears a person,
  * what the cluster has and who waited must come from all runs, or the verdict would depend on who
  * asks. Only counts of other people's runs come out. */
@@ -119,7 +157,7 @@ static int judge_among_all(struct arena *arena, struct waste *waste, struct erro
 
     history->scope = NULL;
     history->filter = (struct filter){0};
-    if (history_select(history, err) < 0 ||
+    if (history_select(history, err) < 0 || find_exempt_users(arena, waste, err) < 0 ||
         history_fill(history, "assess/waste/hardware.sql", NULL, NULL, err) < 0)
         return -1;
     VECTOR_EACH (rule, waste->policy->rules) {

@@ -8,8 +8,8 @@ WITH judged_runs AS NOT MATERIALIZED (
     FROM waste_runs WHERE true
     AND elapsed_s >= 60 * $min_minutes -- if min_minutes
     AND NOT list_contains(string_split($users, ','), "user") -- if users
-    AND list_contains(string_split($accounts, ','), account) IS NOT TRUE -- if accounts
-    AND list_contains(string_split($qos, ','), qos) IS NOT TRUE -- if qos
-    AND list_has_any(string_split($partitions, ','), string_split(partition, ',')) IS NOT TRUE -- if partitions
+    AND list_contains(string_split(lower($accounts), ','), lower(account)) IS NOT TRUE -- if accounts
+    AND list_contains(string_split(lower($qos), ','), lower(qos)) IS NOT TRUE -- if qos
+    AND list_has_any(string_split(lower($partitions), ','), string_split(lower(partition), ',')) IS NOT TRUE -- if partitions
 )
 SELECT $rule AS rule, * FROM (THE_RULE);

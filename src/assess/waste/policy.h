@@ -8,6 +8,9 @@ struct waste_policy {
     VECTOR(struct rule) rules; /* those that apply */
     int64_t min_elapsed_s;
     int64_t min_wait_s;
+    const char *userlist; /* the CSV file by which an exempt address finds its user, or NULL */
+    bool knows_all_users; /* the history is the site's own and whole, so a stranger's name is a typo
+                           */
 };
 
 /* What one request changes about the site's rules. */

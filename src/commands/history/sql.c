@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "engine/result.h"
+#include "query/confine.h"
 #include "request/report.h"
 
 /* How DuckDB's types are shown, and the conversion that each needs first. The rest become text. */
@@ -30,37 +31,6 @@ static const struct conversion *conversion_for(struct arena *arena, const char *
     while (conversion->sql_types && !text_in_list(conversion->sql_types, kind))
         conversion++;
     return conversion;
-}
-
-static int check_select(struct history *history, const char *query, struct error *err)
-{
-    struct table *verdict;
-
-    if (history_table(history, "commands/history/sql_check.sql",
-                      BINDINGS(BIND_TEXT("query", query)), &verdict, err) < 0)
-        return -1;
-    if (text_equal(table_text(verdict, 0, "error_type"), "parser"))
-        return error_usage(err, "the query is no SQL: %s", table_text(verdict, 0, "error_message"));
-    if (table_text(verdict, 0, "error_type") || table_integer(verdict, 0, "statements") != 1)
-        return error_usage(
-            err, "the query must be one SELECT and nothing else; 'muster export' writes files");
-    if (table_text(verdict, 0, "refused_function"))
-        return error_usage(err,
-                           "the query must be one SELECT that only reads, so it cannot call %s()",
-                           table_text(verdict, 0, "refused_function"));
-    return 0;
-}
-
-static int confine(const struct request *request, struct history *history, struct error *err)
-{
-    text_list paths = {0};
-
-    if (history->store)
-        paths = history_paths(history);
-    else if (args_given(&request->args, "db"))
-        *VECTOR_PUSH(request->arena, paths) = args_text(&request->args, "db");
-    return history_fill(history, "commands/history/sql_confine.sql",
-                        BINDINGS(BIND_LIST("paths", &paths)), NULL, err);
 }
 
 /* Gives the table for the described columns, and the SQL that converts them to its types. */
@@ -109,9 +79,9 @@ static int build(struct request *request, struct document *doc, struct error *er
 
     doc->title = "Query";
     if (report_open_quietly(request, doc, &history, err) < 0 ||
-        check_select(history, query, err) < 0 ||
+        confine_check_select(history, query, err) < 0 ||
         history_fill(history, "query/jobs_view.sql", NULL, NULL, err) < 0 ||
-        confine(request, history, err) < 0)
+        confine_to_history(history, err) < 0)
         return -1;
     return add_result(doc, history->database, query, err);
 }

@@ -247,10 +247,8 @@ int job_lookup(struct request *request, struct document *doc, job_searches *sear
     struct history *history;
     text_list places = {0};
     struct error live_err = {0};
-    const char *path;
 
-    if (!from_file && (request_store_path(request, &path, err) < 0 ||
-                       store_open(request->arena, path, &store, err) < 0))
+    if (!from_file && request_store(request, &store, err) < 0)
         return -1;
     if (from_file || store.exists) {
         if (request_history_of(request, doc, (struct window){UNKNOWN, UNKNOWN}, &filter, &history,

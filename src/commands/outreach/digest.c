@@ -3,6 +3,7 @@
 #include "assess/waste/tables.h"
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -158,18 +159,45 @@ static void add_latest(const struct writer *writer, json_t *values, const struct
     }
 }
 
+static const char *time_option(struct arena *arena, const char *name, int64_t time)
+{
+    if (!known(time))
+        return "";
+    return arena_printf(
+        arena, " --%s %s", name,
+        text_replace(arena, time_format_as(arena, time, "%Y-%m-%dT%H:%M:%S"), "T00:00:00", ""));
+}
+
+/* Gives its reader the very jobs that the mail counts, on whichever day they run it. */
+static const char *listing_command(const struct plan *plan)
+{
+    const struct window *window = &plan->waste->history->window;
+    const struct filter *filter = &plan->waste->history->filter;
+    const char *const filters[][2] = {
+        {"account", filter->account}, {"partition", filter->partition},
+        {"qos", filter->qos},         {"gpu-type", filter->gpu_type},
+        {"state", filter->state},     {"cluster", filter->cluster}};
+    struct arena *arena = plan->arena;
+    const char *command = arena_printf(
+        arena, "muster waste --me%s%s",
+        known(window->until) ? time_option(arena, "since", known_or(window->since, 0)) : " --all",
+        time_option(arena, "until", window->until));
+
+    for (size_t i = 0; i < ARRAY_LEN(filters); i++) {
+        if (filters[i][1])
+            command = arena_printf(arena, "%s --%s %s", command, filters[i][0],
+                                   shell_quote(arena, filters[i][1]));
+    }
+    return arena_printf(arena, "%s%s --table jobs", command, plan->settings->rule_options);
+}
+
 static void describe_user(const struct writer *writer, json_t *values, const struct letter *letter)
 {
     const struct plan *plan = writer->plan;
-    int64_t since = plan->waste->history->window.since;
 
     set_sums(plan->arena, values, plan->waste->people, letter->person);
     set_harm(plan->arena, values, plan->waste->people, letter->person);
-    set(plan->arena, values, "command",
-        arena_printf(plan->arena, "muster waste --me %s%s --table jobs",
-                     known(since) ? time_format_as(plan->arena, since, "--since %Y-%m-%d")
-                                  : "--all",
-                     plan->settings->rule_options));
+    set(plan->arena, values, "command", listing_command(plan));
     VECTOR_EACH (row, letter->rows)
         add_finding(plan, values, *row);
     add_latest(writer, values, letter);

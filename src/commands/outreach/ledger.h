@@ -1,4 +1,4 @@
-/* The private record of mails and snoozes: lines of JSON that are only ever added to, and that
+/* The record of mails and snoozes: lines of JSON that are only ever added to, and that
  * reach the disk before a call returns. docs/outreach.md has the format. */
 #pragma once
 
@@ -34,20 +34,30 @@ struct entry {
     const char *id, *address, *rules;
     int64_t jobs;
     double wasted_gpu_hours;
+
+    size_t sequence; /* set by the ledger: the order among entries of one time */
+};
+
+struct ledger_file {
+    const char *path;
+    int fd; /* -1 unless it is locked */
 };
 
 struct ledger {
     struct arena *arena;
-    const char *path; /* of the file; NULL if it is kept in memory only */
+    const char *path; /* of the file joined last; NULL if it is kept in memory only */
+    VECTOR(struct ledger_file *) written; /* each gets every new entry */
     VECTOR(struct entry *) entries;
     struct map mails[ROLE_COUNT]; /* by user: all of theirs */
-    struct map snoozes;           /* by user: the last */
-    int fd;                       /* -1 unless it is locked */
+    struct map snoozes;           /* by user in lower case: the last */
 };
 
 struct ledger *ledger_in_memory(struct arena *arena);
-/* A ledger that is not there yet is empty. With TO_WRITE it is created, and locked against other
- * writers until the arena is destroyed. */
+/* Adds the entries of the file in FOLDER; one that is not there yet is empty. With TO_WRITE the
+ * file is created, given the entries that it lacks, and locked against other writers until the
+ * arena is destroyed. */
+int ledger_join(struct ledger *ledger, const char *folder, bool to_write, struct error *err);
+/* A ledger of that one file. */
 int ledger_open(struct arena *arena, const char *folder, bool to_write, struct ledger **ledger,
                 struct error *err);
 

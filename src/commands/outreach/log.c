@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "commands/outreach/ledger_source.h"
 #include "commands/outreach/settings.h"
+#include "query/people.h"
+#include "request/history_source.h"
 
 #include <math.h>
 
@@ -77,6 +79,41 @@ static int build_log(struct request *request, struct document *doc, struct error
     return 0;
 }
 
+/* Turns what was typed into the names that the history has. */
+static int find_users(struct request *request, struct document *doc, const struct ledger *ledger,
+                      text_list *users, struct error *err)
+{
+    const char *userlist = args_text(&request->args, "userlist");
+    struct people people = {.arena = request->arena};
+    struct history *history = NULL;
+    struct store store = {.exists = args_given(&request->args, "db")};
+
+    if (!userlist && !request->demo_store)
+        userlist = config_text(request->config, "outreach.userlist", NULL);
+    if ((!store.exists && request_store(request, &store, err) < 0) ||
+        (store.exists && request_history_of(request, NULL, (struct window){UNKNOWN, UNKNOWN},
+                                            &(struct filter){0}, &history, err) < 0) ||
+        people_read(history, userlist, &people, err) < 0)
+        return -1;
+    VECTOR_EACH (entry, ledger->entries) {
+        if (!known((*entry)->snooze_until))
+            *VECTOR_PUSH(request->arena, people.users) = (*entry)->user;
+    }
+    VECTOR_EACH (user, *users) {
+        const char *found;
+
+        if (people_find(&people, *user, &found, err) == 0)
+            *user = found;
+        else if (history || userlist)
+            return -1;
+        else
+            document_note(
+                doc, "With no history here, '%s' cannot be checked; --db or --store names one.",
+                *user);
+    }
+    return 0;
+}
+
 static int build_snooze(struct request *request, struct document *doc, struct error *err)
 {
     int64_t span_s = args_integer(&request->args, "for");
@@ -88,7 +125,8 @@ static int build_snooze(struct request *request, struct document *doc, struct er
         return error_usage(err, "--for takes at most 36500 days; waste.exempt.users is for ever");
     if (!users.count)
         return error_usage(err, "USER is missing: whom to leave alone");
-    if (request_ledger(request, true, &ledger, err) < 0)
+    if (request_ledger(request, true, &ledger, err) < 0 ||
+        find_users(request, doc, ledger, &users, err) < 0)
         return -1;
     table = DOCUMENT_TABLE(doc, "log", log_columns);
     table->detail = true;
@@ -125,7 +163,7 @@ const struct command outreach_log_command = {
             {"since", PARAM_TIME, "TIME", .help = "only from this time on"},
             {0},
         },
-    .groups = PARAM_GROUPS(&ledger_params),
+    .groups = PARAM_GROUPS(&ledger_params, &history_params),
     .examples =
         EXAMPLES({"outreach log", "all of it"}, {"outreach log lynx", "one person's mails"}),
     .build = build_log,
@@ -145,9 +183,10 @@ const struct command outreach_snooze_command = {
             {"for", PARAM_DURATION, "DAYS", .bare_unit_s = DAY_S, .flags = PARAM_REQUIRED,
              .help = "for how many days"},
             {"reason", PARAM_TEXT, "TEXT", .help = "a note for the log"},
+            {"userlist", PARAM_PATH, "FILE", .help = "a CSV that gives users' addresses"},
             {0},
         },
-    .groups = PARAM_GROUPS(&ledger_params),
+    .groups = PARAM_GROUPS(&ledger_params, &history_params),
     .examples = EXAMPLES({"outreach snooze lynx --for 30 --reason thesis", "a month of quiet"},
                          {"outreach snooze lynx --for 0", "end it"}),
     .build = build_snooze,

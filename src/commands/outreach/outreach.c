@@ -250,7 +250,8 @@ const struct command outreach_command = {
     .description =
         "Turns the findings of 'muster waste' into one mail for each person, and shows who would "
         "be written to. Only --send sends.\n"
-        "A private ledger keeps anyone from being written to twice, too often, or about the same "
+        "A ledger that all senders share keeps anyone from being written to twice, too often, or "
+        "about the same "
         "jobs. Mail goes out on working days only, and never on a stale history or from --demo.",
     .params =
         (const struct param[]){

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "assess/waste/findings.h"
-#include "commands/outreach/address.h"
 #include "commands/outreach/ledger.h"
 #include "commands/outreach/settings.h"
+#include "import/address_book.h"
 
 enum letter_status {
     STATUS_DUE,

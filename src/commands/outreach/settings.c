@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "commands/outreach/address.h"
+#include "import/address_book.h"
 #include "request/waste_rules.h"
 
 #include <string.h>
@@ -31,7 +31,7 @@ const struct config_key outreach_config_keys[] = {
     {"outreach.stale_after_days", CONFIG_NUMBER, "no mail goes out on a history this old (3)"},
     {"outreach.working_days", CONFIG_LIST, "the days on which mail goes out (mon to fri)"},
     {"outreach.holidays", CONFIG_LIST, "dates on which none does, as YYYY-MM-DD"},
-    {"outreach.ledger", CONFIG_TEXT, "the ledger's folder ($XDG_STATE_HOME/muster/outreach)"},
+    {"outreach.ledger", CONFIG_TEXT, "the ledger's folder (outreach/ in the store)"},
     {0},
 };
 

@@ -13,13 +13,12 @@ static int read_waits(struct inquiry *inquiry, struct table **table, struct erro
     const int64_t now = inquiry->snapshot->time;
     struct store store = {.exists = args_given(&request->args, "db")};
     struct history *history;
-    const char *path;
 
-    if (!store.exists && (request_store_path(request, &path, err) < 0 ||
-                          store_open(inquiry->arena, path, &store, err) < 0))
+    if (!store.exists && request_store(request, &store, err) < 0)
         return -1;
     if (!store.exists) {
-        document_note(inquiry->doc, "Past waits need a history; 'muster ingest' keeps one.");
+        document_note(inquiry->doc,
+                      "Past waits need a history that you may read;  'muster ingest' keeps one.");
         return 0;
     }
     if (request_history_of(request, NULL, (struct window){now - DAYS_BACK * DAY_S, now + 1},

@@ -198,6 +198,7 @@ int policy_calls_read(struct policy_calls *plan, struct runner *runner, struct s
                       plan->config.process.failure);
     else
         site = read_config(arena, plan->config.process.out, snapshot);
+    snapshot->policy.privacy_is_unknown = !snapshot->policy.enforced;
 
     if (plan->partitions.process.failure) {
         snapshot_note(arena, snapshot, "The partitions' limits are not known: %s.",

@@ -16,8 +16,12 @@ static const char fields[] =
     "ElapsedRaw,TimelimitRaw,NodeList,NTasks,ReqTRES,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot,"
     "ConsumedEnergyRaw,Constraints,AdminComment,JobName";
 
-#define SACCT(...) \
-    WORDS("sacct", "-a", "-p", "-D", "--noconvert", "--delimiter=\x1f", __VA_ARGS__, "-o", fields)
+#define SACCT(...)                                                                    \
+    WORDS("sacct",                                                                    \
+          session->only_user                                                          \
+              ? arena_printf(session->runner->arena, "--user=%s", session->only_user) \
+              : "-a",                                                                 \
+          "-p", "-D", "--noconvert", "--delimiter=\x1f", __VA_ARGS__, "-o", fields)
 
 static void open_session(struct feed_session *session)
 {

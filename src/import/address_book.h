@@ -12,7 +12,8 @@ struct contact {
 
 /* All zeros knows nobody. */
 struct address_book {
-    struct map by_user;
+    text_list users;    /* as the list spells them */
+    struct map by_user; /* in lower case */
     const char *domain;
 };
 

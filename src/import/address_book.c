@@ -1,4 +1,4 @@
-#include "commands/outreach/address.h"
+#include "import/address_book.h"
 
 #include "base/csv.h"
 #include "base/text.h"
@@ -78,13 +78,19 @@ static struct contact read_contact(struct arena *arena, const struct csv *csv,
     return contact;
 }
 
+static const char *lower_case(struct arena *arena, const char *user)
+{
+    return user ? arena_adopt(arena, g_ascii_strdown(user, -1)) : NULL;
+}
+
 static void add_contact(struct arena *arena, struct address_book *book, const char *user,
                         struct contact contact, int64_t line)
 {
-    void **place = map_place(arena, &book->by_user, arena_strdup(arena, user));
+    void **place = map_place(arena, &book->by_user, lower_case(arena, user));
     struct contact *earlier = *place;
 
     if (!earlier) {
+        *VECTOR_PUSH(arena, book->users) = arena_strdup(arena, user);
         *place = earlier = ARENA_NEW(arena, struct contact);
         *earlier = contact;
     } else if (!earlier->address && !earlier->fault) {
@@ -143,7 +149,7 @@ int address_book_read(struct arena *arena, const char *path, struct address_book
 struct contact address_book_find(struct arena *arena, const struct address_book *book,
                                  const char *user)
 {
-    const struct contact *listed = map_get(&book->by_user, user);
+    const struct contact *listed = map_get(&book->by_user, lower_case(arena, user));
     struct contact contact = listed ? *listed : (struct contact){0};
 
     if (!contact.address && !contact.fault && book->domain) {
