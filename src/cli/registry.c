@@ -11,6 +11,7 @@
     X(why)                \
     X(top)                \
     X(ingest)             \
+    X(forget)             \
     X(report_usage)       \
     X(report_waittime)    \
     X(report_pi)          \

@@ -136,8 +136,12 @@ static span_list missing_spans(const struct accounting *live, int64_t since, boo
     int64_t now = live->session.runner->now;
     struct arena *arena = live->intake->arena;
     span_list spans = {0};
+    struct store done = {0};
 
-    VECTOR_EACH (had, store->fetched) {
+    store_copy_content(arena, &done, store);
+    for (size_t i = 0; !known(since) && !refresh && i < store->forgotten.count; i++)
+        store_add_fetched(arena, &done, store->forgotten.items[i]);
+    VECTOR_EACH (had, done.fetched) {
         if (!is_ours(live, had->scheduler, had->cluster))
             continue;
         since = known_or(since, had->since);
@@ -177,7 +181,7 @@ static int find_awaited(struct awaited *awaited, struct error *err)
     struct store_writer *writer = awaited->live->intake->writer;
 
     VECTOR_EACH (file, writer->store.tables[STORE_RUNS]) {
-        if (file->unfinished > 0 && (feed->read_jobs || feed->selects_by_start) &&
+        if (file->unfinished > 0 && !file->damage && (feed->read_jobs || feed->selects_by_start) &&
             store_read_file(writer->database, &writer->store, STORE_RUNS, file, "end_time IS NULL",
                             await_run, awaited, err) < 0)
             return -1;

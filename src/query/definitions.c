@@ -154,6 +154,27 @@ static int create_named(struct definitions *definitions, const char *sql, struct
     return 0;
 }
 
+static bool reaches(const struct definitions *definitions, const char *sql, const char *name,
+                    struct map *visited)
+{
+    for (const char *at = sql; *(at += strcspn(at, NAME_LETTERS)); at += strspn(at, NAME_LETTERS)) {
+        size_t length = strspn(at, NAME_LETTERS);
+        const struct definition *macro = find(definitions, at, length);
+
+        if (length == strlen(name) && text_starts(at, name))
+            return true;
+        if (macro && map_add(definitions->database->arena, visited, macro->name) &&
+            reaches(definitions, macro->sql, name, visited))
+            return true;
+    }
+    return false;
+}
+
+bool definitions_reach(const struct definitions *definitions, const char *sql, const char *name)
+{
+    return reaches(definitions, sql, name, &(struct map){0});
+}
+
 static const char *sql_type(const struct binding *binding)
 {
     if (binding->list)

@@ -15,6 +15,8 @@ struct definitions *definitions_create(struct database *database);
 void definitions_add(struct definitions *definitions, const char *sql_path);
 /* A line that ends in "-- if NAME" counts only while NAME is in the comma list CONDITIONS. */
 void definitions_choose(struct definitions *definitions, const char *conditions);
+/* Whether SQL names the table NAME, itself or through macros. */
+bool definitions_reach(const struct definitions *definitions, const char *sql, const char *name);
 /* Like database_query(), but only the last statement of SQL may be a SELECT. A line that adds an
  * optional condition, and so starts with AND, may end in "-- if NAME" for a binding that is true or
  * known. The binding $rows may name a table macro, for `FROM query_table($rows)`. */

@@ -8,9 +8,11 @@
 #include "model/site.h"
 #include "query/gpu_function.h"
 #include "query/run_function.h"
+#include "store/integrity.h"
 #include "store/schema.h"
 #include "store/shapes.h"
 
+#include <glib.h>
 #include <string.h>
 
 int history_shapes(struct history *history, const struct shapes **shapes, struct error *err)
@@ -102,10 +104,63 @@ static int load_if_named(struct history *history, enum store_table table, const 
     return table_load(history->database, schema->name, schema->type, rows->items, rows->count, err);
 }
 
+static bool has_wanted_job(const struct history *history, const struct store_file *file)
+{
+    int64_t number;
+
+    if (!history->job_numbers)
+        return true;
+    VECTOR_EACH (text, *history->job_numbers) {
+        if (integer_parse(*text, &number) < 0 ||
+            (number >= file->first_number && number <= file->last_number))
+            return true;
+    }
+    return false;
+}
+
+/* Never none: any one file has the columns, and the query leaves its rows out. */
+static store_file_list files_within(const struct history *history, struct window window)
+{
+    struct arena *arena = history->database->arena;
+    const store_files *all = &history->store->tables[STORE_RUNS];
+    store_file_list files = {0};
+
+    VECTOR_EACH (file, *all) {
+        if ((!known(window.since) || file->last_time >= window.since) &&
+            (!known(window.until) || known_or(file->first_time, window.until) < window.until) &&
+            has_wanted_job(history, file))
+            *VECTOR_PUSH(arena, files) = file;
+    }
+    if (!files.count)
+        *VECTOR_PUSH(arena, files) = &all->items[0];
+    return files;
+}
+
+/* No figure comes from a file that was not checked. A binding may name a macro, or be a query. */
+static int verify_files(struct history *history, const char *sql, const struct binding *bindings,
+                        struct error *err)
+{
+    struct arena *arena = history->database->arena;
+    bool reads_all = definitions_reach(history->definitions, sql, "source_runs");
+    store_file_list files;
+
+    if (!history->store || !history->store->tables[STORE_RUNS].count)
+        return 0;
+    for (; bindings && bindings->name; bindings++) {
+        if (bindings->type == COLUMN_TEXT && bindings->value.text)
+            reads_all |= definitions_reach(
+                history->definitions, arena_adopt(arena, g_ascii_strdown(bindings->value.text, -1)),
+                "source_runs");
+    }
+    files = files_within(history, reads_all ? (struct window){UNKNOWN, UNKNOWN} : history->window);
+    return store_verify_files(arena, history->store, STORE_RUNS, &files, err);
+}
+
 static int run_query(struct history *history, const char *sql, const struct binding *bindings,
                      duckdb_result *result, struct error *err)
 {
-    if (load_if_named(history, STORE_NODE_SHAPES, sql, bindings, err) < 0 ||
+    if (verify_files(history, sql, bindings, err) < 0 ||
+        load_if_named(history, STORE_NODE_SHAPES, sql, bindings, err) < 0 ||
         load_if_named(history, STORE_OUTAGES, sql, bindings, err) < 0)
         return -1;
     if (definitions_query(history->definitions, sql, bindings, result, err) < 0)
@@ -177,48 +232,39 @@ int history_prepare(struct history *history, const struct config *config, struct
     return database_run(history->database, asset_text("query/source_table.sql"), NULL, err);
 }
 
-static bool has_wanted_job(const struct history *history, const struct store_file *file)
-{
-    int64_t number;
-
-    if (!history->job_numbers)
-        return true;
-    VECTOR_EACH (text, *history->job_numbers) {
-        if (integer_parse(*text, &number) < 0 ||
-            (number >= file->first_number && number <= file->last_number))
-            return true;
-    }
-    return false;
-}
-
-/* Never none: any one file has the columns, and the query leaves its rows out. */
-static text_list files_within(const struct history *history, struct window window)
+static text_list patterns_within(const struct history *history, struct window window)
 {
     struct arena *arena = history->database->arena;
-    const struct store *store = history->store;
-    text_list names = {0};
+    store_file_list files = files_within(history, window);
+    text_list patterns = {0};
 
-    VECTOR_EACH (file, store->tables[STORE_RUNS]) {
-        if ((!known(window.since) || file->last_time >= window.since) &&
-            (!known(window.until) || known_or(file->first_time, window.until) < window.until) &&
-            has_wanted_job(history, file))
-            *VECTOR_PUSH(arena, names) = file->name;
-    }
-    if (!names.count)
-        *VECTOR_PUSH(arena, names) = store->tables[STORE_RUNS].items[0].name;
-    VECTOR_EACH (name, names)
-        *name = database_file_pattern(arena, store_file_path(arena, store, *name));
-    return names;
+    VECTOR_EACH (file, files)
+        *VECTOR_PUSH(arena, patterns) =
+            database_file_pattern(arena, store_file_path(arena, history->store, (*file)->name));
+    return patterns;
+}
+
+/* Defining a macro opens the first of its files, or all of them if their columns may differ. */
+static int verify_opened(const struct history *history, struct window window, bool is_current,
+                         struct error *err)
+{
+    store_file_list files = files_within(history, window);
+
+    files.count = is_current ? 1 : files.count;
+    return store_verify_files(history->database->arena, history->store, STORE_RUNS, &files, err);
 }
 
 /* Defines all the runs, and those in the files that reach into the window. */
 static int select_files(struct history *history, struct error *err)
 {
-    text_list all = files_within(history, (struct window){UNKNOWN, UNKNOWN});
-    text_list near = files_within(history, history->window);
+    text_list all = patterns_within(history, (struct window){UNKNOWN, UNKNOWN});
+    text_list near = patterns_within(history, history->window);
     struct arena *arena = history->database->arena;
     bool is_current = store_is_current(history->store, STORE_RUNS);
 
+    if (verify_opened(history, (struct window){UNKNOWN, UNKNOWN}, is_current, err) < 0 ||
+        verify_opened(history, history->window, is_current, err) < 0)
+        return -1;
     return database_run(
         history->database,
         arena_printf(

@@ -75,6 +75,14 @@ int output_finish(struct error *err)
     return error_output(err);
 }
 
+int output_to_person(const struct document *doc, struct error *err)
+{
+    struct render_options options = {0};
+
+    describe_terminal(&options);
+    return terminal_renderer.render(doc, &options, stderr, err);
+}
+
 static int write_file(const char *path, const struct renderer *renderer, const struct document *doc,
                       const struct render_options *options, struct error *err)
 {

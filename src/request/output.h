@@ -8,6 +8,8 @@
 int output_renderer(const struct args *args, const struct renderer **renderer, struct error *err);
 /* Renders the document as ARGS say, and prints its notes. */
 int output_document(const struct args *args, const struct document *doc, struct error *err);
+/* Shows the document on standard error, before a question. */
+int output_to_person(const struct document *doc, struct error *err);
 /* One line on standard error, safe for a terminal. */
 void output_message(struct arena *arena, const char *prefix, const char *text);
 /* Flushes standard output, and reports a full disk or a closed pipe. */

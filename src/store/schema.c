@@ -142,6 +142,17 @@ const struct table_schema store_schemas[STORE_TABLES] = {
     [STORE_REJECTIONS] = {"rejections", &rejection_type},
 };
 
+bool schema_has_column(enum store_table table, const char *name)
+{
+    const struct record_type *type = store_schemas[table].type;
+
+    for (const struct field *field = type->fields; field < fields_end(type); field++) {
+        if (strcmp(field->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 int64_t schema_layout(enum store_table table)
 {
     struct arena *arena = arena_create();

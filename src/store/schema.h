@@ -6,6 +6,7 @@
 
 #include "engine/record.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum store_table {
@@ -28,5 +29,6 @@ enum use_group { USE_CPU = 1, USE_MEMORY, USE_GPU, USE_OTHER };
 extern const struct record_type run_type, node_shape_type;
 extern const struct table_schema store_schemas[STORE_TABLES];
 
+bool schema_has_column(enum store_table table, const char *name);
 /* A number that changes when the table's columns do. */
 int64_t schema_layout(enum store_table table);

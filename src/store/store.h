@@ -16,9 +16,16 @@ enum { STORE_FORMAT = 2 };
 struct store_file {
     const char *name; /* within STORE_DATA */
     int64_t rows;
-    int64_t layout; /* schema_layout() when it was written, or UNKNOWN */
+    int64_t layout;       /* schema_layout() when it was written, or UNKNOWN */
+    int64_t bytes, crc32; /* UNKNOWN until it is committed, and in format 1 */
+
+    /* Set by store/integrity.h, and not in the manifest. */
+    bool is_examined;
+    const char *damage; /* "is missing" and the like, or NULL */
 
     /* Only for runs. */
+    const char *cluster;               /* if all its runs have the same */
+    int64_t restored_rows;             /* of a damaged file, the runs that were ingested again */
     const char *month;                 /* of submission: "2026-03", or "undated" */
     int64_t unfinished;                /* runs that wait or go on */
     int64_t first_time, last_time;     /* all its runs lie between them; UNKNOWN if undated */
@@ -40,6 +47,8 @@ struct fetched_span {
     int64_t since, until;
 };
 
+typedef VECTOR(struct fetched_span) fetched_spans;
+
 struct store {
     const char *path;
     bool exists; /* something was stored in it */
@@ -48,7 +57,16 @@ struct store {
     int64_t format;
     store_files tables[STORE_TABLES];
     VECTOR(struct retired_file) retired;
-    VECTOR(struct fetched_span) fetched;
+    fetched_spans fetched;
+    fetched_spans forgotten;  /* once fetched; a live ingest goes back there only if told to */
+    struct last_ingest *undo; /* may be NULL */
+};
+
+/* The last ingest that changed the store. */
+struct last_ingest {
+    const char *source;
+    int64_t time;
+    struct store before; /* only its tables and spans */
 };
 
 extern const struct config_key store_config_keys[];
@@ -66,7 +84,16 @@ const char *store_file_path(struct arena *arena, const struct store *store, cons
  * present columns. Unless they ARE_CURRENT the files may lack some, and planning takes longer. */
 const char *store_rows_sql(struct arena *arena, enum store_table table, const char *files,
                            bool are_current);
+/* The same for one file. */
+const char *store_file_rows_sql(struct arena *arena, const struct store *store,
+                                enum store_table table, const struct store_file *file);
 /* Whether all of the table's files have its present columns. */
 bool store_is_current(const struct store *store, enum store_table table);
 /* Adds a span, joining it to those of the same cluster that it touches. */
 void store_add_fetched(struct arena *arena, struct store *store, struct fetched_span span);
+/* Moves that time from the fetched spans of CLUSTER, or if that is NULL of all, to the forgotten.
+ */
+void store_forget_fetched(struct arena *arena, struct store *store, const char *cluster,
+                          int64_t since, int64_t until);
+/* Gives TO copies of the tables and spans of FROM. */
+void store_copy_content(struct arena *arena, struct store *to, const struct store *from);

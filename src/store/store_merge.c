@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "engine/record.h"
+#include "store/repair.h"
 #include "store/run_match.h"
 #include "store/schema.h"
 
@@ -55,11 +56,12 @@ static bool is_unfinished(const struct run *run)
     return !run_has_ended(run) && (run->state || known(run->start_time));
 }
 
-static int queue_file(struct store_writer *writer, const char *month, struct run *const *runs,
-                      size_t count, struct error *err)
+int store_queue_runs(struct store_writer *writer, const char *month, struct run *const *runs,
+                     size_t count, struct error *err)
 {
     struct store_file file = {.rows = (int64_t)count,
                               .month = month,
+                              .cluster = arena_strdup(writer->arena, runs[0]->cluster),
                               .first_time = UNKNOWN,
                               .last_time = UNKNOWN,
                               .first_number = UNKNOWN,
@@ -70,6 +72,8 @@ static int queue_file(struct store_writer *writer, const char *month, struct run
         const char *id = run->id;
         int64_t number;
 
+        if (!text_equal(file.cluster, run->cluster))
+            file.cluster = NULL;
         file.unfinished += is_unfinished(run);
         widen(&file.first_time, &file.last_time, run_first_time(run));
         widen(&file.first_time, &file.last_time, run->start_time);
@@ -101,6 +105,8 @@ static bool may_hold(const struct store_file *file, const struct run *run)
 
 static bool may_hold_any(const struct store_file *file, const run_list *runs)
 {
+    if (file->damage)
+        return false;
     VECTOR_EACH (run, *runs) {
         if ((*run)->tasks && may_hold(file, *run))
             return true;
@@ -124,6 +130,7 @@ static bool meet(struct merge *merge, struct run *stored)
     }
     merge->counts->updated++;
     *run = *(struct run *)record_copy(incoming->arena, &run_type, &combined);
+    run->is_stored = true;
     stored->tasks = 0;
     return true;
 }
@@ -158,7 +165,7 @@ static int revise_file(struct merge *merge, size_t index, struct error *err)
 
         store_remove_file(writer, STORE_RUNS, &writer->store.tables[STORE_RUNS].items[index]);
         if (rest.count)
-            rc = queue_file(writer, file.month, rest.items, rest.count, err);
+            rc = store_queue_runs(writer, file.month, rest.items, rest.count, err);
         rc = rc < 0 || store_write_queued(writer, err) < 0 ? -1 : 1;
     }
     arena_destroy(stored.arena);
@@ -186,7 +193,8 @@ static struct store_file *smallest_file(const struct store *store, const char *m
     struct store_file *smallest = NULL;
 
     VECTOR_EACH (file, store->tables[STORE_RUNS]) {
-        if (text_equal(file->month, month) && (!smallest || file->rows < smallest->rows))
+        if (text_equal(file->month, month) && !file->damage &&
+            (!smallest || file->rows < smallest->rows))
             smallest = file;
     }
     return smallest;
@@ -217,8 +225,8 @@ static int queue_month(struct store_writer *writer, const char *month, struct lo
         return -1;
     all = run_list_ordered(loaded->arena, &loaded->runs);
     for (size_t first = 0; first < all.count; first += STORE_FILE_RUNS) {
-        if (queue_file(writer, month, all.items + first, MIN(all.count - first, STORE_FILE_RUNS),
-                       err) < 0)
+        if (store_queue_runs(writer, month, all.items + first,
+                             MIN(all.count - first, STORE_FILE_RUNS), err) < 0)
             return -1;
     }
     return 0;
@@ -282,6 +290,7 @@ int store_merge(struct store_writer *writer, struct run_set *incoming, struct me
     if (revise_files(&merge, err) < 0)
         return -1;
     runs = run_list_ordered(incoming->arena, &incoming->runs);
+    repair_count_restored(writer, &runs);
     arena = arena_create();
     rc = write_months(writer, &runs, arena, err);
     arena_destroy(arena);

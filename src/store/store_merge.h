@@ -16,3 +16,6 @@ struct merge_counts {
  * after a failure, call store_roll_back(). */
 int store_merge(struct store_writer *writer, struct run_set *incoming, struct merge_counts *counts,
                 struct error *err);
+/* Queues a file of RUNS, which are in order, of that month, and not none. */
+int store_queue_runs(struct store_writer *writer, const char *month, struct run *const *runs,
+                     size_t count, struct error *err);

@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "store/integrity.h"
+#include "store/repair.h"
 #include "store/schema.h"
 
 #include <errno.h>
@@ -76,6 +78,30 @@ static int make_folders(struct store_writer *writer, const char *group_name, str
     return 0;
 }
 
+/* The folder of data says how the store is shared, whoever writes and with whatever settings. */
+static int adopt_sharing(struct store_writer *writer, struct error *err)
+{
+    struct stat data;
+
+    if (stat(path_of(writer, STORE_DATA), &data) < 0)
+        return error_system(err, "cannot write to the store '%s'", writer->store.path);
+    writer->file_mode = 0600 | (data.st_mode & 0044);
+    writer->folder_mode = 0700 | (data.st_mode & 02055);
+    writer->owner = geteuid() == 0 ? data.st_uid : (uid_t)-1;
+    writer->group = data.st_mode & S_IRGRP ? data.st_gid : (gid_t)-1;
+    return 0;
+}
+
+/* A file that everyone may read needs no group, which its writer may not be in. */
+static int give_access(const struct store_writer *writer, const char *path, mode_t mode,
+                       struct error *err)
+{
+    if ((chown(path, writer->owner, writer->group) < 0 && (mode & 0044) == 0040) ||
+        chmod(path, mode) < 0)
+        return error_system(err, "cannot share '%s' like the rest of the store", path);
+    return 0;
+}
+
 static int lock(struct store_writer *writer, struct error *err)
 {
     const char *path = writer->store.path;
@@ -109,13 +135,22 @@ int store_writer_open(struct arena *owner, const char *path, const struct config
     /* It is opened first so that a newer one is not touched, and again as it may have changed. */
     if (store_open(arena, path, &writer->store, err) < 0 || lock(writer, err) < 0 ||
         store_open(arena, path, &writer->store, err) < 0 ||
-        make_folders(writer, config_text(config, "store.group", NULL), err) < 0)
-        return -1;
-    store_roll_back(writer); /* frees the space of an ingest that was killed */
-    if (database_open(arena, config, &writer->database, err) < 0)
+        make_folders(writer, config_text(config, "store.group", NULL), err) < 0 ||
+        adopt_sharing(writer, err) < 0 || database_open(arena, config, &writer->database, err) < 0)
         return -1;
     /* Each query is on one row group, where a second thread would only spin. */
-    return database_run(writer->database, "SET threads = 1", NULL, err);
+    if (database_run(writer->database, "SET threads = 1", NULL, err) < 0 ||
+        repair_examine(writer, err) < 0)
+        return -1;
+    store_roll_back(writer); /* frees the space of an ingest that was killed */
+    return 0;
+}
+
+void store_begin_ingest(struct store_writer *writer, const char *source, int64_t now)
+{
+    writer->ingest = ARENA_NEW(writer->arena, struct last_ingest);
+    *writer->ingest = (struct last_ingest){source, now};
+    store_copy_content(writer->arena, &writer->ingest->before, &writer->store);
 }
 
 static int new_name(struct arena *arena, const char *stem, const char *ending, const char **name,
@@ -136,6 +171,7 @@ static int name_file(struct store_writer *writer, enum store_table table, const 
                  err) < 0)
         return -1;
     file->layout = schema_layout(table);
+    file->bytes = file->crc32 = UNKNOWN;
     *VECTOR_PUSH(writer->arena, writer->uncommitted) = file->name;
     return 0;
 }
@@ -148,6 +184,7 @@ int store_queue_file(struct store_writer *writer, enum store_table table, const 
     if (name_file(writer, table, stem, &file, err) < 0)
         return -1;
     *VECTOR_PUSH(arena, writer->store.tables[table]) = file;
+    writer->has_changes |= table != STORE_NODE_SHAPES; /* those change with every live ingest */
     *VECTOR_PUSH(arena, writer->queued) =
         (struct parquet_file){store_file_path(arena, &writer->store, file.name),
                               store_schemas[table].type, records, (size_t)file.rows};
@@ -163,19 +200,10 @@ int store_write_queued(struct store_writer *writer, struct error *err)
     if (count && parquet_write_all(writer->database, files, count, writer->threads, err) < 0)
         return error_prefix(err, "cannot write to the store");
     for (size_t i = 0; i < count; i++) {
-        if (chmod(files[i].path, writer->file_mode) < 0)
-            return error_system(err, "cannot write '%s'", files[i].path);
+        if (give_access(writer, files[i].path, writer->file_mode, err) < 0)
+            return -1;
     }
     return 0;
-}
-
-static const char *file_rows_sql(struct arena *arena, const struct store *store,
-                                 enum store_table table, const struct store_file *file)
-{
-    const char *pattern = database_file_pattern(arena, store_file_path(arena, store, file->name));
-
-    return store_rows_sql(arena, table, database_literal(arena, pattern),
-                          file->layout == schema_layout(table));
 }
 
 int store_read_file(struct database *database, const struct store *store, enum store_table table,
@@ -183,9 +211,15 @@ int store_read_file(struct database *database, const struct store *store, enum s
                     void *context, struct error *err)
 {
     struct arena *arena = database->arena;
-    const char *sql = arena_printf(arena, "%s WHERE %s", file_rows_sql(arena, store, table, file),
-                                   condition ? condition : "true");
+    const char *sql =
+        arena_printf(arena, "%s WHERE %s", store_file_rows_sql(arena, store, table, file),
+                     condition ? condition : "true");
+    struct store_file examined = *file;
 
+    if (store_examine_file(arena, store, &examined, err) < 0)
+        return -1;
+    if (examined.damage)
+        return store_damage_error(arena, store, table, &examined, err);
     if (query_unload(database, sql, NULL, store_schemas[table].type, take, context, err) < 0)
         return error_prefix(err, "cannot read '%s'", store_file_path(arena, store, file->name));
     return 0;
@@ -227,8 +261,8 @@ static int add_missing_columns(struct store_writer *writer, enum store_table tab
                                struct store_file *file, struct error *err)
 {
     struct arena *arena = writer->arena;
-    const char *rows = file_rows_sql(arena, &writer->store, table, file), *old_name = file->name,
-               *path;
+    const char *rows = store_file_rows_sql(arena, &writer->store, table, file),
+               *old_name = file->name, *path;
 
     if (name_file(writer, table, file->month ? file->month : store_schemas[table].name, file, err) <
         0)
@@ -241,16 +275,21 @@ static int add_missing_columns(struct store_writer *writer, enum store_table tab
         return error_prefix(err, "cannot add the new columns to '%s'",
                             store_file_path(arena, &writer->store, old_name));
     retire_file(writer, old_name);
-    return chmod(path, writer->file_mode) < 0 ? error_system(err, "cannot write '%s'", path) : 0;
+    return give_access(writer, path, writer->file_mode, err);
 }
 
-static int upgrade_files(struct store_writer *writer, struct error *err)
+/* Gives every sound file the present columns, and a checksum. */
+static int complete_files(struct store_writer *writer, struct error *err)
 {
     for (enum store_table table = 0; table < STORE_TABLES; table++) {
         int64_t layout = schema_layout(table);
 
         VECTOR_EACH (file, writer->store.tables[table]) {
-            if (file->layout != layout && add_missing_columns(writer, table, file, err) < 0)
+            if (file->damage)
+                continue;
+            if ((file->layout != layout && add_missing_columns(writer, table, file, err) < 0) ||
+                (!known(file->crc32) &&
+                 store_seal_file(writer->arena, &writer->store, file, err) < 0))
                 return -1;
         }
     }
@@ -278,6 +317,8 @@ static void sweep_data(struct arena *arena, const struct store *store)
     for (enum store_table table = 0; table < STORE_TABLES; table++) {
         VECTOR_EACH (file, store->tables[table])
             map_add(arena, &needed, file->name);
+        for (size_t i = 0; store->undo && i < store->undo->before.tables[table].count; i++)
+            map_add(arena, &needed, store->undo->before.tables[table].items[i].name);
     }
     VECTOR_EACH (file, store->retired)
         map_add(arena, &needed, file->name);
@@ -319,7 +360,8 @@ static void publish_links(const struct store_writer *writer, struct arena *arena
         return;
     folder = arena_printf(arena, "%s/%s", store->path, name);
     link = arena_printf(arena, "%s.link", folder);
-    made = mkdir(folder, 0700) == 0 && chmod(folder, writer->folder_mode) == 0;
+    made =
+        mkdir(folder, 0700) == 0 && give_access(writer, folder, writer->folder_mode, &ignored) == 0;
     VECTOR_EACH (file, store->tables[STORE_RUNS]) {
         made = made && symlink(arena_printf(arena, "../" STORE_DATA "/%s", file->name),
                                arena_printf(arena, "%s/%.*s.parquet", folder,
@@ -363,7 +405,9 @@ int store_commit(struct store_writer *writer, int64_t now, struct error *err)
     forget_expired(&writer->store);
     VECTOR_SORT(writer->store.tables[STORE_RUNS], compare_files);
     writer->store.updated_at = now;
-    rc = upgrade_files(writer, err) < 0 ? -1 : save(writer, arena, err);
+    if (writer->ingest && writer->has_changes)
+        writer->store.undo = writer->ingest;
+    rc = complete_files(writer, err) < 0 ? -1 : save(writer, arena, err);
     if (rc == 0) {
         writer->uncommitted.count = 0;
         writer->store.exists = true;
@@ -386,5 +430,7 @@ void store_roll_back(struct store_writer *writer)
         return;
     writer->store = saved;
     writer->uncommitted.count = writer->queued.count = 0;
+    writer->has_changes = false;
     sweep_data(writer->arena, &saved);
+    repair_examine(writer, &ignored); /* a file that it cannot read fails whoever needs it */
 }

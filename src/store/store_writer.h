@@ -1,6 +1,7 @@
 /* Changing the store: one writer at a time, and each change whole or not at all. */
 #pragma once
 
+#include "base/map.h"
 #include "engine/parquet_writer.h"
 #include "store/store.h"
 
@@ -15,11 +16,20 @@ struct store_writer {
     VECTOR(struct parquet_file) queued;
     size_t threads;
     mode_t file_mode, folder_mode;
+    uid_t owner; /* with the modes and the group, as the folder of data has it */
+    gid_t group;
+
+    struct last_ingest *ingest; /* the one under way, or NULL */
+    bool has_changes;           /* that are worth undoing */
+    struct map examined;        /* for store/repair.c */
+    text_list losses;           /* a sentence for each damaged small table, which is dropped */
 };
 
 /* Creates the store if need be, and holds its lock until OWNER is destroyed. */
 int store_writer_open(struct arena *owner, const char *path, const struct config *config,
                       struct store_writer *writer, struct error *err);
+/* All commits from now on are one ingest, which can be undone if it changes anything. */
+void store_begin_ingest(struct store_writer *writer, const char *source, int64_t now);
 /* Adds FILE to the table, with a new name that starts with STEM. RECORDS is as for table_load(),
  * has file.rows items, and must last until store_write_queued(). */
 int store_queue_file(struct store_writer *writer, enum store_table table, const char *stem,
@@ -37,7 +47,8 @@ int store_commit(struct store_writer *writer, int64_t now, struct error *err);
 /* Forgets the changes since the last commit, and removes their files. */
 void store_roll_back(struct store_writer *writer);
 
-/* Streams the records of one of a table's files. CONDITION is SQL, or NULL for all of them. */
+/* Streams the records of one of a table's files, and fails if it is damaged. CONDITION is SQL, or
+ * NULL for all of them. */
 int store_read_file(struct database *database, const struct store *store, enum store_table table,
                     const struct store_file *file, const char *condition, record_taker *take,
                     void *context, struct error *err);

@@ -1,11 +1,14 @@
 /* Brings jobs from the scheduler or from files into the store. */
 #include "base/clock.h"
+#include "base/text.h"
 #include "base/utf8.h"
+#include "commands/history/removal.h"
 #include "commands/history/store_status.h"
 #include "import/accounting.h"
 #include "import/files.h"
 #include "request/history_source.h"
 #include "request/live_source.h"
+#include "store/integrity.h"
 
 #include <math.h>
 #include <signal.h>
@@ -99,6 +102,12 @@ static int check_usage(const struct request *request, bool has_files, struct err
 
     if (args_switch(args, "status") && (has_files || goes_back))
         return error_usage(err, "--status only looks at the store, and takes nothing to ingest");
+    if (args_switch(args, "undo") &&
+        (has_files || goes_back || args_switch(args, "status") || args_given(args, "cluster")))
+        return error_usage(err,
+                           "--undo takes back all of the last ingest, and takes nothing to ingest");
+    if (args_switch(args, "yes") && !args_switch(args, "undo"))
+        return error_usage(err, "--yes confirms --undo");
     if (has_files && goes_back)
         return error_usage(err,
                            "--since and --refresh are for the scheduler; a file is read whole");
@@ -106,6 +115,21 @@ static int check_usage(const struct request *request, bool has_files, struct err
         return error_usage(err, "--fields describes a file; name one, or - for standard input");
     if (args_time(args, "since", request->now) > request->now)
         return error_usage(err, "--since is in the future");
+    return 0;
+}
+
+/* What was stored stays stored, but the status says that the store is not whole. */
+static int add_damage(const struct store_writer *writer, struct document *doc, struct error *err)
+{
+    text_list damage;
+
+    VECTOR_EACH (loss, writer->losses)
+        document_note(doc, "%s", *loss);
+    if (store_find_damage(doc->arena, &writer->store, &damage, err) < 0)
+        return -1;
+    VECTOR_EACH (message, damage)
+        document_note(doc, "Not mended: %s.", *message);
+    doc->failed |= damage.count > 0;
     return 0;
 }
 
@@ -129,6 +153,9 @@ static int ingest(struct request *request, const text_list *files, struct docume
         store_writer_open(request->arena, path, request->config, writer, err) < 0 ||
         intake_open(request->arena, request->config, &options, writer, &intake, err) < 0)
         return -1;
+    store_begin_ingest(writer,
+                       scheduler ? scheduler->feed->source : text_join(request->arena, files, ", "),
+                       request->now);
     rc = scheduler ? ingest_live(request, scheduler, &runner, intake, doc, err)
                    : ingest_files(request, files, intake, doc, err);
     if (options.progress)
@@ -136,7 +163,7 @@ static int ingest(struct request *request, const text_list *files, struct docume
     if (rc < 0)
         intake_roll_back(intake);
     document_text(doc, "The store is %s.", path);
-    return rc;
+    return rc < 0 ? -1 : add_damage(writer, doc, err);
 }
 
 static int build(struct request *request, struct document *doc, struct error *err)
@@ -147,6 +174,8 @@ static int build(struct request *request, struct document *doc, struct error *er
         return -1;
     if (args_switch(&request->args, "status"))
         return store_status_build(request, doc, err);
+    if (args_switch(&request->args, "undo"))
+        return undo_build(request, doc, err);
     doc->title = "Ingest";
     DOCUMENT_TABLE(doc, "sources", columns)->when_empty =
         request->demo_store ? "The demo's store is full already, and takes nothing more."
@@ -170,6 +199,8 @@ const struct command ingest_command = {
             {"file", PARAM_PATH, "FILE", .flags = PARAM_POSITIONAL | PARAM_REPEATED,
              .help = "a history file, which may be gzipped; - is standard input"},
             {"status", PARAM_SWITCH, .help = "show what the store holds, and add nothing"},
+            {"undo", PARAM_SWITCH, .help = "show what the last ingest changed, and take it back"},
+            {"yes", PARAM_SWITCH, .help = "undo without asking"},
             {"since", PARAM_TIME, "TIME", .help = "go back this far; at first, 90 days"},
             {"refresh", PARAM_SWITCH, .help = "also fetch again what earlier runs have fetched"},
             {"strict", PARAM_SWITCH, .help = "store nothing if any row cannot be read"},
@@ -182,6 +213,7 @@ const struct command ingest_command = {
     .examples = EXAMPLES({"ingest", "what is new since the last time"},
                          {"ingest --since 2026-01-01", "go further back"},
                          {"ingest 2025.psv.gz jobs.duckdb", "saved histories"},
+                         {"ingest --undo", "take the last one back"},
                          {"ingest --status", "what the store holds"}),
     .build = build,
 };

@@ -4,6 +4,7 @@
 #include "request/history_source.h"
 #include "request/live_source.h"
 #include "schedulers/checkup.h"
+#include "store/integrity.h"
 #include "store/store.h"
 
 #include <sys/stat.h>
@@ -112,15 +113,21 @@ static void check_store(struct request *request, struct checkup *checkup,
     struct error problem;
     struct store store;
     const char *path;
+    text_list damage;
     int64_t runs = 0;
 
     if (request_store_path(request, &path, &problem) < 0 ||
-        store_open(arena, path, &store, &problem) < 0) {
+        store_open(arena, path, &store, &problem) < 0 ||
+        store_find_damage(arena, &store, &damage, &problem) < 0) {
         checkup_add(checkup, "store", VERDICT_FAILED, arena_strdup(arena, problem.text), NULL);
         return;
     }
     VECTOR_EACH (file, store.tables[STORE_RUNS])
         runs += file->rows;
+    VECTOR_EACH (message, damage)
+        checkup_add(checkup, "store", VERDICT_FAILED, *message, NULL);
+    if (damage.count)
+        return;
     if (store.exists)
         checkup_add(checkup, "store", VERDICT_OK,
                     arena_printf(arena, "%s in %s, updated %s", count_of(arena, runs, "run"), path,
