@@ -1,14 +1,17 @@
 #include "assess/assessment.h"
 
 #include "assess/sizing.h"
+#include "measure/cover.h"
 #include "measure/gpu_touch.h"
 #include "query/run_function.h"
 
-/* All that evidence_of() and size_for() read. assess/waste/judged.sql passes the same. */
-#define READ_COLUMNS                                                                         \
-    GPU_TOUCH_COLUMNS                                                                        \
-    ",state,kind,application,elapsed_s,time_limit_s,nodes,cpus,req_cpus,mem_bytes,gpus,gpu_" \
-    "mem_bytes,cpu_time_s,cpu_source,mem_used_bytes,node_use,gpu_use,steps"
+/* All that evidence_of() and size_for() read. assess/waste/judged.sql passes the same, in the order
+ * of the store's columns. */
+#define READ_COLUMNS                                                                           \
+    GPU_TOUCH_COLUMNS                                                                          \
+    "," WHOLE_USE_COLUMNS                                                                      \
+    ",state,kind,application,elapsed_s,time_limit_s,nodes,cpus,req_cpus,mem_bytes,cpu_source," \
+    "mem_estimated,mem_source,fullest_node_bytes,node_use,steps"
 
 struct assessment {
     struct evidence evidence;
@@ -30,6 +33,8 @@ static const struct field assessment_fields[] = {
     EVIDENCE(mem_used_bytes, INTEGER),
     EVIDENCE(gpus_touched, TRUTH),
     EVIDENCE(gpu_pct, REAL),
+    EVIDENCE(gpu_mem_used_bytes, INTEGER),
+    EVIDENCE(most_gpu_mem_bytes, INTEGER),
     EVIDENCE(fullest_gpu_bytes, INTEGER),
     SIZE(mem_bytes),
     SIZE(cores),

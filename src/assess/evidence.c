@@ -1,42 +1,89 @@
 #include "assess/evidence.h"
 
 #include "base/text.h"
+#include "measure/cover.h"
 #include "measure/gpu_touch.h"
 #include "schedulers/feed.h"
 
 #include <math.h>
 #include <sys/param.h>
 
+/* For figures from steps that come without a cover: a dump with only the jobs' rows, or a store
+ * from before covers. Whether anything shows that they are of more than the script's own node. */
+static bool reached_other_nodes(const struct run *run, const char *source, double cover_pct)
+{
+    if (run->nodes <= 1 || !isnan(cover_pct) || !source_measures_by_step(source))
+        return true;
+    VECTOR_EACH (step, run->steps) {
+        if (step_is_numbered(step) && step->tasks >= run->nodes - 1 &&
+            known_or(step->elapsed_s, INT64_MAX) >= run->elapsed_s - run->elapsed_s / 10)
+            return true;
+    }
+    return run->cpus > 0 && run->elapsed_s > 0 &&
+           run->cpu_time_s / (double)run->elapsed_s > 1.1 * (double)run->cpus / (double)run->nodes;
+}
+
 /* Accounting shows no CPU time where it gathers nothing, and may lose that of killed processes. */
-static double busy_cores(const struct run *run)
+static double busy_cores(const struct run *run, double cpu_time_s)
 {
     bool was_killed =
         run->state && !text_equal(run->state, "COMPLETED") && !text_equal(run->state, "FAILED");
 
-    if (run->elapsed_s <= 0 || !(run->cpu_time_s > 0 || run->mem_used_bytes > 0))
+    if (run->elapsed_s <= 0 || !(cpu_time_s > 0 || run->mem_used_bytes > 0) ||
+        !reached_other_nodes(run, run->cpu_source, run->cpu_cover_pct))
         return NAN;
     for (const struct scheduler *const *each = schedulers; was_killed && *each; each++) {
         if ((*each)->feed->loses_killed_cpu_time &&
             text_equal((*each)->feed->use_source, run->cpu_source))
             return NAN;
     }
-    return run->cpu_time_s / (double)run->elapsed_s;
+    return cpu_time_s / (double)run->elapsed_s;
 }
 
-static void weigh_memory(const struct run *run, struct evidence *evidence)
+/* One task's peak, with no count of tasks, is only the least that the step can have used. */
+static bool lacks_task_count(const struct run *run)
 {
+    VECTOR_EACH (step, run->steps) {
+        if (step_is_numbered(step) && !known(step->tasks) && step->mem_used_bytes > 0)
+            return run->mem_estimated == TRUTH_YES && run->cpus != 1;
+    }
+    return false;
+}
+
+/* A store from before covers has only the largest step's peak, and the steps may have overlapped.
+ */
+static int64_t most_of_steps(const struct run *run)
+{
+    int64_t sum = 0;
+
+    if (!isnan(run->mem_cover_pct) || !source_measures_by_step(run->mem_source))
+        return UNKNOWN;
+    VECTOR_EACH (step, run->steps)
+        sum = known_sum(sum, MAX(step->mem_used_bytes, 0));
+    return run->mem_bytes > 0 ? MIN(sum, run->mem_bytes) : sum;
+}
+
+static void weigh_memory(const struct run *run, int64_t used_bytes, struct evidence *evidence)
+{
+    int64_t most_bytes = most_of_steps(run);
+
     evidence->mem_used_bytes = evidence->fullest_node_bytes = UNKNOWN;
-    if (run->mem_used_bytes <= 0)
+    if (used_bytes <= 0 || lacks_task_count(run) ||
+        !reached_other_nodes(run, run->mem_source, run->mem_cover_pct))
         return;
-    evidence->mem_used_bytes = run->mem_used_bytes;
-    evidence->fullest_node_bytes = run->mem_used_bytes / MAX(run->nodes, 1);
+    evidence->mem_used_bytes = MAX(used_bytes, most_bytes);
+    evidence->mem_is_upper_bound = run->mem_estimated == TRUTH_YES || most_bytes > used_bytes;
+    evidence->fullest_node_bytes =
+        MAX(evidence->mem_used_bytes / MAX(run->nodes, 1), run->fullest_node_bytes);
     VECTOR_EACH (node, run->node_use)
         evidence->fullest_node_bytes = MAX(evidence->fullest_node_bytes, node->mem_used_bytes);
 }
 
-static void weigh_gpus(const struct run *run, struct evidence *evidence)
+static void weigh_gpus(const struct run *run, int64_t used_bytes, struct evidence *evidence)
 {
     int64_t with_util = 0, with_mem = 0, idle = 0, fullest_bytes = UNKNOWN;
+    enum truth saw_all = saw_every_gpu(run);
+    bool has_all_util, has_all_mem;
 
     VECTOR_EACH (gpu, run->gpu_use) {
         with_util += !isnan(gpu->util_pct);
@@ -44,11 +91,16 @@ static void weigh_gpus(const struct run *run, struct evidence *evidence)
         idle += gpu->util_pct < IDLE_GPU_PCT;
         fullest_bytes = MAX(fullest_bytes, gpu->mem_used_bytes);
     }
+    has_all_util = run->gpu_use.count ? with_util >= run->gpus : saw_all != TRUTH_NO;
+    has_all_mem = with_mem ? with_mem >= run->gpus : saw_all != TRUTH_NO;
     evidence->gpus_touched = gpus_touched(run);
-    evidence->gpu_pct = !run->gpu_use.count || with_util >= run->gpus ? run->gpu_util_pct : NAN;
+    evidence->gpu_pct = has_all_util ? run->gpu_util_pct : NAN;
     evidence->idle_gpus = idle < with_util ? idle : UNKNOWN;
+    evidence->gpu_mem_used_bytes = has_all_mem ? used_bytes : UNKNOWN;
+    evidence->most_gpu_mem_bytes =
+        known_product(evidence->gpu_mem_used_bytes, saw_all == TRUTH_UNKNOWN ? run->gpus : 1);
     evidence->fullest_gpu_bytes =
-        with_mem && with_mem >= run->gpus ? fullest_bytes : run->gpu_mem_used_bytes;
+        with_mem && has_all_mem ? fullest_bytes : evidence->gpu_mem_used_bytes;
 }
 
 struct evidence evidence_of(const struct run *run)
@@ -56,10 +108,11 @@ struct evidence evidence_of(const struct run *run)
     /* Nobody answers for a request that was rounded up to whole cores of two threads. */
     bool was_rounded = run->req_cpus > 0 && run->req_cpus <= run->cpus &&
                        run->req_cpus >= run->cpus - run->req_cpus;
+    struct whole_use use = whole_use_of(run);
     struct evidence evidence = {.cores = was_rounded ? run->req_cpus : run->cpus,
-                                .busy_cores = busy_cores(run)};
+                                .busy_cores = busy_cores(run, use.cpu_time_s)};
 
-    weigh_memory(run, &evidence);
-    weigh_gpus(run, &evidence);
+    weigh_memory(run, use.mem_used_bytes, &evidence);
+    weigh_gpus(run, use.gpu_mem_used_bytes, &evidence);
     return evidence;
 }

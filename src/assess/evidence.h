@@ -12,10 +12,13 @@ struct evidence {
     double busy_cores;
     int64_t mem_used_bytes;     /* peak, of the whole job */
     int64_t fullest_node_bytes; /* without figures for each node, an even share */
+    bool mem_is_upper_bound;    /* the true peak may be far lower */
     enum truth gpus_touched;
     double gpu_pct;
     int64_t idle_gpus;
-    int64_t fullest_gpu_bytes; /* without figures for each GPU, all of it may have been on one */
+    int64_t gpu_mem_used_bytes; /* peak, over all its GPUs */
+    int64_t most_gpu_mem_bytes; /* more than that, if the figure may be of one GPU alone */
+    int64_t fullest_gpu_bytes;  /* without figures for each GPU, all of it may have been on one */
 };
 
 struct evidence evidence_of(const struct run *run);

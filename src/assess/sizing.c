@@ -9,6 +9,8 @@
 #define HEADROOM 1.25
 #define TIME_HEADROOM 1.5
 #define GROWTH 2.0
+/* The driver's memory, and that of a context which a library opens on every card. */
+#define LEFT_ALONE_GPU_BYTES (2 * GIB)
 /* Use is sampled, commonly every 30 seconds. */
 #define SHORTEST_MEASURED_S MINUTE_S
 
@@ -43,6 +45,19 @@ static int64_t time_for(const struct run *run, const struct evidence *evidence, 
                       (double)elapsed_s * TIME_HEADROOM > 4 * HOUR_S ? HOUR_S : 15 * MINUTE_S);
 }
 
+/* Without the little that shows on a card that was left alone. */
+static int64_t held_gpu_bytes(const struct run *run, const struct evidence *evidence)
+{
+    int64_t bytes = evidence->gpu_mem_used_bytes;
+
+    VECTOR_EACH (gpu, run->gpu_use) {
+        if (gpu->util_pct < IDLE_GPU_PCT && gpu->mem_used_bytes > 0 &&
+            gpu->mem_used_bytes < LEFT_ALONE_GPU_BYTES)
+            bytes -= gpu->mem_used_bytes;
+    }
+    return bytes;
+}
+
 static void size_gpus(const struct run *run, const struct evidence *evidence, struct size *size)
 {
     int64_t card_bytes = run->gpu_mem_bytes > 0 ? run->gpu_mem_bytes / run->gpus : INT64_MAX;
@@ -52,6 +67,10 @@ static void size_gpus(const struct run *run, const struct evidence *evidence, st
         return;
     }
     size->gpus = MAX(run->gpus - known_or(evidence->idle_gpus, 0), 1);
+    /* A GPU that hardly computes may still hold a part of the model, which must go somewhere. */
+    if (evidence->gpu_mem_used_bytes > 0 && card_bytes > 0)
+        size->gpus =
+            MIN(MAX(size->gpus, (held_gpu_bytes(run, evidence) - 1) / card_bytes + 1), run->gpus);
     /* Headroom must not rule out the very card that it ran on. */
     size->gpu_mem_bytes = MIN(rounded_up(evidence->fullest_gpu_bytes, HEADROOM, GIB), card_bytes);
 }
@@ -71,6 +90,9 @@ struct size size_for(const struct run *run, const struct evidence *evidence)
     if (!ran_through || known_or(run->elapsed_s, INT64_MAX) < SHORTEST_MEASURED_S)
         return size;
     size.mem_bytes = rounded_up(evidence->fullest_node_bytes, HEADROOM, GIB);
+    /* It got through with what it had, so a generous estimate is no reason to ask for more. */
+    if (evidence->mem_is_upper_bound && run->mem_bytes > 0)
+        size.mem_bytes = MIN(size.mem_bytes, rounded_up(run->mem_bytes / size.tasks, 1, GIB));
     VECTOR_EACH (step, run->steps)
         size.tasks = MAX(size.tasks, step->tasks);
     busy = evidence->busy_cores / (double)size.tasks;

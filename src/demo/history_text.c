@@ -43,6 +43,7 @@ static void add_by_gpu(struct buffer *json, const struct demo_job *job, int node
 static const char *summary_json(struct arena *arena, const struct demo_job *job)
 {
     int64_t gpu_bytes = demo_racks[job->hardware].gpu_gib * GIB;
+    int64_t driver_bytes = 284 * MIB + gpu_bytes / GIB * 6 * MIB; /* 764 MiB of an idle A100 */
     struct buffer json = {0};
 
     buffer_printf(&json, "{\"total_time\":%" PRId64 ",\"gpus\":%d,\"nodes\":", job->length_s,
@@ -57,7 +58,7 @@ static const char *summary_json(struct arena *arena, const struct demo_job *job)
         if (job->gpus) {
             add_by_gpu(&json, job, node, "gpu_total_memory", gpu_bytes, gpu_bytes);
             add_by_gpu(&json, job, node, "gpu_used_memory",
-                       llround(job->gpu_mem_use * (double)gpu_bytes), 0);
+                       llround(job->gpu_mem_use * (double)gpu_bytes), driver_bytes);
             add_by_gpu(&json, job, node, "gpu_utilization", llround(100 * job->gpu_use), 0);
         }
         buffer_add_char(&json, '}');

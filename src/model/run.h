@@ -18,6 +18,12 @@ struct run_step {
     int64_t mem_used_bytes;
 };
 
+/* Whether it was launched within the job, and so may come and go, unlike the job's own script. */
+static inline bool step_is_numbered(const struct run_step *step)
+{
+    return step->step && *step->step >= '0' && *step->step <= '9';
+}
+
 struct node_use {
     const char *node;
     int64_t cpus;

@@ -33,8 +33,8 @@ SELECT md5(concat_ws(' ', cluster, source_id, id, submit_time, start_time)) AS U
        -- With several types, one item for each GPU.
        CASE WHEN gpu_types IS NOT NULL THEN flatten([repeat([g.type], g.count) FOR g IN gpu_types])
             WHEN gpu_type IS NOT NULL THEN [gpu_type] END AS GPUType,
-       gpu_mem_used_bytes::FLOAT AS GPUMemUsage,
+       CASE WHEN NOT gpu_touched THEN 0 ELSE whole_gpu_mem_used_bytes END::FLOAT AS GPUMemUsage,
        gpu_pct::FLOAT AS GPUComputeUsage,
-       mem_used_bytes::FLOAT AS CPUMemUsage,
+       CASE WHEN mem_pct IS NOT NULL OR coalesce(mem_bytes, 0) = 0 THEN mem_used_bytes END::FLOAT AS CPUMemUsage,
        cpu_pct::FLOAT AS CPUComputeUsage
 FROM jobs;

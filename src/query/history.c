@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "engine/result.h"
+#include "measure/cover.h"
 #include "measure/gpu_touch.h"
 #include "model/site.h"
 #include "query/gpu_function.h"
@@ -213,6 +214,18 @@ static void find_touch(const void *run, void *touch)
     ((struct touch *)touch)->touched = gpus_touched(run);
 }
 
+static const struct field whole_use_fields[] = {
+    FIELD(whole_use, cpu_time_s, REAL),
+    FIELD(whole_use, mem_used_bytes, INTEGER),
+    FIELD(whole_use, gpu_mem_used_bytes, INTEGER),
+};
+static const struct record_type whole_use_type = RECORD_TYPE(whole_use);
+
+static void find_whole_use(const void *run, void *use)
+{
+    *(struct whole_use *)use = whole_use_of(run);
+}
+
 int history_prepare(struct history *history, const struct config *config, struct error *err)
 {
     history->config = config;
@@ -222,6 +235,8 @@ int history_prepare(struct history *history, const struct config *config, struct
     definitions_add(history->definitions, "query/macros.sql");
     definitions_add(history->definitions, "query/views.sql");
     if (gpu_function_register(history->database, config, err) < 0 ||
+        run_function_define(history->database, "whole_use", WHOLE_USE_COLUMNS, &whole_use_type,
+                            find_whole_use, err) < 0 ||
         run_function_define(history->database, "gpu_touch", GPU_TOUCH_COLUMNS, &touch_type,
                             find_touch, err) < 0)
         return -1;

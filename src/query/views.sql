@@ -17,9 +17,15 @@ CREATE OR REPLACE MACRO in_window(moment) AS true
 CREATE OR REPLACE MACRO all_runs() AS TABLE FROM derived_runs('source_runs');
 
 CREATE OR REPLACE MACRO derived_runs(source) AS TABLE
-    SELECT *,
-           100 * gpu_mem_used_bytes::DOUBLE / nullif(gpu_mem_bytes, 0) AS gpu_mem_pct,
-           100 * gpu_mem_used_bytes::DOUBLE / nullif(req_gpu_mem_bytes::DOUBLE * gpus, 0) AS req_gpu_mem_pct
+    SELECT * EXCLUDE (whole),
+           100 * whole.cpu_time_s / nullif(cpus::DOUBLE * elapsed_s, 0) AS cpu_pct,
+           100 * whole.mem_used_bytes::DOUBLE / nullif(mem_bytes, 0) AS mem_pct,
+           100 * whole.gpu_mem_used_bytes::DOUBLE / nullif(gpu_mem_bytes, 0) AS gpu_mem_pct,
+           100 * whole.gpu_mem_used_bytes::DOUBLE / nullif(req_gpu_mem_bytes::DOUBLE * gpus, 0) AS req_gpu_mem_pct,
+           whole.gpu_mem_used_bytes AS whole_gpu_mem_used_bytes,
+           -- NULL if the measurements do not tell.
+           gpu_touch(struct_pack(gpus, gpu_mem_bytes, gpu_util_pct, gpu_peak_pct, gpu_mem_used_bytes, gpu_source, gpu_use,
+                                 gpu_cover_pct, scheduler_release)).touched AS gpu_touched
     FROM (
         SELECT * REPLACE (
                    coalesce(gpu_mem_bytes, allocated_gpu_mem_bytes(gpus, gpu_type, gpu_types, node_list)) AS gpu_mem_bytes,
@@ -29,11 +35,10 @@ CREATE OR REPLACE MACRO derived_runs(source) AS TABLE
                (epoch_us(start_time) - epoch_us(submit_time)) // 1000000 AS wait_s,
                cpus * (elapsed_s / 3600) AS cpu_hours,
                gpus * (elapsed_s / 3600) AS gpu_hours,
-               100 * cpu_time_s / nullif(cpus::DOUBLE * elapsed_s, 0) AS cpu_pct,
-               100 * mem_used_bytes::DOUBLE / nullif(mem_bytes, 0) AS mem_pct,
                gpu_util_pct AS gpu_pct,
-               -- NULL if nothing was measured.
-               gpu_touch(struct_pack(gpu_mem_used_bytes, gpu_util_pct, gpu_peak_pct)).touched AS gpu_touched
+               -- The figures that speak for the whole job.
+               whole_use(struct_pack(gpus, cpu_time_s, mem_used_bytes, gpu_peak_pct, gpu_mem_used_bytes, gpu_source,
+                                     cpu_cover_pct, mem_cover_pct, gpu_cover_pct, scheduler_release)) AS whole
         FROM query_table(source)
         WHERE selected('sees_all') OR "user" = selected('viewer')
               OR list_contains(selected('viewer_accounts'), account));

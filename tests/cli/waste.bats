@@ -11,9 +11,10 @@ setup() {
 @test "harm is the wasted hours during which other people's eligible jobs waited for that GPU" {
 	{
 		sacct_header
-		# ann wastes all of 2 GPUs for 10 hours, and of an A100 and a V100 for 4.
-		ran ann a100=2 02T00:00 02T10:00 0
-		ran ann a100=1,v100=1 03T00:00 03T04:00 0
+		# ann wastes all of 2 GPUs for 10 hours, and of an A100 and a V100 for 4. One byte, as
+		# sacct's zero for several GPUs proves nothing.
+		ran ann a100=2 02T00:00 02T10:00 1
+		ran ann a100=1,v100=1 03T00:00 03T04:00 1
 		# Others wait from 1:00 to 4:00, and from 9:00 on: 4 hours of 2 GPUs.
 		submit=02T00:00 eligible=02T01:00 ran bob a100=1 02T03:00 02T04:00 70G
 		waited bob gres/gpu:a100=1 02T02:00 02T02:00 02T02:30
@@ -28,11 +29,11 @@ setup() {
 		submit=02T06:00 ran hal a100=1 02T06:01 02T07:00 70G
 		waited ivy gres/gpu:a100=1 02T10:00 02T10:00 02T11:00
 		# sam wastes more, but while nobody waits.
-		ran sam a100=4 08T00:00 08T23:00 0
+		ran sam a100=4 08T00:00 08T23:00 1
 	} >jobs.psv
 	local options=(waste --db jobs.psv --rule low-gpu-memory --min_wasted_jobs=1)
-	local figures='[.tables.findings[] | [.user, .jobs, .wasted_gpu_hours, .contended_gpu_hours, .people_waiting]]'
-	assert_equal "$(query "$figures, [.tables.jobs[].contended_gpu_hours]" "${options[@]}")" \
+	local figures='[.tables.findings[] | [.user, .jobs, (.wasted_gpu_hours, .contended_gpu_hours | . * 100 | round / 100), .people_waiting]]'
+	assert_equal "$(query "$figures, [.tables.jobs[].contended_gpu_hours * 100 | round / 100]" "${options[@]}")" \
 		'[["ann",2,28,9,4],["sam",1,92,0,0]]'$'\n''[1,8,0]'
 	# Filters and a window's end do not hide those who waited.
 	assert_equal "$(query "$figures" "${options[@]}" --user ann --until '2026-03-02 00:30')" '[["ann",1,20,8,3]]'

@@ -229,7 +229,7 @@ TEST(a_job_that_never_started_holds_nothing)
     }
 }
 
-TEST(steps_are_summed_up_as_seff_does)
+TEST(steps_add_up_in_any_order_and_count_once)
 {
     static const char header[] = "JobID|State|NTasks|AllocTRES|TotalCPU|MaxRSS|TRESUsageInTot\n",
                       job[] = "3|COMPLETED||cpu=4,gres/gpu=2,mem=8G|00:00:00||\n",
@@ -242,7 +242,7 @@ TEST(steps_are_summed_up_as_seff_does)
     for (size_t i = 0; i < ARRAY_LEN(orders); i++) {
         struct run run = read_one(orders[i]);
 
-        assert_int_equal(run.mem_used_bytes, 6 * GIB);
+        assert_int_equal(run.mem_used_bytes, 6 * GIB + 10 * MIB);
         assert_int_equal(run.mem_estimated, TRUTH_YES);
         assert_float_equal(run.cpu_time_s, 70, 0);
         assert_float_equal(run.gpu_peak_pct, 75, 0);
@@ -364,7 +364,7 @@ UNIT_MAIN(UNIT_TEST(every_layout_gives_the_same_job),
           UNIT_TEST(ids_of_every_form), UNIT_TEST(durations_and_limits_of_every_form),
           UNIT_TEST(requested_memory_of_every_form), UNIT_TEST(gpus_of_every_form),
           UNIT_TEST(a_job_that_never_started_holds_nothing),
-          UNIT_TEST(steps_are_summed_up_as_seff_does),
+          UNIT_TEST(steps_add_up_in_any_order_and_count_once),
           UNIT_TEST(steps_whose_ids_a_spreadsheet_took_for_numbers_are_still_steps),
           UNIT_TEST(what_was_not_measured_is_not_zero),
           UNIT_TEST(a_jobstats_summary_gives_use_by_node_and_gpu),

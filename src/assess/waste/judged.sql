@@ -11,7 +11,8 @@ SELECT hash(cluster, source_id, id, array_task) AS job, id, name, "user", accoun
        TRY_CAST(gpus AS INTEGER) AS gpus, gpu_type, CASE WHEN gpu_types IS NOT NULL THEN to_json(gpu_types)::VARCHAR END AS gpu_mix,
        mem_bytes / 2 ^ 30 AS mem_gib, a.mem_used_bytes / 2 ^ 30 AS mem_used_gib,
        a.busy_cores AS busy_cores, a.gpus_touched AS gpu_touched, a.gpu_pct AS gpu_pct,
-       gpu_mem_bytes / 2 ^ 30 AS gpu_mem_gib, gpu_mem_used_bytes / 2 ^ 30 AS gpu_mem_used_gib,
+       gpu_mem_bytes / 2 ^ 30 AS gpu_mem_gib, a.gpu_mem_used_bytes / 2 ^ 30 AS gpu_mem_used_gib,
+       (a.most_gpu_mem_bytes / 2 ^ 30)::FLOAT AS most_gpu_mem_gib,
        a.fullest_gpu_bytes / 2 ^ 30 AS fullest_gpu_gib,
        -- What it should ask for, in types that keep millions of rows small.
        TRY_CAST(a.needed_mem_bytes >> 30 AS INTEGER) AS needed_mem_gib, a.needed_cores::INTEGER AS needed_cores,
@@ -19,9 +20,10 @@ SELECT hash(cluster, source_id, id, array_task) AS job, id, name, "user", accoun
        TRY_CAST(a.needed_time_limit_s AS INTEGER) AS needed_time_s,
        CASE WHEN gpus > 1 THEN [g.util_pct FOR g IN gpu_use IF g.util_pct IS NOT NULL] END AS each_gpu_pct,
        CASE WHEN nodes > 1 THEN [n.cpu_time_s / elapsed_s FOR n IN node_use IF n.cpu_time_s IS NOT NULL] END AS each_node_busy_cores
-FROM (SELECT *, assess(struct_pack(state, kind, application, elapsed_s, time_limit_s, nodes, cpus, req_cpus, mem_bytes, gpus,
-                                   gpu_mem_bytes, cpu_time_s, cpu_source, mem_used_bytes, gpu_util_pct, gpu_peak_pct,
-                                   gpu_mem_used_bytes, node_use, gpu_use, steps)) AS a
+FROM (SELECT *, assess(struct_pack(kind, application, state, elapsed_s, time_limit_s, req_cpus, nodes, cpus, mem_bytes, gpus,
+                                   gpu_mem_bytes, cpu_time_s, cpu_source, mem_used_bytes, mem_estimated, mem_source,
+                                   gpu_util_pct, gpu_peak_pct, gpu_mem_used_bytes, gpu_source, node_use, gpu_use, steps,
+                                   cpu_cover_pct, mem_cover_pct, gpu_cover_pct, fullest_node_bytes, scheduler_release)) AS a
       FROM started_runs)
 WHERE elapsed_s > $min_elapsed_s AND elapsed_s < 2147483647 AND "user" IS NOT NULL
   AND (state IS NULL OR state NOT IN ('PENDING', 'RUNNING', 'SUSPENDED', 'CONFIGURING', 'COMPLETING', 'NODE_FAIL', 'BOOT_FAIL'))

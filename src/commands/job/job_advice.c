@@ -133,7 +133,7 @@ static void advise_on_gpu_memory(struct advising *advising)
         (double)needed * (double)run->gpus <= WORTH_A_SMALLER_GPU * (double)run->gpu_mem_bytes)
         advise(advising, "gpu_memory",
                arena_printf(arena, "It used %s of %s GB of GPU memory",
-                            short_number(arena, gib(run->gpu_mem_used_bytes)),
+                            short_number(arena, gib(advising->evidence.gpu_mem_used_bytes)),
                             short_number(arena, gib(run->gpu_mem_bytes))),
                NULL, arena_printf(arena, "a type of GPU with %.0f GB or more", gib(needed)),
                "would do");

@@ -4,10 +4,12 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "measure/cover.h"
 #include "model/job.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <sys/param.h>
 
 enum { MOST_LISTED_TASKS = 30, JOULES_PER_KWH = 3600000 };
 
@@ -26,8 +28,11 @@ static int64_t asked_amount(int64_t requested, int64_t allocated)
 
 struct run job_card_resources(const struct run *run)
 {
+    struct whole_use use = whole_use_of(run);
     struct run shown = *run;
 
+    shown.mem_used_bytes = use.mem_used_bytes;
+    shown.gpu_mem_used_bytes = use.gpu_mem_used_bytes;
     if (never_started(run)) {
         shown.nodes = asked_amount(run->req_nodes, run->nodes);
         shown.cpus = asked_amount(run->req_cpus, run->cpus);
@@ -133,7 +138,7 @@ static void add_resources(struct document *doc, const struct job_summary *job)
              busy_text(arena, shares.cpu_pct / 100 * (double)held.cpus), shares.cpu_pct);
     add_line(&lines, "Memory", bytes_format(arena, asked.req_mem_bytes),
              bytes_format(arena, held.mem_bytes),
-             peak_text(arena, held.mem_used_bytes, held.mem_estimated == TRUTH_YES),
+             peak_text(arena, whole_use_of(&held).mem_used_bytes, held.mem_estimated == TRUTH_YES),
              shares.mem_pct);
     if (held.gpus > 0 || asked.req_gpus > 0) {
         add_line(&lines, "GPUs", gpus_text(arena, asked.req_gpus, asked.req_gpu_type),
@@ -143,7 +148,8 @@ static void add_resources(struct document *doc, const struct job_summary *job)
         add_line(&lines, "GPU memory",
                  bytes_format(arena, known_product(asked.req_gpu_mem_bytes, asked.gpus)),
                  bytes_format(arena, held.gpu_mem_bytes),
-                 peak_text(arena, held.gpu_mem_used_bytes, false), shares.gpu_mem_pct);
+                 peak_text(arena, whole_use_of(&held).gpu_mem_used_bytes, false),
+                 shares.gpu_mem_pct);
     }
     add_line(&lines, "Time", duration_format(arena, asked.time_limit_s), "",
              duration_format(arena, held.elapsed_s),
@@ -156,6 +162,32 @@ static void add_resources(struct document *doc, const struct job_summary *job)
             arena_printf(arena, "%s kWh", real_format(arena, held.energy_j / JOULES_PER_KWH, 2)),
             NAN);
     document_code(doc, buffer_finish(&lines, arena));
+}
+
+/* Says why figures that were recorded are not shown, or not judged. */
+static void add_cover(struct document *doc, const struct run *run)
+{
+    struct arena *arena = doc->arena;
+    double cover_pct = fmin(run->cpu_cover_pct, run->mem_cover_pct);
+    int64_t nodes = cover_pct > 0 ? llround(cover_pct / 100 * (double)MAX(run->nodes, 0)) : 0;
+    enum truth saw_gpus = run->gpu_source ? saw_every_gpu(run) : TRUTH_YES;
+    bool by_step = source_measures_by_step(run->mem_source ? run->mem_source : run->cpu_source);
+
+    if (cover_is_partial(cover_pct) && nodes > 0 && nodes < run->nodes)
+        document_text(doc, "Its use is unknown: only %s of its %s %s measured.%s",
+                      count_format(arena, nodes), count_of(arena, run->nodes, "node"),
+                      nodes == 1 ? "was" : "were",
+                      by_step ? " Accounting sees only what runs in a step." : "");
+    else if (cover_is_partial(cover_pct))
+        document_text(doc, "Its use is unknown: only a part of the job was measured.");
+    else if (run->gpu_cover_pct < 100)
+        document_text(doc, "Not all of its GPU use was measured.");
+    else if (saw_gpus == TRUTH_NO)
+        document_text(doc, "Its GPU use is unknown: release %s records only one GPU of several.",
+                      run->scheduler_release);
+    else if (saw_gpus == TRUTH_UNKNOWN && run->gpu_mem_used_bytes <= 0)
+        document_text(doc, "Its GPU use is unknown: older releases record only one GPU of several, "
+                           "and this record names no release.");
 }
 
 static void add_tasks(struct document *doc, const struct job_summary *job)
@@ -207,6 +239,7 @@ void job_card_add(struct document *doc, const struct job_summary *job)
     if (job->is_array)
         add_tasks(doc, job);
     add_resources(doc, job);
+    add_cover(doc, run);
     if (job->runs.count > 1 && job->cpu_hours > 0)
         document_text(doc, "Its %s took %s CPU hours%s in all.",
                       job->is_array ? "tasks" : count_of(arena, (int64_t)job->runs.count, "run"),

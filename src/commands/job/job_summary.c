@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "measure/cover.h"
 #include "model/job.h"
 
 #include <math.h>
@@ -31,15 +32,16 @@ int64_t run_wait_s(const struct run *run)
 struct job_summary job_summary_of(const struct run *run)
 {
     double cpu_s = real_of(run->cpus) * real_of(run->elapsed_s);
+    struct whole_use use = whole_use_of(run);
 
     return (struct job_summary){
         .run = *run,
         .cpu_hours = cpu_s / (double)HOUR_S,
         .gpu_hours = real_of(run->gpus) * real_of(run->elapsed_s) / (double)HOUR_S,
-        .cpu_pct = percent(run->cpu_time_s, cpu_s),
-        .mem_pct = percent(real_of(run->mem_used_bytes), real_of(run->mem_bytes)),
+        .cpu_pct = percent(use.cpu_time_s, cpu_s),
+        .mem_pct = percent(real_of(use.mem_used_bytes), real_of(run->mem_bytes)),
         .gpu_pct = run->gpus == 0 ? NAN : run->gpu_util_pct,
-        .gpu_mem_pct = percent(real_of(run->gpu_mem_used_bytes), real_of(run->gpu_mem_bytes)),
+        .gpu_mem_pct = percent(real_of(use.gpu_mem_used_bytes), real_of(run->gpu_mem_bytes)),
     };
 }
 
@@ -151,6 +153,15 @@ static void take_most(struct run *most, const struct run *task)
     most->gpus = MAX(most->gpus, task->gpus);
     most->mem_bytes = MAX(most->mem_bytes, task->mem_bytes);
     most->mem_used_bytes = MAX(most->mem_used_bytes, task->mem_used_bytes);
+    most->fullest_node_bytes = MAX(most->fullest_node_bytes, task->fullest_node_bytes);
+    VECTOR_EACH (node, task->node_use)
+        most->fullest_node_bytes = MAX(most->fullest_node_bytes, node->mem_used_bytes);
+    most->cpu_source = most->cpu_source ? most->cpu_source : task->cpu_source;
+    most->mem_source = most->mem_source ? most->mem_source : task->mem_source;
+    most->gpu_source = most->gpu_source ? most->gpu_source : task->gpu_source;
+    most->cpu_cover_pct = fmin(most->cpu_cover_pct, task->cpu_cover_pct);
+    most->mem_cover_pct = fmin(most->mem_cover_pct, task->mem_cover_pct);
+    most->gpu_cover_pct = fmin(most->gpu_cover_pct, task->gpu_cover_pct);
     most->gpu_mem_bytes = MAX(most->gpu_mem_bytes, task->gpu_mem_bytes);
     most->gpu_mem_used_bytes = MAX(most->gpu_mem_used_bytes, task->gpu_mem_used_bytes);
     most->gpu_util_pct = fmax(most->gpu_util_pct, task->gpu_util_pct);

@@ -1,7 +1,7 @@
 -- GPU jobs by whole GiB of GPU memory, those of the busiest users apart from the rest.
 WITH sums AS MATERIALIZED (
     SELECT passes_cutoff, "user",
-           ceil(gib(CASE $measure WHEN 'used' THEN gpu_mem_used_bytes WHEN 'allocated' THEN gpu_mem_bytes
+           ceil(gib(CASE $measure WHEN 'used' THEN whole_gpu_mem_used_bytes WHEN 'allocated' THEN gpu_mem_bytes
                                   ELSE req_gpu_mem_bytes::DOUBLE * gpus END)) AS gib, count(*) AS jobs, sum(cpu_hours) AS cpu_hours, sum(gpu_hours) AS gpu_hours
     FROM cutoff_runs WHERE gpus > 0
     AND coalesce(array_id, array_task) IS NOT NULL -- if array

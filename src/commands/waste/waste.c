@@ -212,6 +212,23 @@ static void summarize(struct document *doc, const struct table *totals)
 }
 
 /* For someone who looks at their own findings, or at one person's. */
+/* Nobody should hear of larger batches for GPUs that they never used. */
+static bool is_explained(const struct waste *waste, size_t row)
+{
+    const struct table *findings = waste->findings;
+
+    for (size_t other = 0; other < table_rows(findings); other++) {
+        const char *explains =
+            waste_policy_rule(waste->policy, table_text(findings, other, "rule"))->explains;
+
+        if (explains && text_in_list(explains, table_text(findings, row, "rule")) &&
+            table_integer(findings, other, "jobs") >= table_integer(findings, row, "jobs") &&
+            text_equal(table_text(findings, other, "option"), table_text(findings, row, "option")))
+            return true;
+    }
+    return false;
+}
+
 static void add_advice(struct document *doc, const struct waste *waste)
 {
     const struct table *findings = waste->findings;
@@ -221,6 +238,8 @@ static void add_advice(struct document *doc, const struct waste *waste)
             waste_policy_rule(waste->policy, table_text(findings, row, "rule"));
         const char *option = table_text(findings, row, "option");
 
+        if (is_explained(waste, row))
+            continue;
         document_bullet(doc, "%s: %s %s. %s%s%s", rule->name,
                         count_of(doc->arena, table_integer(findings, row, "jobs"), "job"),
                         table_text(findings, row, "evidence"), rule->advice,

@@ -152,12 +152,16 @@ static void read_use(const struct classad *ad, struct run *run)
 
     if (run->preempted != TRUTH_YES) /* these cover only the last run */
         cpu_s = fmax(cpu_s, cpu_time_s(ad, "RemoteUserCpu", "RemoteSysCpu"));
-    mem_bytes = known_or(known_product(amount(ad, "MemoryUsage"), MIB),
-                         known_or(mem_bytes, known_product(amount(ad, "ResidentSetSize"), KIB)));
+    if (amount(ad, "MemoryUsage") > 0)
+        mem_bytes = known_product(amount(ad, "MemoryUsage"), MIB);
+    else if (mem_bytes <= 0)
+        mem_bytes = known_product(amount(ad, "ResidentSetSize"), KIB);
     if (mem_bytes > 0) {
         run->mem_used_bytes = mem_bytes;
         run->mem_estimated = TRUTH_NO;
         run->mem_source = "condor";
+        if (run->nodes > 1) /* a parallel job's ad has the figure of one node */
+            run->mem_cover_pct = 100 / (double)run->nodes;
     }
     if (cpu_s > 0 || (cpu_s == 0 && mem_bytes > 0)) {
         run->cpu_time_s = cpu_s;

@@ -19,6 +19,9 @@ enum sacct_field sacct_field_named(const char *heading)
 enum sacct_field sacct_either(const struct sacct_row *row, enum sacct_field first,
                               enum sacct_field second)
 {
+    if (text_equal(row->values[first], "0") && sacct_whole(row, second) &&
+        strpbrk(row->values[second], "123456789"))
+        return second;
     return row->values[first] && *row->values[first] && !sacct_is_cut(row, first) ? first : second;
 }
 

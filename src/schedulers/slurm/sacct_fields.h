@@ -57,6 +57,8 @@ enum sacct_shape {
     X(TOTAL_CPU, "TotalCPU", FIGURE, 10)            \
     X(USER_CPU, "UserCPU", FIGURE, 10)              \
     X(SYSTEM_CPU, "SystemCPU", FIGURE, 10)          \
+    X(MEAN_CPU, "AveCPU", FIGURE, 10)               \
+    X(MEAN_RSS, "AveRSS", FIGURE, 10)               \
     X(MAX_RSS, "MaxRSS", FIGURE, 10)                \
     X(USAGE_TOTAL, "TRESUsageInTot", RESOURCES, 14) \
     X(USAGE_MAX, "TRESUsageInMax", RESOURCES, 14)   \
@@ -90,7 +92,7 @@ struct sacct_row {
 };
 
 enum sacct_field sacct_field_named(const char *heading);
-/* FIRST if the row has a value for it, else SECOND, which says the same. */
+/* FIRST if the row has a value for it, else SECOND, which says the same. A zero yields too. */
 enum sacct_field sacct_either(const struct sacct_row *row, enum sacct_field first,
                               enum sacct_field second);
 /* Sets the error for a field that cannot be read. */

@@ -98,6 +98,7 @@ static void keep_early(struct sacct_jobs *jobs, const char *id, struct sacct_use
     if (!*place)
         *place = ARENA_NEW(jobs->arena, step_list);
     use.step.step = arena_strdup(jobs->arena, use.step.step);
+    use.node_list = arena_strdup(jobs->arena, use.node_list);
     use.step.name = arena_strdup(jobs->arena, use.step.name);
     use.step.state = arena_strdup(jobs->arena, use.step.state);
     *VECTOR_PUSH(jobs->arena, *(step_list *)*place) = use;
@@ -119,7 +120,7 @@ static int add_step(struct sacct_jobs *jobs, const struct sacct_row *row, struct
 
     if (*id < '0' || *id > '9')
         return sacct_invalid(row, id == row->values[SACCT_ID] ? SACCT_ID : SACCT_RAW_ID, err);
-    if (sacct_use_read(arena, row, &use, err) < 0)
+    if (sacct_use_read(arena, jobs->reading, row, &use, err) < 0)
         return -1;
     id = arena_strndup(arena, id, strcspn(id, "."));
     job = latest_job(jobs, id); /* if it is of the previous batch, the step's text outlives it */
@@ -138,7 +139,7 @@ static int add_job(struct sacct_jobs *jobs, const struct sacct_row *row, int64_t
     step_list *early;
 
     if (sacct_row_read(batch->arena, jobs->reading, row, &job->run, err) < 0 ||
-        sacct_use_read(batch->arena, row, &job->own, err) < 0)
+        sacct_use_read(batch->arena, jobs->reading, row, &job->own, err) < 0)
         return -1;
     job->run.line = line;
     job->admin_comment = sacct_whole(row, SACCT_ADMIN_COMMENT);

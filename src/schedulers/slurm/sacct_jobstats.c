@@ -71,7 +71,7 @@ static void read_gpus(struct arena *arena, const char *node, const json_t *figur
     }
 }
 
-/* A sum counts only if every node of the job has its part. */
+/* A sum counts only if every node of the job has its part, and a zero does not beat a value. */
 static void sum_nodes(struct run *run)
 {
     struct node_use sum = {0};
@@ -87,12 +87,13 @@ static void sum_nodes(struct run *run)
     run->nodes = known_or(run->nodes, (int64_t)run->node_use.count);
     run->cpus = known_or(run->cpus, sum.cpus);
     run->mem_bytes = known_or(run->mem_bytes, sum.mem_bytes);
-    if (!isnan(sum.cpu_time_s)) {
+    if (sum.cpu_time_s > 0 || (sum.cpu_time_s == 0 && !(run->cpu_time_s > 0))) {
         run->cpu_time_s = sum.cpu_time_s;
         run->cpu_source = "jobstats";
         run->cpu_cover_pct = 100;
     }
-    if (known(sum.mem_used_bytes)) {
+    if (sum.mem_used_bytes > 0 || (sum.mem_used_bytes == 0 && run->mem_used_bytes <= 0)) {
+        run->fullest_node_bytes = UNKNOWN;
         run->mem_used_bytes = sum.mem_used_bytes;
         run->mem_estimated = TRUTH_NO;
         run->mem_source = "jobstats";
@@ -120,7 +121,8 @@ static void sum_gpus(struct run *run)
     }
     with_util = util_pct > 0 || with_util >= gpus ? with_util : 0;
     with_mem = used_bytes > 0 || with_mem >= gpus ? with_mem : 0;
-    if (!with_util && !with_mem)
+    if ((!with_util && !with_mem) ||
+        (util_pct == 0 && used_bytes <= 0 && run->gpu_mem_used_bytes > 0))
         return;
     run->gpu_source = "jobstats";
     run->gpu_cover_pct = fmin(

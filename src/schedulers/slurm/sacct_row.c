@@ -178,8 +178,8 @@ static int read_identity(struct arena *arena, const struct sacct_row *row, struc
     return 0;
 }
 
-static int read_time(const struct reading *reading, const struct sacct_row *row,
-                     enum sacct_field field, struct moments *time, struct error *err)
+int sacct_row_time(const struct reading *reading, const struct sacct_row *row,
+                   enum sacct_field field, struct moments *time, struct error *err)
 {
     const char *text = slurm_text(row->values[field]);
 
@@ -200,10 +200,10 @@ static int read_times(const struct reading *reading, const struct sacct_row *row
     enum sacct_field limit = sacct_either(row, SACCT_TIME_LIMIT_RAW, SACCT_TIME_LIMIT);
     struct run_times times;
 
-    if (read_time(reading, row, SACCT_SUBMIT, &times.submit, err) < 0 ||
-        read_time(reading, row, SACCT_ELIGIBLE, &times.eligible, err) < 0 ||
-        read_time(reading, row, SACCT_START, &times.start, err) < 0 ||
-        read_time(reading, row, SACCT_END, &times.end, err) < 0 ||
+    if (sacct_row_time(reading, row, SACCT_SUBMIT, &times.submit, err) < 0 ||
+        sacct_row_time(reading, row, SACCT_ELIGIBLE, &times.eligible, err) < 0 ||
+        sacct_row_time(reading, row, SACCT_START, &times.start, err) < 0 ||
+        sacct_row_time(reading, row, SACCT_END, &times.end, err) < 0 ||
         sacct_row_elapsed(row, &run->elapsed_s, err) < 0 ||
         (!sacct_is_cut(row, limit) &&
          read_duration(row, limit, MINUTE_S, &run->time_limit_s, err) < 0))

@@ -21,6 +21,8 @@ enum { SACCT_PLAIN_BYTES = 32 };
 const char *sacct_plain(const char *text, char plain[SACCT_PLAIN_BYTES]);
 const char *sacct_row_state(struct arena *arena, const struct sacct_row *row);
 void sacct_row_exit(const struct sacct_row *row, int64_t *code, int64_t *signal);
+int sacct_row_time(const struct reading *reading, const struct sacct_row *row,
+                   enum sacct_field field, struct moments *time, struct error *err);
 int sacct_row_elapsed(const struct sacct_row *row, int64_t *elapsed_s, struct error *err);
 int sacct_row_count(const struct sacct_row *row, enum sacct_field field, int64_t *count,
                     struct error *err);

@@ -1,7 +1,7 @@
 -- A request is sized for the hungriest job that makes it, so one such job spares the others.
 WITH needed_requests AS (
     SELECT DISTINCT "user", mem_bytes / 2 ^ 30 AS mem_gib FROM started_runs
-    WHERE mem_bytes >= $unused_gib * 2 ^ 30 AND (mem_pct >= $mem_pct OR state = 'OUT_OF_MEMORY')
+    WHERE mem_bytes >= $unused_gib * 2 ^ 30 AND (100 * mem_used_bytes::DOUBLE / mem_bytes >= $mem_pct OR state = 'OUT_OF_MEMORY')
 )
 SELECT run, 100 * mem_used_gib / mem_gib AS measure,
        (mem_gib - mem_used_gib) * hours AS wasted_gib_hours

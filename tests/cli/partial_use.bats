@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# Jobs whose use was only partly measured. tests/python/test_partial_use.py has random ones.
+load ../support/common
+
+setup() {
+	isolate
+	USE=$FIXTURES/partial-use
+}
+
+# card FILE ID COLUMNS: the job's figures, rounded and with sizes in GiB, and what it is advised on.
+card() {
+	query "[(.tables.jobs[0] | $3 | if . == null then . elif . > 1e6 then . / 1073741824 | round else round end),
+		.tables.advice[].resource]" job "$2" --db "$1"
+}
+
+rules() { query '[.tables.findings[].rule]' waste --all --db "$@" 2>/dev/null; }
+
+@test "steps side by side add up, and steps in sequence do not" {
+	assert_equal "$(card "$USE/steps-side-by-side.psv" 101 '.mem_used_bytes, .gpu_mem_used_bytes')" '[240,152]'
+	assert_equal "$(rules "$USE/steps-side-by-side.psv")" '[]'
+	cat >sequence.psv <<-EOF
+		JobID|State|Start|End|NTasks|AllocTRES|MaxRSS
+		1|COMPLETED|2026-03-01T00:00:00|2026-03-01T02:00:00||cpu=1,mem=256G,node=1|
+		1.0|COMPLETED|2026-03-01T00:00:00|2026-03-01T01:00:01|1||60G
+		1.1|COMPLETED|2026-03-01T01:00:00|2026-03-01T02:00:00|1||40G
+	EOF
+	assert_equal "$(card sequence.psv 1 .mem_used_bytes)" '[60,"memory"]'
+	cut -d'|' -f1,2,5- sequence.psv >untimed.psv
+	assert_equal "$(card untimed.psv 1 .mem_used_bytes)" '[100,"memory"]'
+}
+
+@test "a job that was measured on one node of four has no efficiency, advice or finding" {
+	assert_equal "$(card "$USE/one-node-measured.psv" 601 '.cpu_pct, .mem_pct')" '[null,null]'
+	assert_has "$(muster job 601 --db "$USE/one-node-measured.psv")" 'only 1 of its 4 nodes was measured'
+	assert_equal "$(rules "$USE/one-node-measured.psv")" '[]'
+	assert_equal "$(query '[.tables.jobs[] | .cpu_pct, .mem_pct] | unique' jobs --all --db "$USE/one-node-measured.psv")" '[null]'
+}
+
+@test "a zero TotalCPU does not beat the steps' CPU time" {
+	assert_equal "$(card "$USE/total-cpu-zero.psv" 101 .cpu_pct)" '[90]'
+	assert_equal "$(rules "$USE/total-cpu-zero.psv")" '[]'
+}
+
+@test "sacct's zeros for several GPUs count only from a release that sees them all" {
+	assert_equal "$(rules "$USE/last-gpu-only.psv")" '[]'
+	assert_equal "$(card "$USE/last-gpu-only.psv" 201 .gpu_mem_pct)" '[null]'
+	muster export --all --json --db "$USE/last-gpu-only.psv" >runs.json
+	for release in 23.11.10:false 24.05.0:false 24.05.1:true 25.11.0:true; do
+		jq -c ".scheduler_release = \"${release%:*}\"" runs.json >release.jsonl
+		assert_equal "${release%:*}:$(rules release.jsonl | jq 'any(. == "never-used-gpu")')" $release
+	done
+}
+
+@test "a GPU with only the driver's memory was never used, in every command" {
+	local options=(--all --db "$USE/idle-gpu-jobstats.psv")
+	assert_equal "$(query '.tables.findings[0].wasted_gpu_hours' waste --rule never-used-gpu "${options[@]}")" 60
+	assert_equal "$(query '.tables.gpu[0] | [.wasted_gpu_hours, .untouched_gpu_hours]' report pi -A lab "${options[@]}")" '[60,60]'
+	assert_lacks "$(muster waste "${options[@]}")" 'arger batches'
+	assert_equal "$(card "$USE/idle-gpu-jobstats.psv" 1 .gpu_pct)" '[0,"gpus","cpus"]'
+	assert_has "$(muster job 1 "${options[@]:1}")" 'It never used its GPU'
+}
