@@ -40,7 +40,8 @@ static int run_command(struct arena *arena, const struct command *command, const
         return -1;
     if (command->run)
         return command->run(&request, err);
-    if (request_answer(&request, &doc, err) < 0 || output_document(&request.args, doc, err) < 0)
+    if (request_answer(&request, &doc, err) < 0 ||
+        (!doc->is_written && output_document(&request.args, doc, err) < 0))
         return -1;
     return doc->failed ? EXIT_FAILED : EXIT_DONE;
 }

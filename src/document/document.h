@@ -43,6 +43,7 @@ struct document {
     text_list notes;          /* caveats, as whole sentences; a terminal gets them on stderr */
     struct table *main_table; /* the first, unless it is set */
     bool is_picture;          /* one figure; SVG gets the rest too, a terminal the bullets last */
+    bool is_written;          /* the command has written it already, as it goes on for long */
     bool failed;              /* it is shown all the same, but the exit status is 1 */
 };
 

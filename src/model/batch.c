@@ -19,6 +19,15 @@ const char *batch_part_path(struct arena *arena, const struct batch *batch,
     return batch_task_path(arena, batch, part->tasks.items[0], "job");
 }
 
+const char *grid_value(const struct grid *grid, size_t axis, int64_t task, int64_t tasks)
+{
+    const text_list *values = &grid->axes.items[axis].values;
+
+    for (size_t i = 0; i <= axis; i++)
+        tasks /= (int64_t)grid->axes.items[i].values.count;
+    return tasks ? values->items[(size_t)(task / tasks) % values->count] : NULL;
+}
+
 const char *batch_cluster(const struct batch *batch)
 {
     const char *cluster = NULL;

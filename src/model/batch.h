@@ -28,6 +28,16 @@ struct batch_part {
     bool found; /* its outcome was unknown until this look at the queue */
 };
 
+struct grid_axis {
+    const char *name;
+    text_list values;
+};
+
+/* A sweep's parameters. The last varies fastest, and each combination has as many tasks. */
+struct grid {
+    VECTOR(struct grid_axis) axes;
+};
+
 struct batch {
     const char *id;     /* the folder's name */
     const char *folder; /* absolute */
@@ -35,6 +45,9 @@ struct batch {
     const char *user;
     const char *scheduler; /* as --scheduler takes it */
     const char *work_folder;
+    const char *code_folder; /* where its tasks run, if that is a copy; else NULL */
+    const char *commit;      /* of the work folder, or NULL */
+    struct grid grid;
     int64_t created_us; /* since the epoch */
     int64_t tasks;
     struct job_request job;            /* of the latest attempt */
@@ -71,6 +84,9 @@ const char *batch_task_path(struct arena *arena, const struct batch *batch, int6
 /* The scheduler's own file for a part. */
 const char *batch_part_path(struct arena *arena, const struct batch *batch,
                             const struct batch_part *part);
+
+/* What a parameter is in one of TASKS tasks. */
+const char *grid_value(const struct grid *grid, size_t axis, int64_t task, int64_t tasks);
 
 /* The cluster that the scheduler named last, or NULL. */
 const char *batch_cluster(const struct batch *batch);

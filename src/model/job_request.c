@@ -23,6 +23,13 @@ int64_t job_request_minutes(const struct job_request *job)
     return divide_up(job->time_limit_s, MINUTE_S);
 }
 
+int64_t job_request_warning_s(const struct job_request *job)
+{
+    const int64_t longest_s = 5 * MINUTE_S, share = divide_up(job->time_limit_s, 4);
+
+    return known(share) && share < longest_s ? share : longest_s;
+}
+
 static const char *describe_gpus(struct arena *arena, const struct job_request *job)
 {
     struct buffer text = {0};
@@ -42,9 +49,16 @@ const char *job_request_describe(struct arena *arena, const struct job_request *
         *VECTOR_PUSH(arena, parts) = count_of(arena, job->cpus, "core");
     if (known(job->mem_bytes))
         *VECTOR_PUSH(arena, parts) = bytes_format(arena, job->mem_bytes);
-    *VECTOR_PUSH(arena, parts) = job->gpus ? describe_gpus(arena, job) : "no GPU";
+    if (known(job->gpus))
+        *VECTOR_PUSH(arena, parts) = job->gpus ? describe_gpus(arena, job) : "no GPU";
+    if (job->nodes > 1 && parts.count)
+        parts.items[parts.count - 1] = arena_printf(
+            arena, "%s on each of %lld nodes", parts.items[parts.count - 1], (long long)job->nodes);
     if (known(job->time_limit_s))
         *VECTOR_PUSH(arena, parts) = duration_format(arena, job->time_limit_s);
+    if (job->resumes)
+        *VECTOR_PUSH(arena, parts) =
+            arena_printf(arena, "up to %s", count_of(arena, job->resumes, "resume"));
     if (job->partition)
         *VECTOR_PUSH(arena, parts) = arena_printf(arena, "partition %s", job->partition);
     if (job->account)

@@ -1,4 +1,4 @@
-/* What a job that is not yet submitted asks for. Amounts are for one task, on one node. */
+/* What a job that is not yet submitted asks for. Amounts are for one task, on each node. */
 #pragma once
 
 #include "base/units.h"
@@ -18,6 +18,9 @@ struct job_request {
     const char *rank;
     text_list raw_options; /* in the scheduler's own words */
     int64_t most_running;  /* of the batch's tasks; 0 is no limit */
+    int64_t nodes;         /* that each run the command; 0 means one */
+    int64_t resumes;       /* how often a task is queued again at its time limit or on preemption */
+    bool has_usual_mem;    /* nobody chose mem_bytes, so it gives way to the cluster; not stored */
     bool low_priority;
     bool ear; /* EAR records its profile */
 };
@@ -32,6 +35,8 @@ struct job_request {
 
 /* "4 cores, 16G, 2 a100 GPUs, 8h": all that is asked for. */
 const char *job_request_describe(struct arena *arena, const struct job_request *job);
+/* How long before its time limit a task that may resume is signalled. */
+int64_t job_request_warning_s(const struct job_request *job);
 /* Schedulers take whole units, so these round up. */
 int64_t job_request_mem_mib(const struct job_request *job);
 int64_t job_request_gpu_mem_mib(const struct job_request *job);

@@ -67,11 +67,17 @@ int request_prepare(struct request *request, struct error *err)
     return 0;
 }
 
-int request_answer(struct request *request, struct document **doc, struct error *err)
+struct shape request_shape(const struct request *request)
 {
     const struct args *args = &request->args;
-    const struct shape shape = {args_text(args, "table"), args_text(args, "columns"),
-                                args_text(args, "sort"), args_integer(args, "limit")};
+
+    return (struct shape){args_text(args, "table"), args_text(args, "columns"),
+                          args_text(args, "sort"), args_integer(args, "limit")};
+}
+
+int request_answer(struct request *request, struct document **doc, struct error *err)
+{
+    const struct shape shape = request_shape(request);
 
     *doc = document_create(request->arena, request->command->name, request->now);
     if (request->demo_store) {
@@ -80,5 +86,5 @@ int request_answer(struct request *request, struct document **doc, struct error 
     }
     if (request->command->build(request, *doc, err) < 0)
         return -1;
-    return document_shape(*doc, &shape, err);
+    return (*doc)->is_written ? 0 : document_shape(*doc, &shape, err);
 }

@@ -67,5 +67,7 @@ extern const struct param_group general_params, output_params;
 void request_init(struct request *request, struct arena *arena, const struct command *command);
 /* Once the values and the configuration are there. */
 int request_prepare(struct request *request, struct error *err);
+/* What the output parameters say. */
+struct shape request_shape(const struct request *request);
 /* Builds the command's document, and shapes it as the output parameters say. */
 int request_answer(struct request *request, struct document **doc, struct error *err);

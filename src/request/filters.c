@@ -15,7 +15,8 @@ const struct param_group filter_params = {
         {"qos", PARAM_LIST, "NAME", .help = "only these QoS"},
         {"gpu-type", PARAM_LIST, "TYPE", .help = "only these types of GPU"},
         {"state", PARAM_LIST, "STATE", .help = "only these states, in Slurm's words"},
-        {"cluster", PARAM_LIST, "NAME", .help = "only these clusters of the history"},
+        {"cluster", PARAM_LIST, "NAME", .letter = 'M',
+         .help = "only these clusters of the history; or the one to ask, if not this machine's"},
         {0},
     },
 };

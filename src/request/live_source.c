@@ -58,9 +58,15 @@ static int replay_capture(struct request *request, const char *folder, struct ru
     return scheduler_find(runner, capture.scheduler, scheduler, err);
 }
 
+static const char *chosen_clusters(const struct request *request, const struct scheduler *scheduler)
+{
+    return scheduler_chosen_clusters(scheduler, args_text(&request->args, "cluster"));
+}
+
 int request_scheduler(struct request *request, struct runner *runner,
                       const struct scheduler **scheduler, struct error *err)
 {
+    const struct param *cluster = args_find(&request->args, "cluster");
     const char *folder = capture_folder(request);
 
     runner_init(runner, request->arena, request->config, request->now);
@@ -74,7 +80,11 @@ int request_scheduler(struct request *request, struct runner *runner,
         return replay_capture(request, folder, runner, scheduler, err);
     if (args_given(&request->args, "from"))
         return error_set(err, "saved output has only jobs and nodes, and no scheduler to ask");
-    return scheduler_find(runner, args_text(&request->args, "scheduler"), scheduler, err);
+    if (scheduler_find(runner, args_text(&request->args, "scheduler"), scheduler, err) < 0)
+        return -1;
+    if (cluster && cluster->letter)
+        scheduler_aim(*scheduler, runner, chosen_clusters(request, *scheduler));
+    return 0;
 }
 
 const char *request_live_caller(struct request *request)
@@ -113,6 +123,12 @@ static int read_snapshot(struct request *request, unsigned wanted, struct snapsh
     if (request_scheduler(request, &runner, &scheduler, err) < 0 ||
         scheduler_snapshot(scheduler, &runner, wanted, snapshot, err) < 0)
         return -1;
+    if (!runner.cluster && !runner.replay_dir && scheduler->clusters &&
+        chosen_clusters(request, scheduler))
+        snapshot_note(
+            request->arena, snapshot,
+            "This is only this machine's cluster, not all of '%s'; --cluster NAME shows another.",
+            chosen_clusters(request, scheduler));
     if (folder)
         capture_note_losses(request->arena, folder, snapshot);
     return 0;

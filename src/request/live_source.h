@@ -7,6 +7,12 @@
 /* The first picks a scheduler; the second adds saved output in its place. */
 extern const struct param_group scheduler_params, live_params;
 
+/* With this letter, --cluster also chooses whom request_scheduler() asks. */
+#define CLUSTER_PARAM                                                                              \
+    {                                                                                              \
+        "cluster", PARAM_TEXT, "NAME", .letter = 'M', .help = "the cluster, if not this machine's" \
+    }
+
 /* The scheduler that the request names or this machine has, and a runner to call it with. With a
  * capture the runner replays it; other saved output has no scheduler, and is an error. */
 int request_scheduler(struct request *request, struct runner *runner,

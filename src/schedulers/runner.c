@@ -134,12 +134,16 @@ static void make_calls(struct runner *runner, struct call *const *calls, size_t 
 int runner_run(struct runner *runner, struct call *const *calls, size_t count, struct error *err)
 {
     for (size_t i = 0; i < count; i++) {
+        if (runner->cluster)
+            runner->clusters->aim(runner, &calls[i]->process);
         *VECTOR_PUSH(runner->arena, runner->commands) = call_line(runner->arena, calls[i]);
         if (runner->replay_dir)
             replay(runner, calls[i]);
     }
     if (!runner->replay_dir)
         make_calls(runner, calls, count);
+    for (size_t i = 0; runner->cluster && i < count; i++)
+        runner->clusters->tidy(&calls[i]->process);
     for (size_t i = 0; runner->observe && i < count; i++) {
         if (runner->observe(runner, calls[i], err) < 0)
             return -1;

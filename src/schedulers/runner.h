@@ -14,6 +14,16 @@ struct call {
     struct http_request *http;
 };
 
+struct runner;
+
+/* How a scheduler's commands are sent to another of a site's clusters. */
+struct cluster_choice {
+    const char *variable; /* by which its users choose one */
+    const char *everyone; /* its word for all of them */
+    void (*aim)(const struct runner *runner, struct process *process);
+    void (*tidy)(struct process *process); /* makes the answer read like a local one */
+};
+
 struct runner {
     struct arena *arena;
     const struct config *config;
@@ -21,6 +31,8 @@ struct runner {
     /* If set, LABEL.out there answers a call and LABEL.err fails it. LABEL.stderr has a
      * program's warnings, and LABEL.status an HTTP status other than 200. */
     const char *replay_dir;
+    const char *cluster; /* NULL for this machine's; see scheduler_aim() */
+    const struct cluster_choice *clusters;
     double timeout_s;
     int64_t now;
     const char *caller; /* if not the user who runs us */

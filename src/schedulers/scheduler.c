@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "schedulers/feed.h"
 
+#include <stdlib.h>
+
 #define DECLARE_SCHEDULER(name) extern const struct scheduler name##_scheduler;
 #define LIST_SCHEDULER(name) &name##_scheduler,
 SCHEDULERS(DECLARE_SCHEDULER)
@@ -84,12 +86,30 @@ int scheduler_find(struct runner *runner, const char *name, const struct schedul
     return 0;
 }
 
+const char *scheduler_chosen_clusters(const struct scheduler *scheduler, const char *named)
+{
+    const char *set = scheduler->clusters ? getenv(scheduler->clusters->variable) : NULL;
+
+    return named ? named : set && *set ? set : NULL;
+}
+
+bool scheduler_aim(const struct scheduler *scheduler, struct runner *runner, const char *clusters)
+{
+    if (!clusters || !scheduler->clusters || runner->replay_dir || strchr(clusters, ',') ||
+        text_equal(clusters, scheduler->clusters->everyone))
+        return false;
+    runner->cluster = clusters;
+    runner->clusters = scheduler->clusters;
+    return true;
+}
+
 int scheduler_snapshot(const struct scheduler *scheduler, struct runner *runner, unsigned parts,
                        struct snapshot *snapshot, struct error *err)
 {
     *snapshot = (struct snapshot){
         .scheduler = scheduler->title,
         .caller = runner->caller ? runner->caller : process_user(runner->arena),
+        .cluster = runner->cluster,
         .time = runner->now,
     };
     if (scheduler->snapshot(runner, parts, snapshot, err) < 0)

@@ -35,6 +35,7 @@ struct scheduler {
     const struct scheduler *imitates;
     bool (*stands_in)(struct arena *arena);
 
+    const struct cluster_choice *clusters; /* NULL if its commands reach only one */
     const struct wording *wording;
     const struct anonymizer *anonymizer;
     const struct saved_reader *saved_reader; /* NULL if --from takes only its captures */
@@ -61,6 +62,10 @@ enum presence scheduler_presence(const struct scheduler *scheduler, struct runne
 /* The scheduler NAME; if that is NULL, the configured one, or else the one that is here. */
 int scheduler_find(struct runner *runner, const char *name, const struct scheduler **scheduler,
                    struct error *err);
+/* NAMED, or else the clusters that the user's environment picks, or NULL. */
+const char *scheduler_chosen_clusters(const struct scheduler *scheduler, const char *named);
+/* Sends the runner's calls to CLUSTERS, and returns true, if that is one that can be asked. */
+bool scheduler_aim(const struct scheduler *scheduler, struct runner *runner, const char *clusters);
 /* A finished snapshot, in the runner's arena. */
 int scheduler_snapshot(const struct scheduler *scheduler, struct runner *runner, unsigned parts,
                        struct snapshot *snapshot, struct error *err);

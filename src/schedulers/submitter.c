@@ -14,6 +14,20 @@ void submission_note(struct submission *submission, const char *format, ...)
     va_end(args);
 }
 
+const char *submitter_describe_request(struct arena *arena, const struct submitter *submitter,
+                                       const struct job_request *job)
+{
+    struct job_request real = *job;
+    text_list extras = {0};
+    const char *fields;
+
+    if (submitter->read_raw)
+        submitter->read_raw(arena, &real, &extras);
+    fields = job_request_describe(arena, &real);
+    return arena_printf(arena, "%s%s%s", fields, *fields && extras.count ? ", " : "",
+                        text_join(arena, &extras, ", "));
+}
+
 const char *const *argv_finish(struct arena *arena, text_list *words)
 {
     *VECTOR_PUSH(arena, *words) = NULL;

@@ -9,8 +9,10 @@ struct submission {
     struct runner *runner;
     struct batch *batch;
     const struct snapshot
-        *cluster;   /* there unless checks are off and the job needs no view of it */
-    bool unchecked; /* queue it even if it seems that it can never start */
+        *cluster;             /* there unless checks are off and the job needs no view of it */
+    const char *cluster_name; /* where it goes, if not to this machine's; may be a comma list */
+    bool has_command;         /* an interactive one runs task 0, not a shell */
+    bool unchecked;           /* queue it even if it seems that it can never start */
 
     /* Jobs that must have ended first. Those of after_batch must also have succeeded. */
     const struct batch *after_batch;
@@ -41,6 +43,34 @@ struct queued_task {
 
 typedef VECTOR(struct queued_task) queued_list;
 
+/* What a job script asks for. */
+struct script_request {
+    struct job_request *job; /* changed in place */
+    const char *decided;     /* a comma list of muster's options that were given, and so win */
+    const char *lacks;       /* those that the scheduler cannot honour */
+    bool is_foreign;         /* the script was written for another scheduler */
+
+    const char *name;
+    text_list array; /* for each of its tasks, shell assignments that tell it which it is */
+    text_list unhonoured;
+    bool names_output;
+};
+
+/* How a scheduler's users write their request into a script. */
+struct script_dialect {
+    const char *mark; /* starts each directive */
+    text_list (*find)(struct arena *arena, const char *script);
+    int (*apply)(struct arena *arena, const text_list *directives, struct script_request *asked,
+                 struct error *err);
+};
+
+/* What a scheduler puts into a job's environment. */
+struct job_variables {
+    const char *sign;   /* set in every job */
+    const char *starts; /* a comma list of how their NAME=VALUE start */
+    const char *kept;   /* the names among those that are settings, not facts of the job */
+};
+
 struct submitter {
     const char *scheduler;
     const char *title;
@@ -51,6 +81,8 @@ struct submitter {
     bool needs_gpu_map;        /* it needs the snapshot to turn GPU memory into nodes */
     bool counts_by_position;   /* a task's index is its place in the part */
     bool knows_only_task_ids;  /* a part's own id cannot be cancelled or waited for */
+    struct job_variables job_variables;
+    const struct script_dialect *dialect; /* may be NULL */
 
     /* Learns the site's limits and checks the request, which it may complete. Changes nothing. */
     int (*prepare)(struct submission *submission, struct error *err);
@@ -70,6 +102,8 @@ struct submitter {
 
     /* Each of these may be NULL. */
 
+    /* Changes JOB as its raw options would, and puts into EXTRAS what no field can say. */
+    void (*read_raw)(struct arena *arena, struct job_request *job, text_list *extras);
     /* What a task's id is, when the queue does not say. */
     const char *(*task_id)(struct arena *arena, const struct batch_part *part, size_t position);
     /* Reads NUM.log where the scheduler writes it, in place of our wrapper. */
@@ -87,6 +121,10 @@ struct submitter {
 };
 
 void submission_note(struct submission *submission, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* What JOB really asks for, raw options included, in words. */
+const char *submitter_describe_request(struct arena *arena, const struct submitter *submitter,
+                                       const struct job_request *job);
 
 /* For submitters. */
 

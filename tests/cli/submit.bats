@@ -56,7 +56,7 @@ job_file() { muster submit --dry-run "$@"; }
 
 @test "wrong usage is refused before anything is queued" {
 	assert_fails 2 'give one of' submit
-	assert_fails 2 'only one of' submit -i --command true
+	assert_fails 2 'only one of' submit --jupyter --command true
 	assert_fails 2 'cannot go with --commands-fn' submit --commands_fn x --queue_count 2
 	assert_fails 2 'more than 0' submit --cores 0 --command true
 	assert_fails 2 'NAME=VALUE' submit --env '1;x=2' --command true

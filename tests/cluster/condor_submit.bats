@@ -13,6 +13,7 @@ setup_file() {
 	unset XDG_STATE_HOME
 	export MUSTER_CONFIG=/dev/null
 	queue_common_batches
+	queue_training_batches 12s 'echo "$CUDA_VISIBLE_DEVICES"'
 	queue mixed --gpus 1 --gpu_mem 40 --requirements 'Machine == "gpu02.pool.test"' --queue_count 2 --command "$SHOW_GPU"
 	queue flat --gpus 1 --gpu_mem 11 --requirements 'Machine == "gpu03.pool.test"' --command "$SHOW_GPU"
 	queue too-small --gpus 1 --gpu_mem 12 --requirements 'Machine == "gpu03.pool.test"' --command true
@@ -65,6 +66,18 @@ Rank = TARGET.Machine == "cpu01.pool.test"
 RequestCpus = 3
 RequestDisk = 10240
 RequestMemory = 2048'
+}
+
+@test "a script's #SBATCH lines are translated, and the rest are named" {
+	assert_equal "$(printed scripted 0 | xargs)" 'RequestCpus = 4 RequestGPUs = 1 RequestMemory = 3072'
+	assert_has "$(<"$CLUSTER/scripted.notes")" 'left out: --mail-type=NONE'
+}
+
+@test "--nodes runs the command on each node, and they find each other" { check_nodes; }
+@test "--resume signals a task before its limit, queues it again so often, and keeps its output" { check_resume; }
+@test "a task that is submitted from a job has none of its GPUs" {
+	await outer
+	assert_lacks "$(printed inner 0)" -
 }
 
 in_history() { [[ $(as_admin condor_history -constraint "JobBatchName == \"$1\"" -af ClusterId) ]]; }

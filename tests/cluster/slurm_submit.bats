@@ -24,6 +24,8 @@ setup_file() {
 	as_admin scontrol update JobId="$(job_of slow JobID)" EndTime=now+1
 
 	queue_common_batches
+	queue_training_batches 1h 'srun -n1 echo "GPUs: ${CUDA_VISIBLE_DEVICES-none}"'
+	queue warned --nodes 2 --raw=--signal=B:USR1@280 --command 'trap "echo saved \$RANK; exit" USR1; echo ready; while :; do sleep 0.2; done'
 	queue split --queue_count 8 --command 'echo "out $MUSTER_TASK"; echo "err $MUSTER_TASK" >&2'
 	queue large-gpu --gpus 1 --gpu_mem 40 --raw '--nodelist gpu03' --command 'echo "$SLURM_JOB_GPUS"'
 	queue typed --gpus 2 --gpu-type V100 --raw=-wgpu03 --command 'echo "$SLURM_JOB_GPUS"'
@@ -98,6 +100,37 @@ setup() { cluster_enter; }
 @test "every resource option reaches the job, whatever SBATCH_ variables say" {
 	assert_equal "$(printed options 0)" '3 2048'
 	assert_equal "$(job_of options TimeLimit,Partition,Account,QOS,Nice)" '1:30:00 short vision scavenger 10000'
+}
+
+@test "a script's #SBATCH lines are honoured" { assert_equal "$(printed scripted 0 | xargs)" '4 1 3072'; }
+@test "--nodes runs the command on each node, and they find each other" { check_nodes; }
+@test "a task that is submitted from a job has its own GPUs and steps" {
+	await outer
+	assert_equal "$(printed inner 0)" 'GPUs: none'
+}
+
+has_printed() { [[ $(grep -c "$2" "$(folder_of "$1")/0.out") == "$3" ]]; }
+# As --signal does, which Slurm would take half a minute over.
+warn() { as_user alice scancel --batch --signal=USR1 "$(job_of "$1" JobID)"; }
+# Slurm lets a job pause for two minutes after a requeue.
+is_resumed() {
+	has_printed "$1" run 2 && return
+	[[ $(job_of "$1" State) != PENDING ]] || as_admin scontrol update JobId="$(job_of "$1" JobID)" StartTime=now
+	sleep 1 && false
+}
+
+@test "a signal to the batch shell reaches the program on every node" {
+	eventually 120 has_printed warned ready 2
+	warn warned
+	assert_equal "$(printed warned 0 | sort | xargs)" 'ready ready saved 0 saved 1'
+}
+
+@test "--resume queues a task again after its signal, so often, and keeps its output" {
+	assert_has "$(<"$(folder_of resumed)/0.job")" --signal=B:USR1@300
+	for name in resumed unfinished; do eventually 120 has_printed $name run 1 && warn $name; done
+	for name in resumed unfinished; do eventually 180 is_resumed $name; done
+	warn unfinished
+	check_resume
 }
 
 @test "a held task shows its reason" {

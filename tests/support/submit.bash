@@ -127,3 +127,42 @@ check_wait() {
 	queue followed --command 'echo early; sleep 1; echo late'
 	assert_equal "$(muster batch logs --follow)" $'early\nlate'
 }
+
+queue_training_batches() {
+	put job.sbatch <<-'SCRIPT'
+		#!/bin/bash
+		#SBATCH --job-name=scripted --gres=gpu:v100:1 -c 4
+		#SBATCH --mem=32G --mail-type=NONE
+		grep -shE '^Request(Cpus|GPUs|Memory) ' "${_CONDOR_JOB_AD-}" | sort | xargs ||:
+		echo "${SLURM_CPUS_PER_TASK-} ${SLURM_GPUS_ON_NODE-} ${SLURM_MEM_PER_NODE-}"
+	SCRIPT
+	as_user alice muster submit --mem 3 -- ./job.sbatch >/dev/null 2>"$CLUSTER/scripted.notes"
+	# It saves its progress at each signal, and is done in its run number $1.
+	put checkpoints.py <<-'SCRIPT'
+		import os, signal, sys, time
+		run = os.environ["MUSTER_RESUMED"]
+		signal.signal(signal.SIGUSR1, lambda *_: (time.sleep(0.5), print("saved", run), sys.exit()))
+		print("run", run, flush=True)
+		time.sleep(0 if run == sys.argv[1] else 600)
+	SCRIPT
+	queue resumed --resume 2 --time "$1" -- python3 checkpoints.py 1
+	queue unfinished --resume 1 --time "$1" -- python3 checkpoints.py never
+	put meet.py <<-'SCRIPT'
+		import os, socket, time
+		rank, place = os.environ["RANK"], (os.environ["MASTER_ADDR"], int(os.environ["MASTER_PORT"]))
+		if rank == "0":
+		    print("0 of", os.environ["WORLD_SIZE"], "met", socket.create_server(place).accept()[0].recv(9).decode())
+		while rank != "0" and (link := socket.socket()).connect_ex(place):
+		    time.sleep(0.2)
+		rank == "0" or link.send(rank.encode())
+	SCRIPT
+	queue two-nodes --nodes 2 -- python3 meet.py
+	queue outer --gpus 1 --command "muster submit --name inner --mem 100M --command '$2'"
+}
+
+check_resume() {
+	assert_equal "$(printed resumed 0 | xargs):$(states_of resumed)" 'run 0 saved 0 run 1:COMPLETED'
+	assert_equal "$(printed unfinished 0 | xargs):$(states_of unfinished)" 'run 0 saved 0 run 1 saved 1:TIMEOUT'
+}
+
+check_nodes() { assert_equal "$(printed two-nodes 0):$(states_of two-nodes)" '0 of 2 met 1:COMPLETED'; }

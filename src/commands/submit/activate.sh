@@ -8,6 +8,9 @@ if [[ ! ${MUSTER_RESTARTED-} && $- != *i* && $(trap -p PIPE) ]] &&
 fi
 unset MUSTER_RESTARTED
 
+# With a trap, bash lets its program finish first.
+[[ $- == *i* ]] || trap 'exit $?' TERM USR1 USR2
+
 muster_fail() {
 	echo "muster: $1 on $HOSTNAME" >&2
 	exit 1

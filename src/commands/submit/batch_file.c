@@ -64,14 +64,16 @@ static json_t *job_to_json(const struct job_request *job)
 
     VECTOR_EACH (option, job->raw_options)
         json_array_append_new(raw, json_string(*option));
-    return json_pack(
-        "{s:o, s:o, s:o, s:o, s:o, s:s?, s:s?, s:s?, s:s?, s:s?, s:s?, s:o, s:o, s:b, s:b}", "cpus",
-        json_known(job->cpus), "mem_bytes", json_known(job->mem_bytes), "gpus",
-        json_known(job->gpus), "gpu_mem_bytes", json_known(job->gpu_mem_bytes), "time_limit_s",
-        json_known(job->time_limit_s), "gpu_type", job->gpu_type, "partition", job->partition,
-        "account", job->account, "qos", job->qos, "requirements", job->requirements, "rank",
-        job->rank, "raw_options", raw, "most_running", json_known(job->most_running),
-        "low_priority", job->low_priority, "ear", job->ear);
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:s?, s:s?, s:s?, s:s?, s:s?, s:s?, s:o, s:o, s:b, "
+                     "s:b, s:I, s:I}",
+                     "cpus", json_known(job->cpus), "mem_bytes", json_known(job->mem_bytes), "gpus",
+                     json_known(job->gpus), "gpu_mem_bytes", json_known(job->gpu_mem_bytes),
+                     "time_limit_s", json_known(job->time_limit_s), "gpu_type", job->gpu_type,
+                     "partition", job->partition, "account", job->account, "qos", job->qos,
+                     "requirements", job->requirements, "rank", job->rank, "raw_options", raw,
+                     "most_running", json_known(job->most_running), "low_priority",
+                     job->low_priority, "ear", job->ear, "nodes", (json_int_t)job->nodes, "resumes",
+                     (json_int_t)job->resumes);
 }
 
 static struct job_request job_from_json(struct arena *arena, const json_t *object)
@@ -89,6 +91,8 @@ static struct job_request job_from_json(struct arena *arena, const json_t *objec
         .requirements = json_text_at(object, "requirements"),
         .rank = json_text_at(object, "rank"),
         .most_running = known_or(json_integer_at(object, "most_running"), 0),
+        .nodes = known_or(json_integer_at(object, "nodes"), 0),
+        .resumes = known_or(json_integer_at(object, "resumes"), 0),
         .low_priority = json_is_true(json_object_get(object, "low_priority")),
         .ear = json_is_true(json_object_get(object, "ear")),
     };
@@ -102,13 +106,47 @@ static struct job_request job_from_json(struct arena *arena, const json_t *objec
     return job;
 }
 
+static json_t *grid_to_json(struct arena *arena, const struct grid *grid)
+{
+    json_t *axes = json_object();
+
+    VECTOR_EACH (axis, grid->axes) {
+        json_t *values = json_array();
+
+        VECTOR_EACH (value, axis->values)
+            json_array_append_new(values, json_string(utf8_repair(arena, *value)));
+        json_object_set_new(axes, axis->name, values);
+    }
+    return axes;
+}
+
+static struct grid grid_from_json(struct arena *arena, json_t *axes)
+{
+    struct grid grid = {0};
+    json_t *values, *value;
+    const char *name;
+    size_t index;
+
+    json_object_foreach (axes, name, values) {
+        struct grid_axis axis = {name};
+
+        json_array_foreach (values, index, value)
+            *VECTOR_PUSH(arena, axis.values) = json_string_value(value);
+        if (axis.values.count)
+            *VECTOR_PUSH(arena, grid.axes) = axis;
+    }
+    return grid;
+}
+
 int batch_save(struct arena *arena, const struct batch *batch, struct error *err)
 {
     json_t *record = json_pack(
-        "{s:i, s:s, s:s, s:s, s:s, s:I, s:I, s:o}", "format", BATCH_FORMAT, "name", batch->name,
-        "user", utf8_repair(arena, batch->user), "scheduler", batch->scheduler, "work_folder",
-        utf8_repair(arena, batch->work_folder), "created_us", (json_int_t)batch->created_us,
-        "tasks", (json_int_t)batch->tasks, "job", job_to_json(&batch->job));
+        "{s:i, s:s, s:s, s:s, s:s, s:I, s:I, s:o, s:s?, s:s?, s:o}", "format", BATCH_FORMAT, "name",
+        batch->name, "user", utf8_repair(arena, batch->user), "scheduler", batch->scheduler,
+        "work_folder", utf8_repair(arena, batch->work_folder), "created_us",
+        (json_int_t)batch->created_us, "tasks", (json_int_t)batch->tasks, "job",
+        job_to_json(&batch->job), "commit", utf8_repair(arena, batch->commit), "code_folder",
+        utf8_repair(arena, batch->code_folder), "grid", grid_to_json(arena, &batch->grid));
 
     return json_write_file(arena, path_in(arena, batch->folder, RECORD_FILE),
                            json_keep(arena, record), 0666, err);
@@ -220,6 +258,9 @@ int batch_load(struct arena *arena, const char *folder, struct batch **batch, st
         .user = json_text_at(record, "user"),
         .scheduler = json_text_at(record, "scheduler"),
         .work_folder = json_text_at(record, "work_folder"),
+        .code_folder = json_text_at(record, "code_folder"),
+        .commit = json_text_at(record, "commit"),
+        .grid = grid_from_json(arena, json_object_get(record, "grid")),
         .created_us = json_integer_at(record, "created_us"),
         .tasks = json_integer_at(record, "tasks"),
         .job = job_from_json(arena, json_object_get(record, "job")),

@@ -111,7 +111,8 @@ static int send_again(struct dispatch *dispatch, const struct batch_status *stat
     struct error unsaved;
     int rc;
 
-    if (batch_save_found(arena, batch, err) < 0 || remove_leftovers(dispatch, status, err) < 0)
+    if (batch_save_found(arena, batch, err) < 0 || scripts_renew_runner(arena, batch, err) < 0 ||
+        remove_leftovers(dispatch, status, err) < 0)
         return -1;
     rc = dispatch_send(dispatch, err);
     if (dispatch_reached_queue(dispatch) && batch_save(arena, batch, &unsaved) < 0)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "commands/submit/batch_params.h"
 #include "commands/submit/growth.h"
+#include "commands/submit/jupyter.h"
 #include "commands/submit/scripts.h"
 
 enum { LISTED_BATCHES = 20, SHOWN_TASKS = 40, US_PER_S = 1000000 };
@@ -23,6 +24,7 @@ static const struct column batch_columns[] = {
     {"scheduler", COLUMN_TEXT, COLUMN_DETAIL, "where it went"},
     {"job_id", COLUMN_TEXT, COLUMN_DETAIL, "the scheduler's ids, as a comma list"},
     {"directory", COLUMN_TEXT, COLUMN_DETAIL, "where its scripts, output and logs are"},
+    {"commit", COLUMN_TEXT, COLUMN_DETAIL, "of its code, ending in -dirty if that had changes"},
 };
 
 static const struct column task_columns[] = {
@@ -68,6 +70,7 @@ static void put_batch(struct table *table, const struct batch_status *status)
     table_put_text(table, batch->scheduler);
     table_put_text(table, job_ids(table->arena, batch));
     table_put_text(table, batch->folder);
+    table_put_text(table, batch->commit);
 }
 
 static void note_silence(struct document *doc, const struct batch_status *status)
@@ -129,6 +132,37 @@ static void put_task(struct table *table, const struct batch_status *status, int
     table_put_text(table, task->id);
     table_put_text(table, task->node);
     table_put_integer(table, task->part ? task->part->attempt : UNKNOWN);
+    for (size_t axis = 0; axis < status->batch->grid.axes.count; axis++)
+        table_put_text(table, grid_value(&status->batch->grid, axis, number, status->batch->tasks));
+}
+
+/* A sweep's parameters say more than its commands do. */
+static struct table *task_table(struct arena *arena, const struct grid *grid)
+{
+    struct table *plain = table_create(arena, "tasks", task_columns, ARRAY_LEN(task_columns));
+    VECTOR(struct column) columns = {0};
+
+    for (size_t i = 0; i < plain->column_count; i++)
+        *VECTOR_PUSH(arena, columns) = plain->columns[i];
+    VECTOR_EACH (axis, grid->axes) {
+        bool is_taken = table_find_column(plain, axis->name) >= 0;
+
+        *VECTOR_PUSH(arena, columns) =
+            (struct column){is_taken ? arena_printf(arena, "grid_%s", axis->name) : axis->name,
+                            COLUMN_TEXT, 0, "a parameter of --grid"};
+        columns.items[table_column(plain, "command")].flags |= COLUMN_DETAIL;
+    }
+    return table_create(arena, "tasks", columns.items, columns.count);
+}
+
+static const char *code_text(struct arena *arena, const struct batch *batch)
+{
+    const char *changes = batch->commit ? strchr(batch->commit, '-') : NULL;
+
+    if (!batch->commit)
+        return "";
+    return arena_printf(arena, " from %scommit %.10s%s", batch->code_folder ? "a copy of " : "",
+                        batch->commit, changes ? changes : "");
 }
 
 static void advise(struct document *doc, const struct batch_status *status)
@@ -154,11 +188,12 @@ static int build_show(struct request *request, struct document *doc, struct erro
     batch = status.batch;
     counts = status_counts(&status);
     doc->title = arena_printf(arena, "Batch %s", batch->name);
-    document_text(doc, "'%s', submitted %s with %s: %s.", batch->name,
-                  time_format(arena, batch->created_us / US_PER_S),
-                  job_request_describe(arena, &batch->job), counts_describe(arena, &counts));
+    document_text(doc, "'%s', submitted %s%s with %s: %s.", batch->name,
+                  time_format(arena, batch->created_us / US_PER_S), code_text(arena, batch),
+                  submitter_describe_request(arena, status.submitter, &batch->job),
+                  counts_describe(arena, &counts));
     document_code(doc, batch->folder);
-    tasks = DOCUMENT_TABLE(doc, "tasks", task_columns);
+    tasks = document_add_table(doc, task_table(arena, &batch->grid));
     tasks->preview_rows = SHOWN_TASKS;
     tasks->more_rows = "--table tasks shows all, and --failed the failed ones";
     tasks->when_empty = "No task has failed.";
@@ -170,6 +205,8 @@ static int build_show(struct request *request, struct document *doc, struct erro
     summary = DOCUMENT_TABLE(doc, "batch", batch_columns);
     summary->detail = true;
     put_batch(summary, &status);
+    if (counts.tasks[STAGE_RUNNING])
+        jupyter_report(batch, doc);
     note_silence(doc, &status);
     advise(doc, &status);
     return 0;

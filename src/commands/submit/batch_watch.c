@@ -90,14 +90,41 @@ static void report_end(const struct batch_status *status, struct document *doc)
                       status->batch->id, growth_options(arena, &growth));
 }
 
+/* After a table or a page, standard output takes no more. */
+static int write_end(struct request *request, const struct batch_status *status,
+                     struct document *doc, struct error *err)
+{
+    struct document *end = document_create(doc->arena, doc->command, request->now);
+    const struct renderer *renderer;
+
+    report_end(status, end);
+    doc->failed = end->failed;
+    if (output_renderer(&request->args, &renderer, err) < 0)
+        return -1;
+    if (renderer == &terminal_renderer && !args_given(&request->args, "output") &&
+        !args_given(&request->args, "table"))
+        return output_document(&request->args, end, err);
+    VECTOR_EACH (block, end->sections.items[0].blocks) {
+        if (block->text)
+            output_message(doc->arena, "", block->text);
+    }
+    VECTOR_EACH (note, end->notes)
+        output_message(doc->arena, "note: ", *note);
+    return 0;
+}
+
 int watch_until_settled(struct request *request, struct batch *batch, struct document *doc,
                         struct error *err)
 {
     bool on_terminal = isatty(STDERR_FILENO);
+    const struct shape shape = request_shape(request);
     const char *shown = NULL;
     struct watch watch;
     int fresh;
 
+    doc->is_written = true;
+    if (document_shape(doc, &shape, err) < 0 || output_document(&request->args, doc, err) < 0)
+        return -1;
     fprintf(stderr, "Waiting for %s; Ctrl-C leaves it running.\n", batch->id);
     for (watch_start(&watch, request, batch); (fresh = watch_refresh(&watch, err)) >= 0;
          watch_pause()) {
@@ -118,8 +145,7 @@ int watch_until_settled(struct request *request, struct batch *batch, struct doc
         fputs("\r\033[K", stderr);
     if (fresh < 0)
         return error_prefix(err, "%s is queued, but cannot be followed", batch->id);
-    report_end(&watch.status, doc);
-    return 0;
+    return write_end(request, &watch.status, doc, err);
 }
 
 /* Ctrl-C is for the program alone, so that we are still there to clean up after it. */

@@ -19,8 +19,7 @@ void watch_start(struct watch *watch, struct request *request, struct batch *bat
 int watch_refresh(struct watch *watch, struct error *err);
 /* Sleeps for the time between two looks at a file. */
 void watch_pause(void);
-/* Shows progress on standard error until the batch is settled, and then says in DOC how it ended.
- */
+/* Writes DOC at once, shows progress on standard error, and says in the end how the batch went. */
 int watch_until_settled(struct request *request, struct batch *batch, struct document *doc,
                         struct error *err);
 

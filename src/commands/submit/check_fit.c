@@ -11,15 +11,15 @@ static struct job as_job(struct arena *arena, const struct job_request *request)
     struct job job;
 
     job_init(&job);
-    job.nodes = 1;
-    job.cpus = request->cpus;
-    job.mem_bytes = request->mem_bytes;
+    job.nodes = request->nodes > 1 ? request->nodes : 1;
+    job.cpus = known_product(request->cpus, job.nodes);
+    job.mem_bytes = known_product(request->mem_bytes, job.nodes);
     job.time_limit_s = request->time_limit_s;
     job.partition = request->partition;
     job.account = request->account;
     job.qos = request->qos;
-    gpu_set_add(arena, &types, request->gpu_type, request->gpus);
-    job_set_gpus(arena, &job, request->gpus, types);
+    gpu_set_add(arena, &types, request->gpu_type, request->gpus * job.nodes);
+    job_set_gpus(arena, &job, request->gpus * job.nodes, types);
     return job;
 }
 

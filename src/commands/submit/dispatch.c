@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "commands/submit/batch_file.h"
 #include "commands/submit/check_fit.h"
+#include "commands/submit/outer_job.h"
 #include "commands/submit/status.h"
 #include "model/gpu_spelling.h"
 
@@ -33,7 +34,7 @@ static const struct column batch_columns[] = {
     {"name", COLUMN_TEXT, 0, "the batch's name"},
 };
 
-static const char *const kept_endings[] = {"out", "err", "log"};
+static const char *const kept_endings[] = {"out", "err", "log", "starts"};
 
 void dispatch_init(struct dispatch *dispatch, struct request *request, struct document *doc,
                    const struct submitter *submitter, struct batch *batch)
@@ -46,7 +47,8 @@ void dispatch_init(struct dispatch *dispatch, struct request *request, struct do
         .request = request,
         .doc = doc,
         .submitter = submitter,
-        .submission = {runner, batch, .unchecked = args_switch(&request->args, "no-check")},
+        .submission = {runner, batch, .cluster_name = batch_cluster(batch),
+                       .unchecked = args_switch(&request->args, "no-check")},
         .attempt = 1,
         .dry_run = request->demo_capture || args_switch(&request->args, "dry-run"),
     };
@@ -60,12 +62,18 @@ static int read_cluster(struct dispatch *dispatch, struct error *err)
     bool needed = dispatch->submitter->needs_gpu_map && known(job->gpu_mem_bytes);
     unsigned parts = SNAPSHOT_NODES | SNAPSHOT_PARTITIONS | SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS;
     struct snapshot *cluster = ARENA_NEW(dispatch->request->arena, struct snapshot);
-    const struct scheduler *scheduler;
+    const struct scheduler *scheduler = scheduler_named(submission->batch->scheduler);
 
+    /* Of several clusters, the scheduler picks one. */
+    if (submission->cluster_name &&
+        !scheduler_aim(scheduler, submission->runner, submission->cluster_name) &&
+        !submission->runner->replay_dir)
+        return needed ? error_usage(err, "--gpu-mem needs one cluster, not '%s'",
+                                    submission->cluster_name)
+                      : 0;
     if (submission->unchecked && !needed)
         return 0;
-    if (scheduler_find(submission->runner, submission->batch->scheduler, &scheduler, err) == 0 &&
-        scheduler_snapshot(scheduler, submission->runner, parts, cluster, err) == 0) {
+    if (scheduler_snapshot(scheduler, submission->runner, parts, cluster, err) == 0) {
         submission->cluster = cluster;
         return 0;
     }
@@ -76,6 +84,51 @@ static int read_cluster(struct dispatch *dispatch, struct error *err)
     return 0;
 }
 
+static int check_request(const struct dispatch *dispatch, struct error *err)
+{
+    struct job_request job = dispatch->submission.batch->job;
+
+    if (!dispatch->submitter->needs_gpu_map)
+        job.gpu_type = NULL; /* prepare() matches it against the devices' own names */
+    return check_fit(dispatch->request->arena, dispatch->submission.cluster, &job,
+                     (int64_t)dispatch->tasks.count, err);
+}
+
+static void drop_usual_memory(struct dispatch *dispatch)
+{
+    struct job_request *job = &dispatch->submission.batch->job;
+
+    document_note(dispatch->doc,
+                  "The cluster does not give muster's usual %s, so the memory is left to %s; --mem "
+                  "asks for an amount.",
+                  bytes_format(dispatch->request->arena, job->mem_bytes),
+                  dispatch->submitter->title);
+    job->mem_bytes = UNKNOWN;
+}
+
+static bool has_usual_memory(const struct dispatch *dispatch)
+{
+    const struct job_request *job = &dispatch->submission.batch->job;
+
+    return job->has_usual_mem && known(job->mem_bytes) && !(dispatch->chosen & CHOSEN_MEM);
+}
+
+/* Whether the request fits without it, and not with it. */
+static bool is_memory_in_the_way(const struct dispatch *dispatch)
+{
+    struct job_request *job = &dispatch->submission.batch->job;
+    struct error with, without;
+    int64_t mem_bytes = job->mem_bytes;
+    bool differs;
+
+    if (check_request(dispatch, &with) == 0)
+        return false;
+    job->mem_bytes = UNKNOWN;
+    differs = check_request(dispatch, &without) == 0 || !text_equal(with.text, without.text);
+    job->mem_bytes = mem_bytes;
+    return differs;
+}
+
 static void adapt_to_cluster(struct dispatch *dispatch)
 {
     const struct snapshot *cluster = dispatch->submission.cluster;
@@ -84,16 +137,18 @@ static void adapt_to_cluster(struct dispatch *dispatch)
     if (job->gpu_type && dispatch->submitter->needs_gpu_map)
         job->gpu_type = gpu_local_type(cluster, job->gpu_type);
     fit_lower_chosen(cluster, dispatch->chosen, job, dispatch->doc);
+    if (has_usual_memory(dispatch) && is_memory_in_the_way(dispatch))
+        drop_usual_memory(dispatch);
 }
 
 int dispatch_prepare(struct dispatch *dispatch, struct error *err)
 {
     struct submission *submission = &dispatch->submission;
-    struct job_request job;
 
     if (strpbrk(submission->batch->folder, "\n\r"))
         return error_usage(err, "a job file cannot name a folder with a line break in its path; "
                                 "choose another with --condor-dir");
+    outer_job_forget(dispatch->request->arena);
     submission->task_count = dispatch->tasks.count;
     if (read_cluster(dispatch, err) < 0)
         return -1;
@@ -103,11 +158,7 @@ int dispatch_prepare(struct dispatch *dispatch, struct error *err)
         return -1;
     if (submission->unchecked || submission->reshaped || !submission->cluster)
         return 0;
-    job = submission->batch->job;
-    if (!dispatch->submitter->needs_gpu_map)
-        job.gpu_type = NULL; /* prepare() has matched it against the devices' own names */
-    return check_fit(dispatch->request->arena, submission->cluster, &job,
-                     (int64_t)dispatch->tasks.count, err);
+    return check_request(dispatch, err);
 }
 
 /* The part that starts after DONE of the tasks. */
@@ -280,8 +331,24 @@ int dispatch_send(struct dispatch *dispatch, struct error *err)
     for (size_t done = 0; done < dispatch->tasks.count;) {
         struct batch_part *part = next_part(dispatch, done);
 
-        if (send_part(dispatch, part, previous, err) < 0)
-            return explain_failure(dispatch, part, done, err);
+        if (send_part(dispatch, part, previous, err) < 0) {
+            /* A site may have rules on memory that the checks cannot see. */
+            if (done || part->outcome != PART_REFUSED || !has_usual_memory(dispatch) ||
+                !strcasestr(err->text, "memory"))
+                return explain_failure(dispatch, part, done, err);
+            drop_usual_memory(dispatch);
+            if (dispatch->submitter->prepare(&dispatch->submission, err) < 0 ||
+                batch_save(dispatch->request->arena, dispatch->submission.batch, err) < 0)
+                return -1;
+            continue;
+        }
+        /* Of several clusters, all parts go to the one that took the first. */
+        if (!done && part->cluster && dispatch->submission.cluster_name &&
+            !text_equal(part->cluster, dispatch->submission.cluster_name)) {
+            dispatch->submission.cluster_name = part->cluster;
+            if (dispatch->submitter->prepare(&dispatch->submission, err) < 0)
+                return explain_failure(dispatch, part, done, err);
+        }
         previous = part->job_id;
         done += part->tasks.count;
     }
@@ -339,15 +406,18 @@ void dispatch_report(struct dispatch *dispatch)
     const char *tasks = dispatch->attempt > 1
                             ? task_list_describe(arena, &dispatch->tasks)
                             : count_of(arena, (int64_t)dispatch->tasks.count, "task");
+    const char *cluster =
+        batch_cluster(batch) ? batch_cluster(batch) : dispatch->submission.cluster_name;
     const char *limit =
         batch->job.most_running && dispatch->tasks.count > 1
             ? arena_printf(arena, "; at most %lld at once", (long long)batch->job.most_running)
             : "";
 
-    document_text(dispatch->doc, "%s %s of '%s' to %s%s, %swith %s%s.",
+    document_text(dispatch->doc, "%s %s of '%s' to %s%s%s%s, %swith %s%s.",
                   dispatch->dry_run ? "Would submit" : "Submitted", tasks, batch->name,
-                  dispatch->submitter->title, jobs, dispatch->tasks.count > 1 ? "each " : "",
-                  job_request_describe(arena, &batch->job), limit);
+                  dispatch->submitter->title, cluster ? " on " : "", cluster ? cluster : "", jobs,
+                  dispatch->tasks.count > 1 ? "each " : "",
+                  submitter_describe_request(arena, dispatch->submitter, &batch->job), limit);
     if (!dispatch->dry_run)
         document_code(dispatch->doc, batch->folder);
     dispatch_add_table(dispatch, dispatch->doc);

@@ -21,6 +21,11 @@ const struct param_group resource_params = {
         {"gpu-type", PARAM_TEXT, "TYPE", .help = "the type of GPU, such as a100"},
         {"time", PARAM_DURATION, "TIME", .bare_unit_s = MINUTE_S,
          .help = "the time limit: 90m, 8h, 1-12:00; a bare number is minutes"},
+        {"nodes", PARAM_INTEGER, "N",
+         .help = "run the command once on each of N nodes, with these amounts on each"},
+        {"resume", PARAM_INTEGER, "N",
+         .help = "near the time limit send SIGUSR1, and queue the task again, up to N times; also "
+                 "after preemption"},
         {"partition", PARAM_TEXT, "NAME", .help = "the partition, or Determined's resource pool"},
         {"account", PARAM_TEXT, "NAME", .help = "the account, or HTCondor's accounting group"},
         {"qos", PARAM_TEXT, "NAME", .help = "the quality of service"},
@@ -56,6 +61,7 @@ const struct config_key submit_config_keys[] = {
     {"submit.venv", CONFIG_TEXT, "the default of --venv"},
     {"submit.conda", CONFIG_TEXT, "the default of --conda"},
     {"submit.conda_name", CONFIG_TEXT, "the default of --conda-name"},
+    {"submit.snapshot_max", CONFIG_BYTES, "the most that --snapshot copies (256M)"},
     {"submit.condor_dir", CONFIG_TEXT, "the default of --condor-dir, on any scheduler"},
     {0},
 };
@@ -97,6 +103,7 @@ int resources_default(const struct request *request, const struct submitter *sub
         .requirements = usual_text(request, submitter, "requirements", "submit.requirements"),
         .rank = usual_text(request, submitter, "rank", "submit.rank"),
         .raw_options = config_list(request->arena, request->config, "submit.raw"),
+        .has_usual_mem = !known(config_integer(request->config, "submit.mem", UNKNOWN)),
         .most_running = config_integer(request->config, "submit.max_running", 0),
     };
     if (time && duration_parse(time, MINUTE_S, &job->time_limit_s) < 0)
@@ -111,7 +118,11 @@ static bool is_fly_default(const struct args *args, const char *name)
     static const struct {
         const char *name;
         int64_t value;
-    } defaults[] = {{"cores", DEFAULT_CORES}, {"mem", DEFAULT_MEM_GIB * GIB}, {"gpu-mem", 0}};
+    } defaults[] = {{"cores", DEFAULT_CORES},
+                    {"mem", DEFAULT_MEM_GIB * GIB},
+                    {"gpu-mem", 0},
+                    {"nodes", 1},
+                    {"resume", 0}};
 
     for (size_t i = 0; i < ARRAY_LEN(defaults); i++) {
         if (text_equal(name, defaults[i].name))
@@ -163,6 +174,9 @@ static void take_options(struct arena *arena, const struct args *args, struct jo
     take_integer(args, "mem", &job->mem_bytes);
     take_integer(args, "gpus", &job->gpus);
     take_integer(args, "time", &job->time_limit_s);
+    take_integer(args, "nodes", &job->nodes);
+    take_integer(args, "resume", &job->resumes);
+    job->has_usual_mem &= !args_given(args, "mem");
     take_integer(args, "J", &job->most_running);
     take_text(args, "gpu-type", &job->gpu_type);
     take_text(args, "partition", &job->partition);
@@ -233,8 +247,10 @@ static int check_values(struct arena *arena, const struct job_request *job, stru
                            : !job->mem_bytes ? "mem"
                                              : "time");
     if (job->cpus > MOST_OF_ANYTHING || job->gpus > MOST_OF_ANYTHING ||
-        job->most_running > MOST_OF_ANYTHING)
-        return error_usage(err, "--cores, --gpus and --J take at most %d", MOST_OF_ANYTHING);
+        job->most_running > MOST_OF_ANYTHING || job->nodes > MOST_OF_ANYTHING ||
+        job->resumes > MOST_OF_ANYTHING)
+        return error_usage(err, "--cores, --gpus, --nodes, --resume and --J take at most %d",
+                           MOST_OF_ANYTHING);
     if (job->gpu_type && strpbrk(job->gpu_type, ",:"))
         return error_usage(err, "--gpu-type takes one type, not '%s'", job->gpu_type);
     return 0;
@@ -245,6 +261,8 @@ int resources_apply(const struct request *request, const struct submitter *submi
 {
     if (check_honoured(request, submitter, err) < 0)
         return -1;
+    if (args_integer(&request->args, "nodes") == 0)
+        return error_usage(err, "--nodes must be more than 0");
     take_options(request->arena, &request->args, job);
     drop_unreserved(submitter, "cores", &job->cpus, doc);
     drop_unreserved(submitter, "mem", &job->mem_bytes, doc);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "schedulers/submitter.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -108,6 +109,25 @@ int scripts_write(struct arena *arena, const struct batch *batch,
     if (folder >= 0)
         close(folder);
     return rc;
+}
+
+int scripts_renew_runner(struct arena *arena, const struct batch *batch, struct error *err)
+{
+    const char *text = asset_text("commands/submit/run.sh");
+
+    return file_write(arena, arena_printf(arena, "%s/run.sh", batch->folder), text, strlen(text),
+                      0777, err);
+}
+
+/* Unquoted, bash would take a program "time" for its keyword, and "A=1" for an assignment. */
+const char *scripts_exact_command(struct arena *arena, text_list words)
+{
+    const char *line = shell_line(arena, argv_finish(arena, &words));
+    size_t length = strlen(words.items[0]);
+
+    if (*line == '\'' || (!strchr(words.items[0], '=') && !text_equal(words.items[0], "time")))
+        return line;
+    return arena_printf(arena, "'%s'%s", words.items[0], line + length);
 }
 
 /* A start-up file may reset PATH, so an environment is activated again after it. */

@@ -21,6 +21,10 @@ struct task_setting {
 /* Writes NUM.sh for each of the batch's tasks, and what they share. COMMANDS has one for each. */
 int scripts_write(struct arena *arena, const struct batch *batch,
                   const struct task_setting *setting, const text_list *commands, struct error *err);
+/* Puts this release's run.sh into an earlier batch's folder, as job files count on its options. */
+int scripts_renew_runner(struct arena *arena, const struct batch *batch, struct error *err);
+/* The shell line that runs a program with exactly these arguments. */
+const char *scripts_exact_command(struct arena *arena, text_list words);
 /* The command of a task that is an interactive shell. */
 const char *scripts_shell_command(const struct task_setting *setting);
 /* The command in a task's script, or NULL if that cannot be read. */

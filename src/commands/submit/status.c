@@ -44,7 +44,7 @@ enum task_stage task_stage_of(const struct task_status *task)
 /* The lines of run.sh. A job that was requeued starts again in the same log. */
 static void read_wrapper_log(char *text, struct task_status *task)
 {
-    bool stopped = false;
+    bool stopped = false, requeued = false;
     struct run run;
 
     for (char *line; (line = strsep(&text, "\n")) && text;) {
@@ -58,7 +58,12 @@ static void read_wrapper_log(char *text, struct task_status *task)
             task->node = rest;
             task->start_time = time;
             task->end_time = task->exit_code = UNKNOWN;
-            stopped = false;
+            stopped = requeued = false;
+        } else if (text_equal(line, "queued again")) {
+            task->state = "PENDING";
+            requeued = true;
+        } else if (requeued) {
+            continue;
         } else if (text_equal(line, "stopped")) {
             stopped = true;
             task->end_time = time;
@@ -226,11 +231,10 @@ static const char *last_words_state(struct arena *arena, const struct batch_stat
                                     int64_t number)
 {
     char text[LAST_WORDS_BYTES + 1];
+    const char *last = text;
     ssize_t length;
     int fd;
 
-    if (!status->submitter->read_last_words)
-        return NULL;
     fd = open(batch_task_path(arena, status->batch, number, "err"), O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return NULL;
@@ -238,7 +242,14 @@ static const char *last_words_state(struct arena *arena, const struct batch_stat
     length = read(fd, text, LAST_WORDS_BYTES);
     close(fd);
     text[length > 0 ? length : 0] = '\0';
-    return status->submitter->read_last_words(text, &status->tasks[number].mem_used_bytes);
+    /* These are run.sh's words. What an earlier run said is over and done with. */
+    for (const char *resumed; (resumed = strstr(last, "muster: resuming on "));)
+        last = resumed + 1;
+    if (strstr(last, ", and has no resume left"))
+        return strstr(last, "muster: the task was preempted") ? "PREEMPTED" : "TIMEOUT";
+    if (!status->submitter->read_last_words)
+        return NULL;
+    return status->submitter->read_last_words(last, &status->tasks[number].mem_used_bytes);
 }
 
 /* Why a task's absence from the queue proves nothing; or NULL. A home folder may be shared with

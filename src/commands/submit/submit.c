@@ -6,13 +6,18 @@
 #include "commands/submit/batch_find.h"
 #include "commands/submit/batch_watch.h"
 #include "commands/submit/check_command.h"
+#include "commands/submit/code_copy.h"
 #include "commands/submit/dispatch.h"
+#include "commands/submit/grid.h"
+#include "commands/submit/job_script.h"
+#include "commands/submit/jupyter.h"
 #include "commands/submit/like.h"
 #include "commands/submit/resources.h"
 #include "request/history_source.h"
 #include "request/live_source.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct column task_columns[] = {
@@ -21,6 +26,7 @@ static const struct column task_columns[] = {
 };
 
 enum { PREVIEWED_TASKS = 10 };
+#define MOST_COPIED_BYTES (256 * MIB)
 
 struct order {
     struct request *request;
@@ -32,47 +38,44 @@ struct order {
     struct task_setting setting;
     struct likeness likeness;
     struct dispatch dispatch;
-    bool interactive;
+    struct grid grid;
+    struct code_copy copy;
+    const char *cluster;
+    bool interactive, is_shell, jupyter;
 };
 
-/* Unquoted, bash would take a program "time" for its keyword, and "A=1" for an assignment. */
-static const char *exact_line(struct arena *arena, text_list words)
-{
-    const char *line = shell_line(arena, argv_finish(arena, &words));
-    size_t length = strlen(words.items[0]);
-
-    if (*line == '\'' || (!strchr(words.items[0], '=') && !text_equal(words.items[0], "time")))
-        return line;
-    return arena_printf(arena, "'%s'%s", words.items[0], line + length);
-}
-
-static int check_one_source(const struct order *order, struct error *err)
+static int check_one_source(struct order *order, struct error *err)
 {
     const struct args *args = &order->request->args;
     int sources = args_given(args, "command") + args_given(args, "commands-fn") +
-                  args_given(args, "program") + order->interactive;
+                  args_given(args, "program") + order->jupyter;
+    const char *single = order->interactive ? "-i" : order->jupyter ? "--jupyter" : NULL;
 
-    if (sources != 1)
-        return error_usage(err, "give %s of --command, --commands-fn, -i and '-- PROGRAM ARG...'",
-                           sources ? "only one" : "one");
-    if (args_integer(args, "queue-count") > 1 &&
-        (order->interactive || args_given(args, "commands-fn")))
+    order->is_shell = order->interactive && !sources;
+    if (sources != 1 && !order->is_shell)
+        return error_usage(
+            err, "give %s of --command, --commands-fn, --jupyter%s and '-- PROGRAM ARG...'",
+            sources ? "only one" : "one", sources ? "" : ", -i");
+    if (args_integer(args, "queue-count") > 1 && (single || args_given(args, "commands-fn")))
         return error_usage(err, "--queue-count repeats one command, and cannot go with %s",
-                           order->interactive ? "-i" : "--commands-fn");
-    if (order->interactive && (args_switch(args, "wait") || args_given(args, "after")))
-        return error_usage(err, "-i cannot go with --wait or --after");
+                           single ? single : "--commands-fn");
+    if (order->interactive && (order->jupyter || args_given(args, "commands-fn") ||
+                               args_given(args, "after") || args_switch(args, "snapshot")))
+        return error_usage(err,
+                           "-i cannot go with --jupyter, --commands-fn, --after or --snapshot");
+    if (single && (args_switch(args, "wait") || args_given(args, "grid") ||
+                   args_integer(args, "nodes") > 1 || args_integer(args, "resume") > 0))
+        return error_usage(err, "%s cannot go with --wait, --grid, --nodes or --resume", single);
     return 0;
 }
 
-static int read_commands(struct order *order, struct error *err)
+static int read_lines(struct order *order, struct error *err)
 {
     struct arena *arena = order->request->arena;
     const struct args *args = &order->request->args;
     int64_t count = args_integer(args, "queue-count");
     const char *line = args_text(args, "command");
 
-    if (check_one_source(order, err) < 0)
-        return -1;
     if (count < 1 || count > BATCH_MOST_TASKS)
         return error_usage(err, "--queue-count takes a number from 1 to %d", BATCH_MOST_TASKS);
     if (args_given(args, "commands-fn")) {
@@ -83,15 +86,29 @@ static int read_commands(struct order *order, struct error *err)
                              BATCH_MOST_TASKS);
         return 0;
     }
-    if (order->interactive)
+    if (order->is_shell)
         line = scripts_shell_command(&order->setting);
+    else if (order->jupyter)
+        line = JUPYTER_COMMAND;
     else if (!line)
-        line = exact_line(arena, args_all(args, "program"));
+        line = scripts_exact_command(arena, args_all(args, "program"));
     if (!line[strspn(line, " \t\r\n")] || text_equal(line, "''"))
         return error_usage(err, "the command is empty");
     while (count--)
         *VECTOR_PUSH(arena, order->commands.lines) = line;
     return 0;
+}
+
+static int read_commands(struct order *order, struct error *err)
+{
+    struct arena *arena = order->request->arena;
+    text_list axes = args_all(&order->request->args, "grid");
+    text_list words = args_all(&order->request->args, "program");
+
+    if (check_one_source(order, err) < 0 || read_lines(order, err) < 0 ||
+        grid_read(arena, &axes, &order->grid, err) < 0)
+        return -1;
+    return axes.count ? grid_expand(arena, &order->grid, &words, &order->commands, err) : 0;
 }
 
 /* After the script or the program, so that --like finds its earlier runs. */
@@ -103,6 +120,8 @@ static const char *usual_name(const struct order *order)
 
     if (order->interactive)
         return "interactive";
+    if (order->jupyter)
+        return "jupyter";
     if (order->likeness.name)
         return utf8_clean(arena, order->likeness.name);
     if (words.count && command_script(&words))
@@ -117,13 +136,15 @@ static int describe_batch(struct order *order, struct error *err)
     struct request *request = order->request;
     struct arena *arena = request->arena;
     struct batch *batch = order->batch = ARENA_NEW(arena, struct batch);
+    const char *script_name = NULL;
     const char *parent = batches_folder(request), *name = args_text(&request->args, "name");
 
     *batch = (struct batch){
         .user = request->caller,
         .scheduler = order->submitter->scheduler,
         .work_folder = path_resolve(arena, "."),
-        .tasks = (int64_t)order->commands.lines.count,
+        .commit = request->demo_capture ? NULL : code_commit(arena),
+        .grid = order->grid,
     };
     if (!batch->user)
         return error_set(err, "cannot tell who you are; set USER");
@@ -135,11 +156,30 @@ static int describe_batch(struct order *order, struct error *err)
         resources_default(request, order->submitter, &batch->job, err) < 0 ||
         (args_given(&request->args, "like") && like_read(request, order->submitter, order->doc,
                                                          &batch->job, &order->likeness, err) < 0) ||
+        job_script_apply(request, order->submitter, &order->commands, &batch->job, &script_name,
+                         order->doc, err) < 0 ||
         resources_apply(request, order->submitter, &batch->job, order->doc, err) < 0)
         return -1;
     if (order->likeness.runs.count)
         like_size(&request->args, order->submitter, &batch->job, &order->likeness);
-    batch->name = name ? name : usual_name(order);
+    batch->name = name ? name : script_name ? utf8_clean(arena, script_name) : usual_name(order);
+    batch->tasks = (int64_t)order->commands.lines.count;
+    if (order->interactive && batch->tasks > 1)
+        return error_usage(err, "-i runs one command, not a script that is an array");
+    return order->jupyter ? jupyter_set_up(arena, batch->folder, &order->setting, err) : 0;
+}
+
+static int plan_copy(struct order *order, struct error *err)
+{
+    const struct request *request = order->request;
+
+    if (!args_switch(&request->args, "snapshot") || request->demo_capture)
+        return 0;
+    if (code_copy_plan(order->batch, &order->commands,
+                       config_integer(request->config, "submit.snapshot_max", MOST_COPIED_BYTES),
+                       &order->copy, order->doc, err) < 0)
+        return -1;
+    order->batch->code_folder = order->copy.folder;
     return 0;
 }
 
@@ -183,6 +223,8 @@ static int prepare(struct order *order, struct error *err)
     struct dispatch *dispatch = &order->dispatch;
 
     dispatch_init(dispatch, request, order->doc, order->submitter, order->batch);
+    dispatch->submission.cluster_name = order->cluster;
+    dispatch->submission.has_command = !order->is_shell;
     dispatch->chosen = order->likeness.chosen;
     for (int64_t task = 0; task < order->batch->tasks; task++)
         *VECTOR_PUSH(request->arena, dispatch->tasks) = task;
@@ -191,7 +233,8 @@ static int prepare(struct order *order, struct error *err)
         check_commands(request->arena, &order->commands, &order->setting,
                        order->submitter->in_containers, err) < 0)
         return -1;
-    if (dispatch_check_output(dispatch, err) < 0 || wait_for_batch(order, err) < 0)
+    if (dispatch_check_output(dispatch, err) < 0 || plan_copy(order, err) < 0 ||
+        wait_for_batch(order, err) < 0)
         return -1;
     return dispatch_prepare(dispatch, err);
 }
@@ -210,7 +253,11 @@ static int write_scripts(const struct order *order, struct error *err)
 {
     struct task_setting setting = order->setting;
 
-    setting.work_folder = on_node(order, order->batch->work_folder);
+    if (order->copy.folder &&
+        code_copy_make(order->request->arena, order->batch, &order->copy, err) < 0)
+        return -1;
+    setting.work_folder =
+        on_node(order, order->copy.folder ? order->copy.folder : order->batch->work_folder);
     setting.batch_folder = on_node(order, order->batch->folder);
     setting.carry_long_variables = order->submitter->drops_long_variables;
     setting.venv = on_node(order, setting.venv);
@@ -229,6 +276,11 @@ static void remove_folder(const struct order *order)
 static void report(struct order *order)
 {
     dispatch_report(&order->dispatch);
+    if (order->copy.folder)
+        document_text(order->doc,
+                      "It runs in a copy of %s (%s) there, in code/; new files end up in the copy.",
+                      count_of(order->doc->arena, (int64_t)order->copy.files.count, "file"),
+                      bytes_format(order->doc->arena, order->copy.bytes));
     if (order->likeness.sizing)
         like_report(&order->likeness, order->doc);
 }
@@ -274,8 +326,9 @@ static int open_shell(struct order *order, struct error *err)
     if (write_scripts(order, err) == 0 &&
         (!file.text || file_write(arena, batch_task_path(arena, order->batch, 0, "job"), file.text,
                                   strlen(file.text), 0666, err) == 0)) {
-        fprintf(stderr, "Asking %s for a shell with %s.\n", order->submitter->title,
-                job_request_describe(arena, &order->batch->job));
+        fprintf(stderr, "Asking %s for a %s with %s.\n", order->submitter->title,
+                order->is_shell ? "shell" : "terminal",
+                submitter_describe_request(arena, order->submitter, &order->batch->job));
         status = terminal_hand_over(file.argv, err);
     }
     remove_folder(order);
@@ -292,7 +345,10 @@ static int queue(struct order *order, struct error *err)
         return -1;
     lock = arena_create();
     batches_remember(arena, order->parent);
-    sent = batch_lock(lock, order->batch, err) == 0 && write_scripts(order, err) == 0 &&
+    /* JupyterLab may print its token. */
+    sent = (!order->jupyter || chmod(order->batch->folder, 0700) == 0 ||
+            error_system(err, "cannot make '%s' private", order->batch->folder) == 0) &&
+           batch_lock(lock, order->batch, err) == 0 && write_scripts(order, err) == 0 &&
            batch_save(arena, order->batch, err) == 0 && dispatch_send(&order->dispatch, err) == 0;
     arena_destroy(lock);
     if (!sent) {
@@ -301,6 +357,8 @@ static int queue(struct order *order, struct error *err)
         return -1;
     }
     report(order);
+    if (order->jupyter)
+        return jupyter_await(order->request, order->batch, order->doc, err);
     if (!args_switch(&order->request->args, "wait"))
         return 0;
     return watch_until_settled(order->request, order->batch, order->doc, err);
@@ -308,7 +366,8 @@ static int queue(struct order *order, struct error *err)
 
 static int build(struct request *request, struct document *doc, struct error *err)
 {
-    struct order order = {request, doc, .interactive = args_switch(&request->args, "interactive")};
+    struct order order = {request, doc, .interactive = args_switch(&request->args, "interactive"),
+                          .jupyter = args_switch(&request->args, "jupyter")};
     const struct scheduler *scheduler;
     struct runner runner;
 
@@ -317,6 +376,10 @@ static int build(struct request *request, struct document *doc, struct error *er
         request_scheduler(request, &runner, &scheduler, err) < 0)
         return -1;
     order.submitter = scheduler->submitter;
+    order.cluster = arena_strdup(
+        request->arena, scheduler_chosen_clusters(scheduler, args_text(&request->args, "cluster")));
+    if (resources_check_text(request->arena, "--cluster", order.cluster, err) < 0)
+        return -1;
     if (describe_batch(&order, err) < 0 || prepare(&order, err) < 0)
         return -1;
     if (!order.dispatch.dry_run)
@@ -333,7 +396,8 @@ const struct command submit_command = {
     .description =
         "Queues one command, or one for each line of a file. Bash runs each in the current folder, "
         "exactly as it would by hand; after '--', a program gets its arguments as they are. A task "
-        "finds its number in MUSTER_TASK.\n"
+        "finds its number in MUSTER_TASK. A script's #SBATCH lines count, and options win over "
+        "them.\n"
         "Task NUM writes NUM.out, NUM.err and NUM.log in the batch's folder, and 'muster batch' "
         "follows, cancels and retries them. The usual mistakes are caught before anything is "
         "queued, and an option that the scheduler cannot honour is an error.\n"
@@ -347,7 +411,12 @@ const struct command submit_command = {
              .help = "run each line of this file as a task; '-' is standard input"},
             {"queue-count", PARAM_INTEGER, "N", .fallback = "1", .help = "run the command N times"},
             {"interactive", PARAM_SWITCH, .letter = 'i',
-             .help = "a shell on a node, in place of a command"},
+             .help = "run the command on your terminal; without one, a shell"},
+            {"jupyter", PARAM_SWITCH, .help = "start JupyterLab, and say how to reach it"},
+            {"grid", PARAM_TEXT, "NAME=A,B", .flags = PARAM_REPEATED,
+             .help = "a task for each value, or each of 1..5, in place of {NAME}"},
+            {"snapshot", PARAM_SWITCH, .help = "run a copy of what git tracks, as it is now"},
+            CLUSTER_PARAM,
             {"name", PARAM_TEXT, "NAME", .help = "the batch's name; otherwise the program's"},
             {"venv", PARAM_PATH, "DIR", .help = "activate this virtual environment"},
             {"conda", PARAM_PATH, "DIR", .help = "activate this conda installation or environment"},
@@ -364,6 +433,9 @@ const struct command submit_command = {
     .examples = EXAMPLES(
         {"submit --gpus 1 --gpu-mem 40 --venv .venv -- python train.py", "one job on a large GPU"},
         {"submit --commands-fn sweep.txt --J 4 --wait", "a task for each line, four at a time"},
+        {"submit --grid lr=0.1,0.01 --grid seed=1..5 -- python train.py --lr {lr} --seed {seed}",
+         "ten tasks"},
+        {"submit --jupyter --gpus 1 --time 4h", "a notebook"},
         {"submit --like train.py --command 'python train.py'", "sized as earlier runs needed"},
         {"submit -i --gpus 1 --time 1h", "a shell on a GPU node"}),
     .build = build,

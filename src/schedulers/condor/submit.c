@@ -98,21 +98,45 @@ static int check_text(const struct batch *batch, struct error *err)
     return 0;
 }
 
+/* Without machines that are set aside for it, a job of several nodes would wait for ever. */
+static int check_nodes(struct submission *submission, struct error *err)
+{
+    const struct job_request *job = &submission->batch->job;
+    struct call call = {"dedicated",
+                        {.argv = WORDS("condor_status", "-constraint",
+                                       "DedicatedScheduler isnt undefined", "-af", "Machine")},
+                        false};
+
+    if (job->nodes <= 1)
+        return 0;
+    if (job->resumes || (job->most_running && submission->task_count > 1))
+        return error_usage(err, "HTCondor cannot honour --resume or --J together with --nodes");
+    if (submission->unchecked)
+        return 0;
+    if (runner_run(submission->runner, &(struct call *){&call}, 1, err) < 0)
+        return -1;
+    if (!*text_trim(call.process.out))
+        return error_set(err, "--nodes needs HTCondor's parallel universe, and no machine of this "
+                              "pool has a DedicatedScheduler");
+    return 0;
+}
+
 static int prepare(struct submission *submission, struct error *err)
 {
     struct condor_plan *plan = ARENA_NEW(submission->runner->arena, struct condor_plan);
 
     submission->plan = plan;
     if (check_text(submission->batch, err) < 0 || check_raw_lines(submission, err) < 0 ||
-        read_limits(submission, plan, err) < 0)
+        check_nodes(submission, err) < 0 || read_limits(submission, plan, err) < 0)
         return -1;
     return condor_plan_gpus(submission, plan, err);
 }
 
+/* The jobs of one cluster in the parallel universe would be the parts of one task. */
 static void cut(const struct submission *submission, struct batch_part *part)
 {
-    (void)submission;
-    (void)part;
+    if (submission->batch->job.nodes > 1)
+        part->tasks.count = 1;
 }
 
 static int cancel(struct runner *runner, const char *cluster, const text_list *ids,
@@ -274,9 +298,15 @@ const struct submitter condor_submitter = {
     .scheduler = "condor",
     .title = "HTCondor",
     .folder = ".condor_jobs",
-    .lacks = "partition,qos,ear",
+    .lacks = "partition,qos,ear,cluster",
     .counts_by_position = true,
     .drops_long_variables = true,
+    .job_variables = {"_CONDOR_JOB_AD",
+                      "_CONDOR_JOB_,_CONDOR_MACHINE_AD=,_CONDOR_SCRATCH_DIR=,_CONDOR_SLOT,"
+                      "_CONDOR_Assigned,_CONDOR_ANCESTOR_,_CONDOR_CHIRP_,_CONDOR_WRAPPER_,"
+                      "_CONDOR_PROCNO=,_CONDOR_NPROCS=,BATCH_SYSTEM=,TMPDIR=,TMP=,TEMP=,"
+                      "OMP_NUM_THREADS=,MKL_NUM_THREADS=,OPENBLAS_NUM_THREADS="},
+    .read_raw = condor_read_raw,
     .prepare = prepare,
     .cut = cut,
     .describe = condor_describe,

@@ -16,6 +16,7 @@ struct condor_plan {
 int condor_plan_gpus(struct submission *submission, struct condor_plan *plan, struct error *err);
 
 int condor_check_raw_line(const char *line, struct error *err);
+void condor_read_raw(struct arena *arena, struct job_request *job, text_list *extras);
 struct job_file condor_describe(const struct submission *submission, const struct batch_part *part,
                                 const char *previous);
 struct job_file condor_shell(const struct submission *submission);

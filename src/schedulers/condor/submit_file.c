@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LOW_PRIORITY = -10 };
+enum { LOW_PRIORITY = -10, REQUEUE_EXIT_CODE = 85 /* of run.sh */, RESUME_SLACK_S = 60 };
 
 /* Raw lines that would break the batch, and what to use in their place. */
 static const struct {
@@ -35,6 +35,25 @@ static const char *raw_value(const struct job_request *job, const char *command)
             value = *line + length + strspn(*line + length, " =");
     }
     return value;
+}
+
+void condor_read_raw(struct arena *arena, struct job_request *job, text_list *extras)
+{
+    const struct {
+        const char *command;
+        int64_t *amount, bare_unit;
+    } amounts[] = {{"request_cpus", &job->cpus, 1},
+                   {"request_memory", &job->mem_bytes, MIB},
+                   {"request_gpus", &job->gpus, 1}};
+
+    for (size_t i = 0; i < ARRAY_LEN(amounts); i++) {
+        const char *value = raw_value(job, amounts[i].command);
+
+        if (!value || bytes_parse(value, amounts[i].bare_unit, amounts[i].amount) == 0)
+            continue;
+        *amounts[i].amount = UNKNOWN;
+        *VECTOR_PUSH(arena, *extras) = arena_printf(arena, "%s = %s", amounts[i].command, value);
+    }
 }
 
 int condor_check_raw_line(const char *line, struct error *err)
@@ -139,7 +158,8 @@ static void add_conditions(const struct submission *submission, struct buffer *f
     if (plan->every_gpu)
         buffer_printf(file, "MY.MusterGPU = %s\n", escape(arena, plan->every_gpu, ""));
     if (known(job->time_limit_s))
-        buffer_printf(file, "MY.MusterLimit = %lld\n", (long long)job->time_limit_s);
+        buffer_printf(file, "MY.MusterLimit = %lld\n",
+                      (long long)job->time_limit_s + (job->resumes ? RESUME_SLACK_S : 0));
     add_joined(file, "requirements", " && ", requirements, ARRAY_LEN(requirements));
     add_joined(file, "require_gpus", " && ", devices, ARRAY_LEN(devices));
     add_joined(file, "periodic_remove", " || ", removals, ARRAY_LEN(removals));
@@ -154,7 +174,8 @@ static void add_request(const struct submission *submission, struct buffer *file
     buffer_printf(file, "MY.JobBatchName = %s\n", classad_string(arena, submission->batch->name));
     buffer_printf(file, "getenv = %s\n", plan->getenv);
     buffer_printf(file, "request_cpus = %lld\n", (long long)job->cpus);
-    buffer_printf(file, "request_memory = %lld\n", (long long)job_request_mem_mib(job));
+    if (known(job->mem_bytes))
+        buffer_printf(file, "request_memory = %lld\n", (long long)job_request_mem_mib(job));
     if (job->gpus) {
         buffer_printf(file, "request_gpus = %lld\n", (long long)job->gpus);
         /* Or the history would not say which type it ran on. */
@@ -199,9 +220,10 @@ static const char *wait_script_of(const struct submission *submission)
     struct arena *arena = submission->runner->arena;
     const struct batch *after = submission->after_success.count ? submission->after_batch : NULL;
 
-    return arena_printf(arena, "awaited=(%s %s)\nfolder=%s\ntasks=%lld\n\n%s",
+    return arena_printf(arena, "awaited=(%s %s)\njobs=(%s)\nfolder=%s\ntasks=%lld\n\n%s",
                         text_join(arena, &submission->after_success, " "),
                         text_join(arena, &submission->after_any, " "),
+                        after ? "" : text_join(arena, &submission->after_success, " "),
                         shell_quote(arena, after ? after->folder : ""),
                         after ? (long long)after->tasks : 0,
                         asset_text("schedulers/condor/submit_wait.sh"));
@@ -217,21 +239,46 @@ static const char *const *submit_call(struct arena *arena, const char *option, c
     return argv_finish(arena, &argv);
 }
 
+/* HTCondor would empty the output of a task at each start, and for each of its nodes. */
+static void add_launch(struct arena *arena, const struct batch *batch, struct buffer *file)
+{
+    const char *folder = escape(arena, batch->folder, "");
+    const struct job_request *job = &batch->job;
+    long long warning_s = job_request_warning_s(job);
+    bool appends = job->resumes || job->nodes > 1;
+
+    buffer_printf(file, "arguments = \"'%s/run.sh' --log=%s", escape_argument(arena, batch->folder),
+                  appends ? " --append=yes" : "");
+    if (job->nodes > 1)
+        buffer_printf(file, " --nodes=%lld --rank=_CONDOR_PROCNO --job=$(Cluster)",
+                      (long long)job->nodes);
+    if (job->resumes)
+        buffer_printf(file, " --resumes=%lld --grace=%lld", (long long)job->resumes, warning_s);
+    if (job->resumes && known(job->time_limit_s))
+        buffer_printf(file, " --warn_after=%lld", (long long)job->time_limit_s - warning_s);
+    buffer_add_text(file, " $(task)\"\n");
+    if (!appends)
+        buffer_printf(file, "output = %s/$(task).out\nerror = %s/$(task).err\n", folder, folder);
+    buffer_printf(file, "log = %s/$(task).log\n", folder);
+    if (job->resumes)
+        buffer_printf(file, "on_exit_remove = ExitCode =!= %d\n", REQUEUE_EXIT_CODE);
+    if (job->nodes > 1)
+        buffer_printf(file,
+                      "universe = parallel\nmachine_count = %lld\nMY.ParallelShutdownPolicy = "
+                      "\"WAIT_FOR_ALL\"\n",
+                      (long long)job->nodes);
+}
+
 struct job_file condor_describe(const struct submission *submission, const struct batch_part *part,
                                 const char *previous)
 {
     struct arena *arena = submission->runner->arena;
     const struct batch *batch = submission->batch;
-    const char *folder = escape(arena, batch->folder, "");
     struct buffer file = {0};
 
     (void)previous; /* one submission takes any number of tasks */
     buffer_add_text(&file, "executable = /bin/bash\ntransfer_executable = false\n");
-    buffer_printf(&file, "arguments = \"'%s/$(task).sh'\"\n",
-                  escape_argument(arena, batch->folder));
-    buffer_printf(&file, "output = %s/$(task).out\n", folder);
-    buffer_printf(&file, "error = %s/$(task).err\n", folder);
-    buffer_printf(&file, "log = %s/$(task).log\n", folder);
+    add_launch(arena, batch, &file);
     buffer_printf(&file, "MY.MusterBatch = %s\n", classad_string(arena, batch->id));
     add_request(submission, &file);
     add_queue(submission, part, &file);
@@ -259,9 +306,10 @@ struct job_file condor_shell(const struct submission *submission)
 {
     struct arena *arena = submission->runner->arena;
     const struct batch *batch = submission->batch;
-    const char *setup =
-        arena_printf(arena, "unset PROMPT_COMMAND; . %s",
-                     shell_quote(arena, arena_printf(arena, "%s/environment.sh", batch->folder)));
+    const char *setup = arena_printf(
+        arena, "unset PROMPT_COMMAND; %s %s", submission->has_command ? "exec bash" : ".",
+        shell_quote(arena, arena_printf(arena, "%s/%s.sh", batch->folder,
+                                        submission->has_command ? "0" : "environment")));
     struct buffer file = {0};
 
     buffer_printf(&file, "environment = \"PROMPT_COMMAND='%s'\"\n", escape_argument(arena, setup));

@@ -321,7 +321,8 @@ const struct submitter determined_submitter = {
     .scheduler = "determined",
     .title = "Determined",
     .folder = ".muster_jobs",
-    .lacks = "cores,mem,gpu-mem,gpu-type,account,qos,requirements,rank,after,ear,interactive",
+    .lacks = "cores,mem,gpu-mem,gpu-type,account,qos,requirements,rank,after,ear,interactive,nodes,"
+             "resume,cluster,jupyter",
     .in_containers = true,
     .prepare = prepare,
     .cut = cut,

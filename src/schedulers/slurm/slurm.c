@@ -142,6 +142,7 @@ const struct scheduler slurm_scheduler = {
     .sign = "squeue on PATH",
     .made_up_names = "wrap,sbatch",
     .read_reason = slurm_read_reason,
+    .clusters = &slurm_clusters,
     .wording = &slurm_wording,
     .saved_reader = &slurm_saved_reader,
     .anonymizer = &slurm_anonymizer,

@@ -10,6 +10,7 @@ extern const struct environment_change slurm_environment;
 /* A call in that environment. ARGV is not copied. */
 struct call slurm_call(const char *label, const char *const *argv, bool optional);
 
+extern const struct cluster_choice slurm_clusters;
 extern const struct submitter slurm_submitter;
 extern const struct examiner slurm_examiner;
 extern const struct anonymizer slurm_anonymizer;

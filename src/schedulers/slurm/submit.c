@@ -1,5 +1,6 @@
 /* Submitting to Slurm: its limits, and its queue. */
 #include "base/text.h"
+#include "schedulers/slurm/directives.h"
 #include "schedulers/slurm/records.h"
 #include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/slurm.h"
@@ -66,6 +67,12 @@ static int prepare(struct submission *submission, struct error *err)
     *VECTOR_PUSH(arena, plan->batch_only) = "--export=ALL";
     if (submission->after_success.count)
         *VECTOR_PUSH(arena, plan->batch_only) = "--kill-on-invalid-dep=yes";
+    if (job->resumes) {
+        *VECTOR_PUSH(arena, plan->batch_only) = "--requeue";
+        *VECTOR_PUSH(arena, plan->batch_only) = "--open-mode=append";
+        *VECTOR_PUSH(arena, plan->batch_only) =
+            arena_printf(arena, "--signal=B:USR1@%lld", (long long)job_request_warning_s(job));
+    }
     if (job->low_priority)
         *VECTOR_PUSH(arena, plan->resources) = "--nice=10000";
     if (job->ear) {
@@ -197,6 +204,11 @@ const struct submitter slurm_submitter = {
     .folder = ".muster_jobs",
     .lacks = "requirements,rank",
     .needs_gpu_map = true,
+    .job_variables = {"SLURM_JOB_ID", "SLURM_,SLURMD_,SRUN_,PMI_,PMIX_",
+                      "SLURM_CONF,SLURM_CONF_SERVER,SLURM_JWT,SLURM_TIME_FORMAT,SLURM_ACCOUNT,"
+                      "SLURM_PARTITION,SLURM_QOS"},
+    .dialect = &sbatch_dialect,
+    .read_raw = sbatch_read_raw,
     .prepare = prepare,
     .cut = sbatch_cut,
     .describe = sbatch_describe,

@@ -16,7 +16,8 @@ static const struct environment_change sbatch_environment = {
 };
 
 /* SCANCEL_STATE and its like would spare some of the jobs without a word. */
-static const struct environment_change scancel_environment = {.drop_prefixes = WORDS("SCANCEL_")};
+static const struct environment_change scancel_environment = {
+    .drop_prefixes = WORDS("SCANCEL_", "SLURM_CLUSTERS=")};
 
 /* Raw options that would break the batch, and what to use in their place. */
 static const struct {
@@ -87,13 +88,18 @@ static bool has_option(const text_list *options, const char *long_name, const ch
 static void add_amounts(struct arena *arena, const struct job_request *job, const text_list *raw,
                         text_list *options)
 {
-    if (!has_option(raw, "--nodes", "-N") && !has_option(raw, "--ntasks", "-n")) {
+    if (job->nodes > 1) {
+        ADD_OPTION(arena, *options, "--nodes=%lld", (long long)job->nodes);
+        ADD_OPTION(arena, *options, "--ntasks-per-node=1");
+    } else if (!has_option(raw, "--nodes", "-N") && !has_option(raw, "--ntasks", "-n")) {
         ADD_OPTION(arena, *options, "--nodes=1");
         if (!has_option(raw, "--ntasks-per-node", NULL))
             ADD_OPTION(arena, *options, "--ntasks=1");
     }
-    ADD_OPTION(arena, *options, "--cpus-per-task=%lld", (long long)job->cpus);
-    if (!has_option(raw, "--mem-per-cpu", NULL) && !has_option(raw, "--mem-per-gpu", NULL))
+    if (!has_option(raw, "--cpus-per-gpu", NULL))
+        ADD_OPTION(arena, *options, "--cpus-per-task=%lld", (long long)job->cpus);
+    if (known(job->mem_bytes) && !has_option(raw, "--mem-per-cpu", NULL) &&
+        !has_option(raw, "--mem-per-gpu", NULL))
         ADD_OPTION(arena, *options, "--mem=%lldM", (long long)job_request_mem_mib(job));
     /* Whole minutes are the one spelling that both schedulers read alike. */
     if (known(job->time_limit_s))
@@ -138,6 +144,26 @@ static bool changes_shape(const text_list *raw)
     return false;
 }
 
+static bool has_gpu_gres(const text_list *raw)
+{
+    VECTOR_EACH (option, *raw) {
+        if (is_option(*option, "--gres", NULL) && strstr(*option, "gpu"))
+            return true;
+    }
+    return false;
+}
+
+/* Of two --gres options only the last counts. */
+static void add_gpus(struct arena *arena, const char *gpus, text_list *raw, text_list *options)
+{
+    VECTOR_EACH (option, *raw) {
+        if (text_starts(*option, "--gres="))
+            *option = arena_printf(arena, "%s,%s", *option, gpus);
+    }
+    if (!has_option(raw, "--gres", NULL))
+        ADD_OPTION(arena, *options, "--gres=%s", gpus);
+}
+
 int sbatch_prepare(struct submission *submission, struct error *err)
 {
     struct arena *arena = submission->runner->arena;
@@ -152,15 +178,24 @@ int sbatch_prepare(struct submission *submission, struct error *err)
             return -1;
     }
     submission->reshaped = changes_shape(&raw);
-    if (job->gpus && has_option(&raw, "--gres", NULL))
-        return error_usage(err, "a raw --gres would replace --gpus; put the GPUs into it instead");
+    if (job->gpus && has_gpu_gres(&raw))
+        return error_usage(err, "a raw --gres with GPUs would replace --gpus; give only one");
+    if (job->nodes > 1 &&
+        (has_option(&raw, "--nodes", "-N") || has_option(&raw, "--ntasks", "-n") ||
+         has_option(&raw, "--ntasks-per-node", NULL)))
+        return error_usage(err, "--nodes runs the command once on each node, and cannot go with a "
+                                "raw number of nodes or tasks");
     if (known(job->gpu_mem_bytes) && gpu_choice_by_memory(submission, &gpus, err) < 0)
         return -1;
     ADD_OPTION(arena, plan->resources, "--job-name=%s", submission->batch->name);
     add_amounts(arena, job, &raw, &plan->resources);
     if (job->gpus)
-        ADD_OPTION(arena, plan->resources, "--gres=gpu:%s%s%lld", gpus.type ? gpus.type : "",
-                   gpus.type ? ":" : "", (long long)job->gpus);
+        add_gpus(arena,
+                 arena_printf(arena, "gpu:%s%s%lld", gpus.type ? gpus.type : "",
+                              gpus.type ? ":" : "", (long long)job->gpus),
+                 &raw, &plan->resources);
+    if (submission->cluster_name)
+        ADD_OPTION(arena, plan->resources, "--clusters=%s", submission->cluster_name);
     add_raw_options(arena, &raw, gpus.excluded_nodes, &plan->resources);
     return 0;
 }
@@ -257,6 +292,20 @@ static void add_directive(struct arena *arena, struct buffer *script, const char
     buffer_add_text(script, "\"\n");
 }
 
+/* Each node has a run.sh of its own, which leaves out the "bash NUM.sh" that follows a launcher. */
+static void add_nodes_launcher(struct buffer *script, const struct job_request *job)
+{
+    if (job->ear)
+        buffer_add_text(script, "export EARL_REPORT_LOOPS=1\n");
+    buffer_printf(script,
+                  "set -- srun --cpus-per-task=%lld --kill-on-bad-exit=1%s \\\n"
+                  "\tbash run.sh --log= --relay=take --nodes=%lld --rank=SLURM_PROCID \\\n"
+                  "\t--job=\"$SLURM_JOB_ID\" --address=\"$HOSTNAME\" \"$task\"\n",
+                  (long long)job->cpus,
+                  job->ear ? " --ear=on --ear-user-db=\"$PWD/$task.ear\"" : "",
+                  (long long)job->nodes);
+}
+
 static void add_body(struct arena *arena, struct buffer *script, const struct batch *batch,
                      const struct batch_part *part)
 {
@@ -266,18 +315,35 @@ static void add_body(struct arena *arena, struct buffer *script, const struct ba
     else
         buffer_printf(script, "task=$((%lld + SLURM_ARRAY_TASK_ID))\n", (long long)part->offset);
     if (!can_name_output(batch))
-        buffer_add_text(script, "exec >\"$task.out\" 2>\"$task.err\"\n");
+        buffer_add_text(script, "exec >>\"$task.out\" 2>>\"$task.err\"\n");
     else if (part->tasks.count > 1 && part->offset)
-        buffer_printf(script, "for end in out err; do mv -f \"%s.$end\" \"$task.$end\"; done\n",
+        buffer_printf(script,
+                      "for end in out err; do\n"
+                      "\tnew=%s.$end\n"
+                      "\t[[ ! -e $task.$end ]] || cat \"$task.$end\" >>\"$new\"\n"
+                      "\tmv -f \"$new\" \"$task.$end\"\ndone\n",
                       output_stem(arena, part, "$SLURM_ARRAY_TASK_ID"));
-    if (batch->job.ear)
+    if (batch->job.nodes > 1)
+        add_nodes_launcher(script, &batch->job);
+    else if (batch->job.ear)
         buffer_add_text(
             script,
             "# EAR sees only job steps, so a command that starts none is made one.\n"
             "export EARL_REPORT_LOOPS=1\n"
             "tail -n +4 \"$task.sh\" | grep -qwE 'srun|mpirun|mpiexec|erun' ||\n"
             "\tset -- srun --ntasks=1 --overlap --ear=on --ear-user-db=\"$PWD/$task.ear\"\n");
-    buffer_add_text(script, "exec bash run.sh \"$task\" \"$@\"\n");
+    buffer_add_text(script, "exec bash run.sh");
+    if (batch->job.nodes > 1)
+        buffer_add_text(script, " --relay=send");
+    if (batch->job.resumes)
+        buffer_printf(
+            script,
+            " --resumes=%lld --grace=%lld \\\n"
+            "\t--requeue='scontrol requeue $SLURM_JOB_ID' \\\n"
+            "\t--preempted='squeue -h -t all -j $SLURM_JOB_ID -O PreemptTime,RestartCnt |\n"
+            "\t\tgrep -qvE \"^(N/A|None) +${SLURM_RESTART_COUNT:-0} *$\"'",
+            (long long)batch->job.resumes, (long long)job_request_warning_s(&batch->job));
+    buffer_add_text(script, " \"$task\" \"$@\"\n");
 }
 
 /* SBATCH_ variables override the file's directives, so each option is an argument as well. */

@@ -1,6 +1,7 @@
 /* Submitting to Spur. Its sbatch is Slurm's with fewer options, but each task of an array is a job
  * with an id of its own, and the array's id names no job. */
 #include "base/text.h"
+#include "schedulers/slurm/directives.h"
 #include "schedulers/slurm/submit_sbatch.h"
 #include "schedulers/spur/spur.h"
 
@@ -158,9 +159,12 @@ const struct submitter spur_submitter = {
     .scheduler = "spur",
     .title = "Spur",
     .folder = ".muster_jobs",
-    .lacks = "requirements,rank,low-prio,ear",
+    .lacks = "requirements,rank,low-prio,ear,nodes,resume,cluster",
     .needs_gpu_map = true,
     .knows_only_task_ids = true,
+    .job_variables = {"SPUR_JOB_ID", "SPUR_JOB_,SPUR_ARRAY_"},
+    .dialect = &sbatch_dialect,
+    .read_raw = sbatch_read_raw,
     .prepare = prepare,
     .cut = sbatch_cut,
     .describe = describe,
