@@ -33,6 +33,9 @@
     X(outreach_backtest)  \
     X(outreach_effect)    \
     X(submit)             \
+    X(logs)               \
+    X(cancel)             \
+    X(attach)             \
     X(batch_list)         \
     X(batch_show)         \
     X(batch_logs)         \

@@ -43,6 +43,31 @@ struct queued_task {
 
 typedef VECTOR(struct queued_task) queued_list;
 
+/* A job or a task of an array, whoever's tool submitted it. */
+struct found_job {
+    struct task_status status; /* without a part */
+    const char *group_id;      /* of its array or cluster; else its own */
+    const char *name, *user;
+    const char *cluster; /* NULL for this machine's */
+    const char *folder;  /* where it runs */
+    int64_t submit_time;
+    bool is_unstarted;  /* so a file of its output's name is another job's */
+    bool is_superseded; /* a task of a batch, in an attempt before its latest */
+
+    const char *out_path, *err_path; /* NULL for none; set by locate_output(), if there is one */
+    const char *out_pattern, *err_pattern, *launch_line; /* what that goes by */
+    bool is_located;
+};
+
+typedef VECTOR(struct found_job) found_list;
+
+struct job_query {
+    const char *number; /* of a job or an array; if NULL, the recent jobs of USER */
+    const char *user;
+    const char *name; /* those of other names may be left out; may be NULL */
+    bool with_ended;  /* also those that have left the queue */
+};
+
 /* What a job script asks for. */
 struct script_request {
     struct job_request *job; /* changed in place */
@@ -115,9 +140,12 @@ struct submitter {
     const char *(*node_path)(const struct submission *submission, const char *path);
     /* A program that gives a shell on a node, by way of task 0. */
     struct job_file (*shell)(const struct submission *submission);
-    /* A program that runs COMMAND, or else a shell, beside a running task. */
-    const char *const *(*attach)(struct arena *arena, const struct batch *batch,
-                                 const struct task_status *task);
+    /* A program that gives a shell beside a running job. */
+    const char *const *(*attach)(struct arena *arena, const struct found_job *job);
+    /* Adds one for each task. That there is none is no error. */
+    int (*find_jobs)(struct runner *runner, const struct job_query *query, found_list *jobs,
+                     struct error *err);
+    void (*locate_output)(struct arena *arena, struct found_job *job);
 };
 
 void submission_note(struct submission *submission, const char *format, ...) PRINTF_LIKE(2, 3);

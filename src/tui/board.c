@@ -157,10 +157,31 @@ static void move_focus(struct board *board, int pane)
     board->focus = (enum pane)(pane % PANE_COUNT);
 }
 
+static void act_on_job(struct board *board, int key, const char *id, const char *owner)
+{
+    if (key == 'l') {
+        page_open_errand(&board->page, task_log(board->tasks, id));
+        board->page.at_end = true;
+    } else if (!text_equal(owner, board->data->snapshot->caller)) {
+        board->refusal = "That job is not yours.";
+    } else if (strlen(id) < sizeof(board->doomed)) {
+        snprintf(board->doomed, sizeof(board->doomed), "%s", id);
+    }
+}
+
+static void answer_question(struct board *board, int key)
+{
+    if (key == 'y' || key == 'Y')
+        page_open_errand(&board->page, task_cancel(board->tasks, board->doomed));
+    *board->doomed = '\0';
+}
+
 static void press_on_page(struct board *board, int key)
 {
     if (key == 'w' && board->page.job_id)
         ask_why(board, "job", board->page.job_id);
+    else if ((key == 'l' || key == 'c') && board->page.shown_id)
+        act_on_job(board, key, board->page.shown_id, board->page.owner);
     else if (key == SCREEN_ESCAPE || key == SCREEN_ENTER || key == SCREEN_ERASE || key == '?')
         page_close(&board->page);
     else
@@ -178,6 +199,10 @@ static void press_on_listing(struct board *board, struct listing *listing, int k
     } else if (key == 'w' && listing_selected(listing, &row)) {
         ask_why(board, listing == &board->queue ? "job" : "user",
                 table_cell(listing->table, row, listing->columns[0]).text);
+    } else if ((key == 'l' || key == 'c') && listing == &board->queue &&
+               listing_selected(listing, &row)) {
+        act_on_job(board, key, table_text(listing->table, row, "id"),
+                   table_text(listing->table, row, "user"));
     } else {
         cursor_move(&listing->cursor, key, listing->count);
     }
@@ -210,7 +235,10 @@ static void press_on_panes(struct board *board, int key)
 
 bool board_press(struct board *board, int key)
 {
-    if (board->typing)
+    board->refusal = NULL;
+    if (*board->doomed)
+        answer_question(board, key);
+    else if (board->typing)
         type(board, key);
     else if (key == 'q')
         return false;

@@ -22,7 +22,9 @@ struct page {
     struct arena *arena; /* NULL while none is open */
     struct task *task;   /* that the document is from, or will be */
     const struct document *doc;
-    const char *job_id; /* of the waiting job that it is about, or NULL */
+    const char *job_id;           /* of the waiting job that it is about, or NULL */
+    const char *shown_id, *owner; /* of the job whose card it is, or NULL */
+    bool at_end;                  /* it opens on its last lines */
     text_list lines;
     int width; /* that they were laid out for */
     struct cursor cursor;
@@ -44,6 +46,8 @@ struct board {
     enum pane focus;
     bool zoomed;
     bool typing;
+    char doomed[BOARD_LONGEST_TEXT + 1]; /* the job that a "y" would cancel, or "" */
+    const char *refusal;                 /* of the last key, or NULL */
     char search[BOARD_LONGEST_TEXT + 1];
     /* While a holder or a node is open, the queue has only its jobs. */
     enum pane opened_from; /* PANE_QUEUE if none is */

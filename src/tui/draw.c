@@ -238,13 +238,20 @@ static const char *keys_for(const struct board *board)
 {
     if (!board->data)
         return "q quit";
+    if (*board->doomed)
+        return "y yes,n no";
+    if (board->page.shown_id)
+        return board->page.job_id ? "q quit,Esc back,w why,l log,c cancel,j/k scroll"
+                                  : "q quit,Esc back,l log,c cancel,j/k scroll";
     if (board->typing)
         return "Enter keep,Esc clear";
     if (board->page.arena)
-        return board->page.job_id ? "q quit,Esc back,w why,j/k scroll"
-                                  : "q quit,Esc back,j/k scroll";
+        return "q quit,Esc back,j/k scroll";
     if (board->opened_from != PANE_QUEUE)
-        return "q quit,? help,Esc back,Enter open,w why,s sort,r reverse";
+        return "q quit,? help,Esc back,Enter open,w why,l log,c cancel,s sort,r reverse";
+    if (board->focus == PANE_QUEUE)
+        return "q quit,? help,Tab pane,Enter open,w why,l log,c cancel,/ search,s sort,r reverse,z "
+               "zoom";
     if (board->focus == PANE_MAP)
         return "q quit,? help,Tab pane,Enter open,/ search,z zoom";
     return "q quit,? help,Tab pane,Enter open,w why,/ search,s sort,r reverse,z zoom";
@@ -256,7 +263,12 @@ static void draw_keys(const struct canvas *canvas, int line)
     text_list keys = text_split(canvas->arena, keys_for(board), ',');
     int column = 0;
 
-    if ((board->typing || *board->search) && !board->page.arena)
+    if (*board->doomed || board->refusal)
+        column = GAP + screen_put(line, 0, STYLE_WARNING,
+                                  board->refusal ? board->refusal
+                                                 : arena_printf(canvas->arena, "Cancel job %s?",
+                                                                board->doomed));
+    else if ((board->typing || *board->search) && !board->page.arena)
         column = GAP + screen_put(line, 0, STYLE_WARNING,
                                   arena_printf(canvas->arena, "/%s%s", board->search,
                                                board->typing ? "_" : ""));

@@ -14,6 +14,8 @@ static const char *const keys[][2] = {
     {"arrows, h j k l", "move; also Page Up, Page Down, Home and End"},
     {"Enter", "open a user's jobs, a node's jobs, or a job"},
     {"w", "why the job, or the user's jobs, wait, and what would start sooner"},
+    {"l", "in the queue: the end of the job's log"},
+    {"c", "cancel the job, if it is yours; it asks first"},
     {"s, S", "sort by the next column, or by the one before"},
     {"r", "reverse the order"},
     {"/", "search users, jobs and nodes"},
@@ -50,6 +52,8 @@ void page_open_job(struct page *page, struct task *data, const struct table *job
         card->columns[column].flags &= ~(unsigned)(COLUMN_DETAIL | COLUMN_MINOR);
         *VECTOR_PUSH(page->arena, card->cells) = table_cell(jobs, row, column);
     }
+    page->shown_id = id;
+    page->owner = table_text(jobs, row, "user");
     if (job_state_phase(table_text(jobs, row, "state")) == JOB_WAITING)
         page->job_id = id;
 }
@@ -121,6 +125,8 @@ void page_draw(struct page *page, struct band band)
         lay_out(page);
     /* Nothing is selected on a page: its cursor is the top line. */
     last_top = page->lines.count - MIN(page->lines.count, (size_t)MAX(band.height, 1));
+    page->cursor.at = page->at_end ? last_top : page->cursor.at;
+    page->at_end = false;
     page->cursor =
         (struct cursor){MIN(page->cursor.at, last_top), 0, 1, (size_t)MAX(band.height, 1)};
     for (size_t i = page->cursor.at;

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "commands/control/cancel.h"
+#include "commands/control/logs.h"
 #include "commands/live/who.h"
 #include "commands/why/why.h"
 #include "request/live_source.h"
@@ -120,6 +122,38 @@ struct task *task_why(struct task_pool *tasks, struct task *refresh, const char 
 
     args_add(args, args_find(args, kind), arena_strdup(args->arena, name), &task->err);
     return start(task);
+}
+
+static int answer(struct task *task)
+{
+    return request_answer(&task->request, &task->doc, &task->err);
+}
+
+/* The ids of saved output may be those of other jobs on the cluster that is here. */
+static int refuse_saved(struct task *task)
+{
+    return error_set(&task->err, "this is saved output, whose jobs cannot be reached");
+}
+
+static struct task *start_on_job(struct task_pool *tasks, const struct command *command,
+                                 const char *id)
+{
+    struct task *task = prepare(tasks, command, NULL,
+                                args_given(&tasks->request->args, "from") ? refuse_saved : answer);
+    struct args *args = &task->request.args;
+
+    args_add(args, args_find(args, "job"), arena_strdup(args->arena, id), &task->err);
+    return start(task);
+}
+
+struct task *task_log(struct task_pool *tasks, const char *id)
+{
+    return start_on_job(tasks, &log_page_command, id);
+}
+
+struct task *task_cancel(struct task_pool *tasks, const char *id)
+{
+    return start_on_job(tasks, &cancel_command, id);
 }
 
 struct task *task_hold(struct task *task)

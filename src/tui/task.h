@@ -41,6 +41,10 @@ struct task *task_refresh(struct task_pool *tasks, struct task *rules);
 struct task *task_why(struct task_pool *tasks, struct task *refresh, const char *kind,
                       const char *name);
 
+/* The end of a job's output; and the cancelling of a job, which is not asked about again. */
+struct task *task_log(struct task_pool *tasks, const char *id);
+struct task *task_cancel(struct task_pool *tasks, const char *id);
+
 struct task *task_hold(struct task *task);
 /* Lets go of *TASK, if there is one, and sets it to NULL. */
 void task_drop(struct task **task);

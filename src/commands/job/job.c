@@ -1,6 +1,8 @@
 /* A card for each job: what it asked for, what it used, and what to ask for next time. */
 #include "base/text.h"
+#include "commands/control/failure.h"
 #include "commands/job/job_advice.h"
+#include "commands/job/job_by_name.h"
 #include "commands/job/job_card.h"
 #include "request/report.h"
 
@@ -8,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { PREVIEW_STEPS = 20 };
+enum { PREVIEW_STEPS = 20, MOST_EXPLAINED = 10 };
 
 static const struct column job_columns[] = {
     {"id", COLUMN_TEXT, 0, "the job's id"},
@@ -86,7 +88,7 @@ static const struct column advice_columns[] = {
 };
 
 struct tables {
-    struct table *jobs, *runs, *steps, *gpus, *advice;
+    struct table *jobs, *runs, *steps, *gpus, *advice, *failures;
 };
 
 static void put_job(struct table *jobs, const struct job_summary *job)
@@ -182,10 +184,12 @@ static void add_advice(struct document *doc, struct table *table, const struct r
         document_text(doc, "'muster why %s' says what it waits for.", run->id);
 }
 
-static void add_job(struct document *doc, const struct tables *tables,
+static void add_job(struct request *request, struct document *doc, const struct tables *tables,
                     const struct job_summary *job)
 {
     job_card_add(doc, job);
+    if (table_rows(tables->jobs) < MOST_EXPLAINED)
+        job_explain_failure(request, job, doc, tables->failures);
     add_advice(doc, tables->advice, &job->run);
     put_job(tables->jobs, job);
     VECTOR_EACH (run, job->runs)
@@ -237,6 +241,30 @@ static int report_missing(struct document *doc, const job_searches *searches, co
     return 0;
 }
 
+/* A word that is no job's id may be its name. */
+static int look_up(struct request *request, struct document *doc, job_searches *searches,
+                   const char **where, struct error *err)
+{
+    job_searches meant = {0};
+    bool has_names = false;
+
+    if (job_lookup(request, doc, searches, where, err) < 0)
+        return -1;
+    VECTOR_EACH (search, *searches) {
+        text_list ids = {0};
+
+        if (!search->runs.count && !known(search->name.number))
+            ids = job_ids_named(request, search->name.typed);
+        VECTOR_EACH (id, ids)
+            VECTOR_PUSH(request->arena, meant)->name = job_name_read(request->arena, *id);
+        if (!ids.count)
+            *VECTOR_PUSH(request->arena, meant) = *search;
+        has_names |= ids.count > 0;
+    }
+    *searches = meant;
+    return has_names ? job_lookup(request, doc, searches, where, err) : 0;
+}
+
 static int build(struct request *request, struct document *doc, struct error *err)
 {
     struct arena *arena = request->arena;
@@ -244,18 +272,21 @@ static int build(struct request *request, struct document *doc, struct error *er
                                   titled(REPORT_TABLE(arena, "runs", run_columns), "Runs"),
                                   titled(REPORT_TABLE(arena, "steps", step_columns), "Steps"),
                                   titled(REPORT_TABLE(arena, "gpus", gpu_columns), "GPUs"),
-                                  titled(REPORT_TABLE(arena, "advice", advice_columns), NULL)};
+                                  titled(REPORT_TABLE(arena, "advice", advice_columns), NULL),
+                                  failures_table(arena)};
     text_list ids = args_all(&request->args, "id");
     job_searches searches = {0};
     struct map shown = {0};
     const char *where;
 
     if (!ids.count)
-        return error_usage(err, "a job's id is missing");
+        ids = job_ids_named(request, NULL);
+    if (!ids.count)
+        return error_missing(err, "you have no recent job; name one by its id");
     VECTOR_EACH (id, ids)
         VECTOR_PUSH(arena, searches)->name = job_name_read(arena, *id);
     doc->title = ids.count == 1 ? arena_printf(arena, "Job %s", searches.items[0].name.id) : "Jobs";
-    if (job_lookup(request, doc, &searches, &where, err) < 0 ||
+    if (look_up(request, doc, &searches, &where, err) < 0 ||
         report_missing(doc, &searches, where, err) < 0)
         return -1;
     tables.jobs->detail = !args_given(&request->args, "columns");
@@ -265,13 +296,14 @@ static int build(struct request *request, struct document *doc, struct error *er
 
         VECTOR_EACH (job, jobs) {
             if (is_new(arena, &shown, job))
-                add_job(doc, &tables, job);
+                add_job(request, doc, &tables, job);
         }
     }
     document_add_table(doc, tables.runs);
     document_add_table(doc, tables.steps);
     document_add_table(doc, tables.gpus);
     document_add_table(doc, tables.advice);
+    document_add_table(doc, tables.failures);
     return 0;
 }
 
@@ -285,9 +317,10 @@ const struct command job_command = {
                    "the scheduler about jobs that have not ended there.",
     .params =
         (const struct param[]){
-            {"id", PARAM_LIST, "ID", .flags = PARAM_POSITIONAL | PARAM_REPEATED | PARAM_REQUIRED,
-             .help = "123, 117_5, a whole array, or a log file's name such as slurm-123.out"},
-            {"cluster", PARAM_LIST, "NAME", .help = "only these clusters of the history"},
+            {"id", PARAM_LIST, "ID", .flags = PARAM_POSITIONAL | PARAM_REPEATED,
+             .help = "123, 117_5, a whole array, a job's name, or a log file's such as "
+                     "slurm-123.out; else your latest"},
+            {"cluster", PARAM_LIST, "NAME", .letter = 'M', .help = "only these clusters"},
             {0},
         },
     .groups = PARAM_GROUPS(&history_params, &scheduler_params),

@@ -238,6 +238,16 @@ static void settle_outcomes(struct request *request, struct job_search *search,
     }
 }
 
+static bool can_ask_cluster(struct request *request)
+{
+    const struct scheduler *scheduler;
+    struct runner runner;
+    struct error ignored;
+
+    return !request->snapshot && request_scheduler(request, &runner, &scheduler, &ignored) == 0 &&
+           runner.cluster;
+}
+
 int job_lookup(struct request *request, struct document *doc, job_searches *searches,
                const char **where, struct error *err)
 {
@@ -257,7 +267,7 @@ int job_lookup(struct request *request, struct document *doc, job_searches *sear
             return -1;
         *VECTOR_PUSH(request->arena, places) = history->source;
     }
-    if (!from_file && !filter.cluster && any_open(searches) &&
+    if (!from_file && (!filter.cluster || can_ask_cluster(request)) && any_open(searches) &&
         search_scheduler(request, searches, &places, &live_err) < 0) {
         if (!places.count)
             return error_set(err, "no history in '%s', and %s", store.path, live_err.text);

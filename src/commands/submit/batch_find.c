@@ -127,6 +127,7 @@ static struct finding find_all(struct request *request, struct document *doc)
     struct arena *arena = request->arena;
     text_list parents = places(request);
     const char *scheduler = args_text(&request->args, "scheduler");
+    const char *cluster = args_text(&request->args, "cluster");
     const char *prefix = arena_printf(arena, "%s_", request->caller ? request->caller : "");
     struct finding found = {0};
     struct map seen = {0};
@@ -152,7 +153,8 @@ static struct finding find_all(struct request *request, struct document *doc)
             if (text_after(*name, prefix) != stamp_of(*name) || !batch_is_in(arena, folder))
                 continue;
             if (batch_load(arena, folder, &batch, &err) == 0) {
-                if (!scheduler || text_equal(batch->scheduler, scheduler))
+                if ((!scheduler || text_equal(batch->scheduler, scheduler)) &&
+                    (!cluster || text_in_list(cluster, batch_cluster(batch))))
                     *VECTOR_PUSH(arena, found.batches) = batch;
                 continue;
             }

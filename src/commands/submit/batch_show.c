@@ -1,6 +1,7 @@
 /* muster batch list and muster batch show. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "commands/control/failure.h"
 #include "commands/submit/batch_params.h"
 #include "commands/submit/growth.h"
 #include "commands/submit/jupyter.h"
@@ -165,6 +166,24 @@ static const char *code_text(struct arena *arena, const struct batch *batch)
                         batch->commit, changes ? changes : "");
 }
 
+static void explain_failures(struct document *doc, const struct batch_status *status)
+{
+    struct table *table = failures_table(doc->arena);
+    task_list numbers = {0};
+    found_list jobs = {0};
+
+    for (int64_t number = 0; number < status->batch->tasks; number++) {
+        *VECTOR_PUSH(doc->arena, numbers) = number;
+        *VECTOR_PUSH(doc->arena, jobs) = (struct found_job){
+            status->tasks[number],
+            .out_path = batch_task_path(doc->arena, status->batch, number, "out"),
+            .err_path = batch_task_path(doc->arena, status->batch, number, "err"),
+        };
+    }
+    failures_report(&jobs, &numbers, doc, table);
+    document_add_table(doc, table);
+}
+
 static void advise(struct document *doc, const struct batch_status *status)
 {
     struct growth growth = growth_propose(doc->arena, status, NULL, &status->batch->job);
@@ -205,6 +224,7 @@ static int build_show(struct request *request, struct document *doc, struct erro
     summary = DOCUMENT_TABLE(doc, "batch", batch_columns);
     summary->detail = true;
     put_batch(summary, &status);
+    explain_failures(doc, &status);
     if (counts.tasks[STAGE_RUNNING])
         jupyter_report(batch, doc);
     note_silence(doc, &status);
@@ -231,7 +251,8 @@ const struct command batch_show_command = {
     .name = "batch show",
     .topic = TOPIC_JOBS,
     .summary = "each task's state, exit code and hold reason",
-    .description = "Reads the tasks' logs and the queue, and so works with accounting off.",
+    .description = "Reads the tasks' logs and the queue, and so works with accounting off. "
+                   "Failures are grouped by cause, each with the telling lines of a log.",
     .params =
         (const struct param[]){
             BATCH_PARAM,

@@ -43,23 +43,36 @@ static int read_status(struct watch *watch, struct arena *arena, struct batch_st
     return status_read(&runner, batch, status, err);
 }
 
-int watch_refresh(struct watch *watch, struct error *err)
+bool watch_is_due(struct watch *watch)
 {
     double now_s = clock_elapsed_s();
-    struct batch_status status;
-    struct arena *arena;
 
     if (now_s < watch->due_s)
-        return 0;
+        return false;
     watch->due_s = now_s + fmin(fmax((now_s - watch->started_s) * INTERVAL_SHARE,
                                      SHORTEST_INTERVAL_S + watch->failures),
                                 LONGEST_INTERVAL_S);
+    return true;
+}
+
+int watch_bear_failure(struct watch *watch, const struct error *err)
+{
+    if (!watch->failures)
+        output_message(watch->request->arena, "note: Trying again: ", err->text);
+    return ++watch->failures > MOST_FAILURES ? -1 : 0;
+}
+
+int watch_refresh(struct watch *watch, struct error *err)
+{
+    struct batch_status status;
+    struct arena *arena;
+
+    if (!watch_is_due(watch))
+        return 0;
     arena = arena_create();
     if (read_status(watch, arena, &status, err) < 0) {
-        if (*watch->arena && !watch->failures)
-            output_message(arena, "note: Trying again: ", err->text);
         arena_destroy(arena);
-        return !*watch->arena || ++watch->failures > MOST_FAILURES ? -1 : 0;
+        return *watch->arena ? watch_bear_failure(watch, err) : -1;
     }
     arena_destroy(*watch->arena);
     *watch->arena = arena;

@@ -17,6 +17,9 @@ void watch_start(struct watch *watch, struct request *request, struct batch *bat
 /* Refreshes the status if that is due, and returns whether it did. A scheduler that does not
  * answer is an error at first, and later only if it stays away. */
 int watch_refresh(struct watch *watch, struct error *err);
+/* Its parts, for watching what is no batch. The second gives -1 once there were too many. */
+bool watch_is_due(struct watch *watch);
+int watch_bear_failure(struct watch *watch, const struct error *err);
 /* Sleeps for the time between two looks at a file. */
 void watch_pause(void);
 /* Writes DOC at once, shows progress on standard error, and says in the end how the batch went. */

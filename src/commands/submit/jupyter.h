@@ -4,9 +4,9 @@
 #include "commands/submit/scripts.h"
 #include "commands/submit/status.h"
 
-/* It tries further ports if that one is taken. */
+/* It tries further ports if that one is taken. HOSTNAME may be a name that only Slurm knows. */
 #define JUPYTER_COMMAND \
-    "jupyter-lab --no-browser --ip=\"$HOSTNAME\" --port=$((30000 + RANDOM % 2000))"
+    "jupyter-lab --no-browser --ip=\"$(uname -n)\" --port=$((30000 + RANDOM % 2000))"
 
 /* Adds a fresh token to the setting, and a place in the batch's folder for the server's record. */
 int jupyter_set_up(struct arena *arena, const char *batch_folder, struct task_setting *setting,

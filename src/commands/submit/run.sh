@@ -28,7 +28,7 @@ join_nodes() {
 	local meeting=$task.address.$job
 	rank=${!rank}
 	if [[ ! $address ]]; then
-		((rank)) || { echo "$HOSTNAME" >"$meeting.new" && mv "$meeting.new" "$meeting"; }
+		((rank)) || { uname -n >"$meeting.new" && mv "$meeting.new" "$meeting"; }
 		until [[ -e $meeting ]] || ((SECONDS > 600)); do sleep 1; done
 		address=$(<"$meeting") || exit
 	fi

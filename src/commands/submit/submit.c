@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "commands/control/target.h"
 #include "commands/submit/batch_file.h"
 #include "commands/submit/batch_find.h"
 #include "commands/submit/batch_watch.h"
@@ -188,6 +189,31 @@ static bool was_retried(const struct batch *batch)
     return batch->parts.count && batch->parts.items[batch->parts.count - 1]->attempt > 1;
 }
 
+static int wait_for_jobs(struct order *order, const char *wanted, struct error *err)
+{
+    text_list *ids = &order->dispatch.submission.after_success;
+    struct target target;
+
+    if (target_find(order->request, wanted, NULL, 0, &target, err) < 0 ||
+        target_refresh(&target, err) < 0)
+        return error_prefix(err, "--after");
+    for (size_t i = 0; i < target.jobs.count; i++) {
+        const struct task_status *job = &target.jobs.items[i].status;
+
+        if (task_stage_of(job) == STAGE_FAILED || task_stage_of(job) == STAGE_UNKNOWN)
+            return error_set(err, "--after waits for '%s' to succeed, but %s is %s", wanted,
+                             target_job_label(&target, i), job->state);
+        if (task_stage_of(job) != STAGE_COMPLETED && job->id)
+            *VECTOR_PUSH(order->request->arena, *ids) =
+                target.submitter->knows_only_task_ids && job->source_id ? job->source_id : job->id;
+    }
+    if (ids->count && target.group_id && !target.submitter->knows_only_task_ids) {
+        ids->items[0] = target.group_id;
+        ids->count = 1;
+    }
+    return 0;
+}
+
 static int wait_for_batch(struct order *order, struct error *err)
 {
     struct submission *submission = &order->dispatch.submission;
@@ -195,11 +221,15 @@ static int wait_for_batch(struct order *order, struct error *err)
     struct batch_status status;
     struct batch *earlier;
     struct task_counts counts;
+    struct target target;
 
     if (!wanted)
         return 0;
+    if (target_is_id(wanted) && target_find(order->request, wanted, NULL, 0, &target, err) == 0 &&
+        !target.batch)
+        return wait_for_jobs(order, wanted, err);
     if (batch_find(order->request, wanted, &earlier, err) < 0)
-        return error_prefix(err, "--after");
+        return err->not_found ? wait_for_jobs(order, wanted, err) : error_prefix(err, "--after");
     if (status_read(submission->runner, earlier, &status, err) < 0)
         return -1;
     counts = status_counts(&status);
@@ -422,7 +452,8 @@ const struct command submit_command = {
             {"conda", PARAM_PATH, "DIR", .help = "activate this conda installation or environment"},
             {"conda-name", PARAM_TEXT, "ENV", .help = "the environment of that installation"},
             {"env", PARAM_TEXT, "K=V", .flags = PARAM_REPEATED, .help = "set a variable"},
-            {"after", PARAM_TEXT, "BATCH", .help = "start once all of that batch has succeeded"},
+            {"after", PARAM_TEXT, "JOB",
+             .help = "start once that job, or all of that batch, has succeeded"},
             {"like", PARAM_TEXT, "JOB|NAME",
              .help = "size memory, time and GPU memory from your earlier jobs"},
             BATCH_FOLDER_PARAM("where the batch's folder goes; otherwise .condor_jobs on HTCondor "

@@ -283,14 +283,12 @@ static const char *task_id(struct arena *arena, const struct batch_part *part, s
     return arena_printf(arena, "%s.%zu", part->job_id, position);
 }
 
-static const char *const *attach(struct arena *arena, const struct batch *batch,
-                                 const struct task_status *task)
+static const char *const *attach(struct arena *arena, const struct found_job *job)
 {
     text_list argv = {0};
 
-    (void)batch;
     *VECTOR_PUSH(arena, argv) = "condor_ssh_to_job";
-    *VECTOR_PUSH(arena, argv) = task->id;
+    *VECTOR_PUSH(arena, argv) = job->status.id;
     return argv_finish(arena, &argv);
 }
 
@@ -317,4 +315,5 @@ const struct submitter condor_submitter = {
     .read_log = condor_read_log,
     .shell = condor_shell,
     .attach = attach,
+    .find_jobs = condor_find_jobs,
 };

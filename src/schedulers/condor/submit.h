@@ -24,6 +24,9 @@ struct job_file condor_shell(const struct submission *submission);
 const char *condor_wait_job(struct arena *arena, const struct batch *batch,
                             const struct batch_part *part);
 
+int condor_find_jobs(struct runner *runner, const struct job_query *query, found_list *jobs,
+                     struct error *err);
+
 /* Reads the events of the job status->id, or of any job if that is NULL. */
 void condor_read_log(struct arena *arena, char *text, struct task_status *status);
 /* The state of a job that was held with this code and reason. */

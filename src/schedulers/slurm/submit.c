@@ -1,6 +1,7 @@
 /* Submitting to Slurm: its limits, and its queue. */
 #include "base/text.h"
 #include "schedulers/slurm/directives.h"
+#include "schedulers/slurm/find_jobs.h"
 #include "schedulers/slurm/records.h"
 #include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/slurm.h"
@@ -219,4 +220,6 @@ const struct submitter slurm_submitter = {
     .read_last_words = read_last_words,
     .shell = sbatch_shell,
     .attach = sbatch_attach,
+    .find_jobs = slurm_find_jobs,
+    .locate_output = sbatch_locate_output,
 };

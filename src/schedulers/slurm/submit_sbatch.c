@@ -300,7 +300,7 @@ static void add_nodes_launcher(struct buffer *script, const struct job_request *
     buffer_printf(script,
                   "set -- srun --cpus-per-task=%lld --kill-on-bad-exit=1%s \\\n"
                   "\tbash run.sh --log= --relay=take --nodes=%lld --rank=SLURM_PROCID \\\n"
-                  "\t--job=\"$SLURM_JOB_ID\" --address=\"$HOSTNAME\" \"$task\"\n",
+                  "\t--job=\"$SLURM_JOB_ID\" --address=\"$(uname -n)\" \"$task\"\n",
                   (long long)job->cpus,
                   job->ear ? " --ear=on --ear-user-db=\"$PWD/$task.ear\"" : "",
                   (long long)job->nodes);
@@ -435,18 +435,19 @@ struct job_file sbatch_shell(const struct submission *submission)
     return (struct job_file){.argv = argv_finish(arena, &argv)};
 }
 
-const char *const *sbatch_attach(struct arena *arena, const struct batch *batch,
-                                 const struct task_status *task)
+const char *const *sbatch_attach(struct arena *arena, const struct found_job *job)
 {
     const char *shell = getenv("SHELL");
     text_list argv = {0};
 
     ADD_OPTION(arena, argv, "srun");
-    if (task->part->cluster)
-        ADD_OPTION(arena, argv, "--clusters=%s", task->part->cluster);
-    ADD_OPTION(arena, argv, "--jobid=%s", task->source_id ? task->source_id : task->id);
+    if (job->cluster)
+        ADD_OPTION(arena, argv, "--clusters=%s", job->cluster);
+    ADD_OPTION(arena, argv, "--jobid=%s",
+               job->status.source_id ? job->status.source_id : job->status.id);
     ADD_OPTION(arena, argv, "--overlap");
-    ADD_OPTION(arena, argv, "--chdir=%s", batch->work_folder);
+    if (job->folder)
+        ADD_OPTION(arena, argv, "--chdir=%s", job->folder);
     ADD_OPTION(arena, argv, "--pty");
     *VECTOR_PUSH(arena, argv) = shell && *shell ? shell : "bash";
     return argv_finish(arena, &argv);

@@ -21,8 +21,7 @@ int sbatch_send(struct submission *submission, struct batch_part *part, const st
 /* The call that cancels the jobs. */
 struct call sbatch_cancel_call(struct arena *arena, const char *cluster, const text_list *ids);
 struct job_file sbatch_shell(const struct submission *submission);
-const char *const *sbatch_attach(struct arena *arena, const struct batch *batch,
-                                 const struct task_status *task);
+const char *const *sbatch_attach(struct arena *arena, const struct found_job *job);
 
 /* Sets the part's job id and cluster from any of sbatch's replies. */
 int sbatch_read_reply(struct arena *arena, const char *reply, struct batch_part *part);

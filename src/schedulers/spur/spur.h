@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schedulers/saved.h"
+#include "schedulers/submitter.h"
 
 extern const struct scheduler spur_scheduler;
 /* What scontrol show job and show node print. */
@@ -12,6 +13,9 @@ bool spur_stands_in_for_slurm(struct arena *arena);
 /* A call of one of Spur's commands, such as WORDS("sinfo", "-N"), that no Slurm on PATH can get. */
 struct call spur_call(struct arena *arena, const char *label, const char *const *words,
                       bool optional);
+
+int spur_find_jobs(struct runner *runner, const struct job_query *query, found_list *jobs,
+                   struct error *err);
 
 extern const struct submitter spur_submitter;
 extern const struct examiner spur_examiner;

@@ -2,6 +2,7 @@
  * with an id of its own, and the array's id names no job. */
 #include "base/text.h"
 #include "schedulers/slurm/directives.h"
+#include "schedulers/slurm/find_jobs.h"
 #include "schedulers/slurm/submit_sbatch.h"
 #include "schedulers/spur/spur.h"
 
@@ -46,10 +47,9 @@ static struct job_file shell(const struct submission *submission)
         .argv = through_spur(submission->runner->arena, sbatch_shell(submission).argv)};
 }
 
-static const char *const *attach(struct arena *arena, const struct batch *batch,
-                                 const struct task_status *task)
+static const char *const *attach(struct arena *arena, const struct found_job *job)
 {
-    return through_spur(arena, sbatch_attach(arena, batch, task));
+    return through_spur(arena, sbatch_attach(arena, job));
 }
 
 static int cancel(struct runner *runner, const char *cluster, const text_list *ids,
@@ -173,4 +173,6 @@ const struct submitter spur_submitter = {
     .cancel = cancel,
     .shell = shell,
     .attach = attach,
+    .find_jobs = spur_find_jobs,
+    .locate_output = sbatch_locate_output,
 };

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "request/command.h"
+
+extern const struct command cancel_command;
