@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/csv.h"
+#include "base/period.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -187,6 +188,7 @@ int time_parse_typed(const char *text, int64_t now, int64_t *time)
 {
     int64_t today = (now + zone_offset_s(zone_local(), now)) / DAY_S * DAY_S, seconds;
     const char *rest = text;
+    struct named_period period;
     char edited[64];
 
     if (time_parse(text, time) == 0)
@@ -195,19 +197,16 @@ int time_parse_typed(const char *text, int64_t now, int64_t *time)
         *time = now;
         return 0;
     }
-    if (text_equal(text, "today") || text_equal(text, "yesterday")) {
-        *time = time_from_local(text[0] == 't' ? today : today - DAY_S);
+    if (period_parse(text, now, &period) == 0) {
+        *time = period.since;
         return 0;
     }
     if (time_of_day_scan(&rest, &seconds) && !*rest) {
         *time = time_from_local(today + seconds);
         return 0;
     }
-    if (snprintf(edited, sizeof(edited), "%s-01", text) >= (int)sizeof(edited))
+    if (snprintf(edited, sizeof(edited), "%s", text) >= (int)sizeof(edited))
         return -1;
-    if (strlen(text) == strlen("YYYY-MM") && text[strlen("YYYY")] == '-' &&
-        time_parse(edited, time) == 0)
-        return 0;
     edited[strlen(text) - (text_ends(text, " ago") ? strlen(" ago") : 0)] = '\0';
     rest = text_starts(edited, "now-") ? edited + strlen("now-") : edited;
     if (strpbrk(rest, "-:") || duration_parse(rest, 0, &seconds) < 0 || seconds > now)

@@ -18,7 +18,7 @@ enum date_order date_order_of(const char *sample);
  * an offset it is local time. Besides RFC 3339 it takes "2025/1/6 8:00", "6.1.2025", "13/6/25 8:00
  * AM", "6-Jan-2025" and "Jan 6, 2025", but no date whose order is in doubt. */
 int time_parse(const char *text, int64_t *time);
-/* Also "now", "today", "yesterday", "2026-03", "3d ago", "now-7days" and "14:30". */
+/* Also "now", "3d ago", "now-7days", "14:30", and the start of what period_parse() takes. */
 int time_parse_typed(const char *text, int64_t now, int64_t *time);
 /* What time_parse() takes, in STYLE, and a spreadsheet's count of days. For a date whose order is
  * not known, it fails with a usage error that names --date-order: stop there, as other rows are no

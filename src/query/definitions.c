@@ -62,9 +62,14 @@ static const char *statement_end(const char *line)
 
 void definitions_add(struct definitions *definitions, const char *sql_path)
 {
+    definitions_add_text(definitions, asset_text(sql_path));
+}
+
+void definitions_add_text(struct definitions *definitions, const char *sql)
+{
     struct arena *arena = definitions->database->arena;
 
-    for (const char *at = asset_text(sql_path); (at = strstr(at, CREATE_MACRO));) {
+    for (const char *at = sql; (at = strstr(at, CREATE_MACRO));) {
         const char *name = at + strlen(CREATE_MACRO), *end = statement_end(at);
 
         *VECTOR_PUSH(arena, definitions->macros) = (struct definition){

@@ -13,6 +13,7 @@ struct definitions;
 struct definitions *definitions_create(struct database *database);
 /* Adds the statements of an embedded file, each a CREATE OR REPLACE MACRO that ends its line. */
 void definitions_add(struct definitions *definitions, const char *sql_path);
+void definitions_add_text(struct definitions *definitions, const char *sql);
 /* A line that ends in "-- if NAME" counts only while NAME is in the comma list CONDITIONS. */
 void definitions_choose(struct definitions *definitions, const char *conditions);
 /* Whether SQL names the table NAME, itself or through macros. */

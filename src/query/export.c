@@ -2,7 +2,6 @@
 
 #include "base/asset.h"
 #include "base/inputs_seen.h"
-#include "query/node_function.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -148,7 +147,7 @@ int export_runs(struct history *history, const struct export *export, const stru
     bool unity = export->layout == LAYOUT_UNITY, text = export->format <= EXPORT_JSONL;
     bool flat = export->format <= EXPORT_TSV;
 
-    if (node_function_register(database, err) < 0 || define_guard(database, err) < 0 ||
+    if (define_guard(database, err) < 0 ||
         history_fill(history, "query/jobs_view.sql", NULL, NULL, err) < 0 ||
         history_fill(history,
                      unity  ? "query/export_unity.sql"

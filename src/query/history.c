@@ -8,6 +8,7 @@
 #include "measure/gpu_touch.h"
 #include "model/site.h"
 #include "query/gpu_function.h"
+#include "query/node_function.h"
 #include "query/run_function.h"
 #include "store/integrity.h"
 #include "store/schema.h"
@@ -234,7 +235,8 @@ int history_prepare(struct history *history, const struct config *config, struct
     history->definitions = definitions_create(history->database);
     definitions_add(history->definitions, "query/macros.sql");
     definitions_add(history->definitions, "query/views.sql");
-    if (gpu_function_register(history->database, config, err) < 0 ||
+    if (node_function_register(history->database, err) < 0 ||
+        gpu_function_register(history->database, config, err) < 0 ||
         run_function_define(history->database, "whole_use", WHOLE_USE_COLUMNS, &whole_use_type,
                             find_whole_use, err) < 0 ||
         run_function_define(history->database, "gpu_touch", GPU_TOUCH_COLUMNS, &touch_type,

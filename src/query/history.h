@@ -25,8 +25,12 @@ struct history {
     const char *source;        /* for people */
     const struct scope *scope; /* NULL if everything may be seen */
     struct window window;
+    struct window asked; /* the span that a scheduler was just asked for; else empty */
     struct filter filter;
-    bool widened; /* the window that was asked for held no job, so WINDOW is all of the history */
+    bool widened; /* the default window held no job, so WINDOW is all of the history */
+    /* Set by request/report.h. */
+    const struct coverage *coverage;
+    const struct prices *prices;
     struct definitions *definitions;
 
     const struct config *config;

@@ -16,6 +16,22 @@ CREATE OR REPLACE MACRO in_window(moment) AS true
 -- those derived from them.
 CREATE OR REPLACE MACRO all_runs() AS TABLE FROM derived_runs('source_runs');
 
+-- Runs with the time that they count for. One that still waits does so until it was last seen.
+CREATE OR REPLACE MACRO timed_runs(source) AS TABLE
+    SELECT *, CASE WHEN counted_s < elapsed_s THEN from_time + to_seconds(counted_s)
+                   ELSE coalesce(CASE WHEN start_time IS NULL THEN coalesce(end_time, seen_time) END,
+                                 run_to(submit_time, start_time, end_time, elapsed_s)) END AS to_time
+    FROM (SELECT *, counted_seconds(elapsed_s, time_limit_s, end_time) AS counted_s,
+                 run_from(submit_time, start_time, end_time, elapsed_s) AS from_time
+          FROM query_table(source));
+
+-- Everybody's runs in and near the window, whatever the viewer and the filters on jobs. Only figures
+-- of a whole cluster may come out of these.
+CREATE OR REPLACE MACRO site_runs() AS TABLE
+    FROM timed_runs('window_source_runs') WHERE true
+    AND cluster IN selected('clusters') -- if clusters
+;
+
 CREATE OR REPLACE MACRO derived_runs(source) AS TABLE
     SELECT * EXCLUDE (whole),
            100 * whole.cpu_time_s / nullif(cpus::DOUBLE * elapsed_s, 0) AS cpu_pct,
@@ -30,16 +46,14 @@ CREATE OR REPLACE MACRO derived_runs(source) AS TABLE
         SELECT * REPLACE (
                    coalesce(gpu_mem_bytes, allocated_gpu_mem_bytes(gpus, gpu_type, gpu_types, node_list)) AS gpu_mem_bytes,
                    coalesce(req_gpu_mem_bytes, requested_gpu_mem_bytes(constraints, req_gpu_type)) AS req_gpu_mem_bytes),
-               run_from(submit_time, start_time, end_time, elapsed_s) AS from_time,
-               run_to(submit_time, start_time, end_time, elapsed_s) AS to_time,
                (epoch_us(start_time) - epoch_us(submit_time)) // 1000000 AS wait_s,
-               cpus * (elapsed_s / 3600) AS cpu_hours,
-               gpus * (elapsed_s / 3600) AS gpu_hours,
+               cpus * (counted_s / 3600) AS cpu_hours,
+               gpus * (counted_s / 3600) AS gpu_hours,
                gpu_util_pct AS gpu_pct,
                -- The figures that speak for the whole job.
                whole_use(struct_pack(gpus, cpu_time_s, mem_used_bytes, gpu_peak_pct, gpu_mem_used_bytes, gpu_source,
                                      cpu_cover_pct, mem_cover_pct, gpu_cover_pct, scheduler_release)) AS whole
-        FROM query_table(source)
+        FROM timed_runs(source)
         WHERE selected('sees_all') OR "user" = selected('viewer')
               OR list_contains(selected('viewer_accounts'), account));
 
@@ -57,13 +71,13 @@ CREATE OR REPLACE MACRO passing_runs(source) AS TABLE
 -- Those that pass the filters, at any time.
 CREATE OR REPLACE MACRO filtered_runs() AS TABLE FROM passing_runs('source_runs');
 
--- Those that also start in the window. With an open window, they are all of them.
+-- Those that also start in the window, with the elapsed time that counts. With an open window, they are all of them.
 CREATE OR REPLACE MACRO started_runs() AS TABLE
-    FROM passing_runs('window_source_runs') WHERE in_window(start_time);
+    SELECT * REPLACE (counted_s AS elapsed_s) FROM passing_runs('window_source_runs') WHERE in_window(start_time);
 
 -- Those that overlap the window; window_s is the part of their elapsed time within it.
 CREATE OR REPLACE MACRO runs() AS TABLE
-    SELECT *, seconds_between(from_time, to_time, elapsed_s, selected('since'), selected('until')) AS window_s
+    SELECT *, seconds_between(from_time, to_time, counted_s, selected('since'), selected('until')) AS window_s
     FROM passing_runs('window_source_runs') WHERE true
     AND from_time < selected('until') -- if until
     AND (to_time > selected('since') OR from_time >= selected('since')) -- if since
@@ -108,3 +122,27 @@ CREATE OR REPLACE MACRO passing_gpu_types(gpu_types) AS
 CREATE OR REPLACE MACRO passing_gpus(gpus, gpu_types) AS
     CASE WHEN selected('gpu_types') IS NULL OR gpu_types IS NULL THEN gpus
          ELSE list_sum([g.count FOR g IN passing_gpu_types(gpu_types)])::BIGINT END;
+
+-- The local days, weeks, months, quarters or years between two times, as spans of UTC.
+CREATE OR REPLACE MACRO calendar(unit, since, until) AS TABLE
+    SELECT CASE unit WHEN 'quarter' THEN year(first_day) || '-Q' || quarter(first_day)
+                     WHEN 'week' THEN strftime(first_day, '%G-W%V') WHEN 'month' THEN strftime(first_day, '%Y-%m')
+                     WHEN 'year' THEN strftime(first_day, '%Y') ELSE strftime(first_day, '%Y-%m-%d') END AS period,
+           first_day::TIMESTAMPTZ AT TIME ZONE 'UTC' AS period_start,
+           (first_day + ('1 ' || unit)::INTERVAL)::TIMESTAMPTZ AT TIME ZONE 'UTC' AS period_end
+    FROM (SELECT unnest(generate_series(date_trunc(unit, since - INTERVAL 1 DAY)::TIMESTAMP, until + INTERVAL 1 DAY,
+                                        ('1 ' || unit)::INTERVAL)) AS first_day);
+
+-- The names in a host list.
+CREATE OR REPLACE MACRO nodes_of(node_list) AS
+    string_split(CASE WHEN contains(node_list, '[') THEN node_names(node_list) ELSE node_list END, ',');
+
+-- Runs with cost_s, which is 3600 times their cost: of their part within the window, or of all their time.
+CREATE OR REPLACE MACRO priced_in_window(source) AS TABLE
+    SELECT *, cost_seconds(cpus, gpus, gpu_type, gpu_types, energy_j * coalesce(window_s / nullif(counted_s, 0), 1), window_s,
+                           greatest(from_time, selected('since')), least(to_time, selected('until'))) AS cost_s
+    FROM query_table(source);
+
+CREATE OR REPLACE MACRO priced_whole(source) AS TABLE
+    SELECT *, cost_seconds(cpus, gpus, gpu_type, gpu_types, energy_j, counted_s, from_time, to_time) AS cost_s
+    FROM query_table(source);

@@ -81,7 +81,8 @@ static const char *expectation(const struct param *param, const char *text)
                                                     : NULL;
     case PARAM_TIME:
         return time_parse_typed(text, clock_now(), &whole) < 0
-                   ? "a time such as 2026-03-01, '2026-03-01 14:30', yesterday or '3d ago'"
+                   ? "a time such as 2026-03-01, '2026-03-01 14:30', 2026-Q4, 'last month' or '3d "
+                     "ago'"
                    : NULL;
     default:
         return *text || (param->flags & PARAM_POSITIONAL) ? NULL : "a value";

@@ -82,7 +82,10 @@ int request_past_snapshot(struct request *request, struct document *doc, int64_t
 
     if (request_history_of(request, doc, (struct window){moment, moment + 1}, &filter, &history,
                            err) < 0 ||
-        history_table(history, "request/past_source.sql", BINDINGS(BIND_TIME("moment", moment)),
+        history_table(history, "request/past_source.sql",
+                      BINDINGS(BIND_TIME("moment", moment),
+                               BIND_TIME("fed_until", history->store ? history->store->fed_until
+                                                                     : request->now)),
                       &runs, err) < 0)
         return -1;
     *past = (struct snapshot){.time = moment, .parts = SNAPSHOT_JOBS};

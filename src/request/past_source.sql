@@ -1,5 +1,5 @@
--- The runs that held resources or waited at $moment. One that was unfinished when it was last
--- recorded is taken to have gone on so, but not beyond its time limit.
+-- The runs that held resources or waited at $moment. One that is unfinished counts until it was last
+-- seen; but if the latest ingest saw it, at $fed_until, it is taken to go on within its time limit.
 WITH candidates AS (
     -- Apart, so that each part can skip most of the files by their statistics.
     FROM filtered_runs WHERE submit_time <= $moment::TIMESTAMP AND end_time > $moment::TIMESTAMP
@@ -7,14 +7,15 @@ WITH candidates AS (
     FROM filtered_runs WHERE submit_time IS NULL AND start_time <= $moment::TIMESTAMP AND end_time > $moment::TIMESTAMP
     UNION ALL
     FROM filtered_runs WHERE end_time IS NULL AND coalesce(submit_time, start_time) <= $moment::TIMESTAMP
-        AND (to_time > $moment::TIMESTAMP
-             OR state IN ('RUNNING', 'SUSPENDED', 'PENDING')
+        AND (to_time >= $moment::TIMESTAMP
+             OR state IN ('RUNNING', 'SUSPENDED', 'PENDING') AND to_time >= $fed_until::TIMESTAMP - INTERVAL 10 MINUTE
                 AND coalesce(epoch(start_time) + time_limit_s > epoch($moment::TIMESTAMP), true))
 ), present AS (
     SELECT *, coalesce(start_time <= $moment::TIMESTAMP, false) AS ran FROM candidates
+    WHERE counted_s IS NOT DISTINCT FROM elapsed_s OR to_time > $moment::TIMESTAMP
 )
 SELECT cluster, id, "user", account, partition, qos, name, kind, ran,
-       end_time IS NULL AND (start_time IS NULL OR to_time < $moment::TIMESTAMP) AS assumed,
+       end_time IS NULL AND to_time < $moment::TIMESTAMP AS assumed,
        coalesce(tasks, 1) AS tasks, submit_time, time_limit_s,
        CASE WHEN ran THEN start_time END AS start_time,
        CASE WHEN ran THEN node_list END AS node_list,

@@ -3,6 +3,7 @@
 #include "base/asset.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "request/report_cover.h"
 
 #include <math.h>
 #include <string.h>
@@ -49,7 +50,7 @@ static int widen_if_empty(struct request *request, struct document *doc, struct 
         return -1;
     if (!table_integer(extent, 0, "runs"))
         return 0;
-    if (args_given(&request->args, "since") || args_given(&request->args, "until")) {
+    if (request_names_window(request)) {
         document_note(doc, "The window (%s) holds no job; the history %s.", span,
                       extent_text(arena, extent));
         return 0;
@@ -79,13 +80,14 @@ static int open_history(struct request *request, struct document *doc, int64_t d
 static int open_report(struct request *request, struct document *doc, int64_t default_days,
                        bool by_start, struct history **history, struct error *err)
 {
-    const char *filters;
+    const char *filters, *cover;
 
-    if (open_history(request, doc, default_days, by_start, history, err) < 0)
+    if (open_history(request, doc, default_days, by_start, history, err) < 0 ||
+        prices_define(*history, err) < 0 || report_cover(request, doc, *history, &cover, err) < 0)
         return -1;
     filters = filter_describe(request->arena, &(*history)->filter);
-    document_caption(doc, arena_printf(request->arena, "%s, %s%s%s.", doc->title,
-                                       window_describe(request->arena, &(*history)->window),
+    document_caption(doc, arena_printf(request->arena, "%s, %s%s%s%s.", doc->title,
+                                       window_describe(request->arena, &(*history)->window), cover,
                                        filters ? "; " : "", filters ? filters : ""));
     return 0;
 }

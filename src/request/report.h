@@ -1,6 +1,8 @@
 /* What the views of the history share. */
 #pragma once
 
+#include "query/coverage.h"
+#include "query/prices.h"
 #include "request/filters.h"
 #include "request/history_source.h"
 #include "request/live_source.h"
@@ -10,8 +12,9 @@
     PARAM_GROUPS(&window_params, &filter_params, &history_params, &scheduler_params)
 
 /* Opens the history for the request's window and filters, and opens DOC with a line that has its
- * title and states both. DEFAULT_DAYS of 0 means all of the history. If a window that names no
- * date holds no job at all, it becomes all of the history, and (*HISTORY)->widened is set. */
+ * title and states both, and what the history covers. DEFAULT_DAYS of 0 means all of the history.
+ * If no window is named and the default holds no job at all, it becomes all of the history, and
+ * (*HISTORY)->widened is set. */
 int report_open(struct request *request, struct document *doc, int64_t default_days,
                 struct history **history, struct error *err);
 /* The same for a report that reads started_runs: a job must start in the window to be in it. */
@@ -30,6 +33,11 @@ struct table *report_joined_table(struct arena *arena, const struct column *firs
                                   size_t second_count);
 #define REPORT_JOINED_TABLE(arena, first, second) \
     report_joined_table(arena, first, ARRAY_LEN(first), second, ARRAY_LEN(second))
+
+#define COST_COLUMN                                                                             \
+    {                                                                                           \
+        "cost", COLUMN_NUMBER, COLUMN_OPTIONAL, "the hours and energy at the configured prices" \
+    }
 
 /* The column's name for a choice of --by, and the words for it in a title. */
 const char *report_key_column(const char *by);

@@ -122,7 +122,7 @@ static bool takes_snapshot(const struct command *command)
 /* A live view turns to the history when it is given a time, or the state of an ended job. */
 static bool is_live(const struct request *request)
 {
-    static const char *const times[] = {"days-back", "since", "until", "all", "at"};
+    static const char *const times[] = {"days-back", "since", "until", "period", "all", "at"};
     text_list states = args_all(&request->args, "state");
 
     VECTOR_EACH (state, states) {

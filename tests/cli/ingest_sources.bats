@@ -150,7 +150,7 @@ SACCT_TOTALS='[4,15,7]'
 	assert_has "$stderr" 'rough.psv: left out 2 rows that cannot be read, kept in s/rejects/'
 	assert_has "$stderr" 'line 4: 1 field where the header has 3'
 	assert_equal "$(grep -v '^#' s/rejects/* | paste -sd ' ')" '2|two|01:00:00 3'
-	assert_equal "$(stat -c %a s s/rejects/* s/data/* | paste -sd ' ')" '700 600 600'
+	assert_equal "$(stat -c %a s s/rejects/* s/data/* | paste -sd ' ')" '700 600 600 600'
 	assert_equal "$(totals --store s)" '[1,2,null]'
 }
 

@@ -81,16 +81,19 @@ TOTALS='.tables.totals[0] | [.jobs, .users, .cpu_hours, .gpu_hours]'
 	assert_has "$output" 'The GPU hours of 2 jobs are not recorded'
 }
 
-@test "a window without dates that holds no job becomes all of the data" {
+@test "the default window becomes all of the data if it holds no job" {
 	export MUSTER_NOW=2026-01-01T00:00:00Z
-	run query "($TOTALS), .notes" report usage --days_back 5
+	run query "($TOTALS), .notes" report usage
 	assert_has "$output" '[8,4,89,34]'
 	assert_has "$output" 'holds no job, so this uses all of the data'
 	run query '[.tables.waittime[].jobs]' waittime --metricsfile "$FIXTURES/reports/small.psv" --min_elapsed 0
 	assert_has "$output" '[2,2]'
 }
 
-@test "a window with dates that holds no job says so, and a filter never widens one" {
+@test "a named window that holds no job stays empty and says so, and a filter never widens one" {
+	run query "($TOTALS), .notes" report usage --days-back 2
+	assert_has "$output" '[0,0,0,0]'
+	assert_has "$output" 'holds no job; the history runs from 2025-01-31 20:00 to 2025-02-04 05:00'
 	run query "($TOTALS), .notes" report usage --since 2025-02-06
 	assert_has "$output" '[0,0,0,0]'
 	assert_has "$output" 'holds no job; the history runs from 2025-01-31 20:00 to 2025-02-04 05:00'
@@ -114,9 +117,9 @@ TOTALS='.tables.totals[0] | [.jobs, .users, .cpu_hours, .gpu_hours]'
 		'[["a100",4,1,2,0.5,null],["v100",2,0.5,1,0.25,null]]
 [[0,2],[2,0],[2,0],[0,0]]
 [["Sun",2,3],["Sun",3,3]]'
-	# Local hours begin on the half hour of UTC here. Waits: 2 x 1 + 3 x 2 + 1 x 1 + 2 x 3, in 240 hours,
-	# and 4 x 4 for the pending job, until the last time on record.
-	assert_equal "$(TZ=Asia/Kolkata query '.tables.utilization | [(map(.gpu_hours) | add), (map(.waiting) | add * 240 | round)]' \
+	# Local hours begin on the half hour of UTC here. Waits: 2 x 1 + 3 x 2 + 1 x 1 + 2 x 3, in the 82
+	# hours on record, and 4 x 4 for the pending job, until the last time on record.
+	assert_equal "$(TZ=Asia/Kolkata query '.tables.utilization | [(map(.gpu_hours) | add), (map(.waiting) | add * 82 | round)]' \
 		report utilization --since 2025-01-30 --until 2025-02-09)" '[34,31]'
 }
 

@@ -8,9 +8,10 @@ rows() {
 	tail -n +2 <<<"$answer" | tr -d '\r' | paste -sd ' '
 }
 
-# totals OPTION...: jobs, CPU hours and GPU hours of all the history.
+# totals OPTION...: jobs, CPU hours and GPU hours of all the history, as recorded.
 totals() {
-	query '.tables.totals[0] | [.jobs, .cpu_hours, .gpu_hours] | map(if . then . * 10000 | round / 10000 else . end)' \
+	query '.tables.totals[0] | [.jobs, ((.cpu_hours | values) + .overrun_cpu_hours // null),
+		((.gpu_hours | values) + .overrun_gpu_hours // null)] | map(if . then . * 10000 | round / 10000 else . end)' \
 		report usage --all "$@"
 }
 

@@ -153,7 +153,7 @@ static int find_exempt_users(struct arena *arena, const struct waste *waste, str
 static int judge_among_all(struct arena *arena, struct waste *waste, struct error *err)
 {
     struct history *history = waste->history;
-    struct harm_question question = {!waste->skips_harm, waste->policy->min_wait_s, waste->now};
+    struct harm_question question = {!waste->skips_harm, waste->policy->min_wait_s};
 
     history->scope = NULL;
     history->filter = (struct filter){0};

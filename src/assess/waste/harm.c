@@ -167,7 +167,6 @@ static int measure(struct history *history, const struct harm_question *question
         read_spans(history, arena, "assess/waste/idle_spans.sql", NULL, &spans, err) < 0 ||
         (spans.rows && read_spans(history, arena, "assess/waste/waits.sql",
                                   BINDINGS(BIND_INTEGER("min_wait_s", question->min_wait_s),
-                                           BIND_TIME("now", question->now),
                                            BIND_TIME("last_end", last_end(&spans))),
                                   &waits, err) < 0))
         return -1;

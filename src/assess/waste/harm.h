@@ -6,7 +6,6 @@
 struct harm_question {
     bool wanted;        /* false leaves all harm unknown */
     int64_t min_wait_s; /* waits up to this length are the scheduler's own pace */
-    int64_t now;
 };
 
 /* Reads the table flagged_runs, and makes contention(run, share) and blocked(user, rule, people),

@@ -4,13 +4,10 @@
 WITH waited AS (
     SELECT cluster, "user", partition, coalesce(req_gpu_type, gpu_type) AS gpu_type, start_time IS NOT NULL AS started,
            coalesce(eligible_time, CASE WHEN start_time IS NOT NULL THEN submit_time END) AS from_time,
-           coalesce(start_time, end_time, CASE WHEN state = 'PENDING' THEN $now END) AS to_time,
+           coalesce(start_time, end_time, seen_time) AS to_time,
            -- A model may be asked for by a shorter name than it is recorded under.
            CASE WHEN gpu_types IS NULL THEN gpu_type END AS got_type
-    FROM (FROM runs
-          -- The span of a job that is still pending ends where it began, so no later window has it.
-          UNION ALL BY NAME FROM filtered_runs WHERE state = 'PENDING' AND to_time < selected('since')
-    ) WHERE (gpus > 0 OR req_gpus > 0) AND "user" IS NOT NULL AND submit_time < $last_end
+    FROM runs WHERE (gpus > 0 OR req_gpus > 0) AND "user" IS NOT NULL AND submit_time < $last_end
 ), long_enough AS NOT MATERIALIZED (
     FROM waited WHERE to_time - from_time > to_seconds($min_wait_s)
     AND to_time > selected('since') -- if since

@@ -1,12 +1,13 @@
 #include "commands/history/store_status.h"
 
 #include "base/text.h"
+#include "query/coverage.h"
 #include "request/history_source.h"
 
 #include <sys/stat.h>
 
 /* A weekend without jobs is no gap. */
-enum { LEAST_GAP_DAYS = 3, PREVIEW_GAPS = 10 };
+enum { PREVIEW_GAPS = 10 };
 
 static const struct column cluster_columns[] = {
     {"cluster", COLUMN_TEXT, 0, "the cluster, where the source names it"},
@@ -84,7 +85,8 @@ static int add_gaps(struct history *history, struct document *doc, struct error 
     gaps->when_empty = "None.";
     gaps->preview_rows = PREVIEW_GAPS;
     if (history_table(history, "commands/history/store_status_gaps.sql",
-                      BINDINGS(BIND_INTEGER("least_days", LEAST_GAP_DAYS)), &quiet, err) < 0)
+                      BINDINGS(BIND_INTEGER("least_days", COVERAGE_LEAST_GAP_DAYS)), &quiet,
+                      err) < 0)
         return -1;
     put_unfetched(history->store, gaps);
     for (size_t row = 0; row < table_rows(quiet); row++) {

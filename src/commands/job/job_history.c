@@ -43,8 +43,7 @@ bool job_history_is_meant(const struct request *request)
     const struct args *args = &request->args;
     text_list states = args_all(args, "state");
 
-    if (args_given(args, "days-back") || args_given(args, "since") || args_given(args, "until") ||
-        args_switch(args, "all") || args_given(args, "db"))
+    if (request_names_window(request) || args_given(args, "db"))
         return true;
     if (args_given(args, "from"))
         return false;

@@ -6,7 +6,8 @@ CREATE OR REPLACE MACRO passes_cutoff(elapsed_s, state) AS
 
 -- The runs that start in the window, and whether each is kept.
 CREATE OR REPLACE MACRO cutoff_runs() AS TABLE
-    SELECT *, passes_cutoff(elapsed_s, state) AS passes_cutoff FROM passing_runs('window_source_runs') WHERE in_window(start_time);
+    SELECT * REPLACE (counted_s AS elapsed_s), passes_cutoff(elapsed_s, state) AS passes_cutoff
+    FROM passing_runs('window_source_runs') WHERE in_window(start_time);
 
 -- The mean of the known values.
 CREATE OR REPLACE MACRO weighted_mean(value, weight) AS

@@ -48,6 +48,7 @@ static const struct column efficiency_columns[] = {
     {"cpu_pct", COLUMN_PERCENT, 0, "CPU time, of allocated CPUs times elapsed time"},
     {"mem_pct", COLUMN_PERCENT, 0, "peak host memory, of that allocated"},
     {"cpu_hours", COLUMN_NUMBER, COLUMN_MINOR, "allocated CPUs times hours"},
+    COST_COLUMN,
     /* Not for single jobs. */
     {"measured_pct", COLUMN_PERCENT, COLUMN_MINOR, "the share of GPU hours behind gpu_mem_pct"},
 };

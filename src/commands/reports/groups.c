@@ -15,6 +15,7 @@ static const struct column group_columns[] = {
     {"share_pct", COLUMN_PERCENT, 0, "its share of all CPU hours"},
     {"gpu_share_pct", COLUMN_PERCENT, COLUMN_OPTIONAL, "its share of all GPU hours"},
     {"jobs", COLUMN_COUNT, COLUMN_MINOR, "jobs that started in the window"},
+    COST_COLUMN,
 };
 
 static const struct column spread_columns[] = {

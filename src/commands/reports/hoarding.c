@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "commands/reports/cutoff.h"
 #include "commands/reports/table_chart.h"
-#include "query/node_function.h"
 
 #include <math.h>
 
@@ -26,6 +25,7 @@ static const struct column share_columns[] = {
     {"cpu_share_pct", COLUMN_PERCENT, 0, "share of the nodes' CPUs"},
     {"mem_share_pct", COLUMN_PERCENT, 0, "share of the nodes' memory"},
     {"excess_pct", COLUMN_PERCENT, COLUMN_MINOR, "the larger of those two, less the share of GPUs"},
+    COST_COLUMN,
 };
 
 static int add_users(const struct cutoff_report *report, const struct table *sums,
@@ -96,7 +96,6 @@ static int build(struct request *request, struct document *doc, struct error *er
 
     doc->title = "Hoarding of CPUs and memory";
     if (cutoff_open(request, doc, DEFAULT_DAYS, &report, err) < 0 ||
-        node_function_register(report.history->database, err) < 0 ||
         cutoff_table(&report, "commands/reports/hoarding_runs.sql", NULL, &sums, err) < 0 ||
         add_users(&report, sums, err) < 0 || add_jobs(request, &report, sums, err) < 0)
         return -1;

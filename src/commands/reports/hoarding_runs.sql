@@ -25,10 +25,10 @@ CREATE TEMP TABLE placements AS
 CREATE TEMP TABLE shares AS
     SELECT *, greatest(cpu_share_pct, mem_share_pct) - gpu_share_pct AS excess_pct,
            excess_pct / 100 * node_gpus * hours AS blocked_gpu_hours
-    FROM (SELECT passes_cutoff, id, "user", r.node_list, cpu_hours, gpu_hours, node_gpus, elapsed_s / 3600 AS hours,
+    FROM (SELECT passes_cutoff, id, "user", r.node_list, cpu_hours, gpu_hours, cost_s / 3600 AS cost, node_gpus, elapsed_s / 3600 AS hours,
                  node_share_pct(gpus, node_gpus) AS gpu_share_pct, node_share_pct(cpus, node_cpus) AS cpu_share_pct,
                  node_share_pct(mem_bytes, node_mem_bytes) AS mem_share_pct
-          FROM (SELECT *, coalesce(start_time, TIMESTAMP '9999-01-01') AS moment FROM cutoff_runs WHERE gpus > 0) r
+          FROM (SELECT *, coalesce(start_time, TIMESTAMP '9999-01-01') AS moment FROM priced_whole('cutoff_runs') WHERE gpus > 0) r
           LEFT JOIN placements p
               ON p.cluster IS NOT DISTINCT FROM r.cluster AND p.node_list = r.node_list
              AND valid_from <= moment AND moment < valid_to);

@@ -1,6 +1,7 @@
 /* How jobs ended, and how much of the time that they asked for they used. */
+#include "base/text.h"
+#include "commands/reports/outcomes_nodes.h"
 #include "commands/reports/table_chart.h"
-#include "request/report.h"
 
 #include <math.h>
 
@@ -18,6 +19,7 @@ static const struct column outcome_columns[] = {
      "those of the GPU hours that were in runs before the last"},
     {"asked_hours", COLUMN_NUMBER, COLUMN_DETAIL, "the sum of the ended runs' time limits"},
     {"used_hours", COLUMN_NUMBER, COLUMN_DETAIL, "the sum of their elapsed times"},
+    COST_COLUMN,
 };
 
 static const struct column limit_columns[] = {
@@ -90,11 +92,15 @@ static int build(struct request *request, struct document *doc, struct error *er
 {
     struct table *sums;
     bool cpu = args_switch(&request->args, "cpu");
+    bool by_node = text_equal(args_text(&request->args, "by"), "node");
     struct history *history;
 
-    doc->title = "Outcomes of jobs";
-    if (report_open(request, doc, DEFAULT_DAYS, &history, err) < 0 ||
-        history_table(history, "commands/reports/outcomes.sql", BINDINGS(BIND_BOOLEAN("cpu", cpu)),
+    doc->title = by_node ? "Failures by node" : "Outcomes of jobs";
+    if (report_open(request, doc, DEFAULT_DAYS, &history, err) < 0)
+        return -1;
+    if (by_node)
+        return outcomes_add_nodes(doc, history, err);
+    if (history_table(history, "commands/reports/outcomes.sql", BINDINGS(BIND_BOOLEAN("cpu", cpu)),
                       &sums, err) < 0)
         return -1;
     add_outcomes(doc, sums, cpu);
@@ -108,15 +114,19 @@ const struct command report_outcomes_command = {
     .summary = "hours by final state, and time asked for against time used",
     .description =
         "Counts every job, and the hours that it held within the window, under the state "
-        "in which it ended: the last 60 days unless you name another window.",
+        "in which it ended: the last 60 days unless you name another window. By node, it sets each "
+        "node's failures against the same users' jobs elsewhere.",
     .params =
         (const struct param[]){
+            {"by", PARAM_CHOICE, .choices = "state,node", .fallback = "state",
+             .help = "what to group the jobs by"},
             {"cpu", PARAM_SWITCH, .help = "order and chart by CPU hours, not GPU hours"},
             {0},
         },
     .groups = REPORT_PARAM_GROUPS,
     .examples =
         EXAMPLES({"report outcomes", "how many hours went into jobs that failed"},
+                 {"report outcomes --by node", "the node on which jobs keep failing"},
                  {"report outcomes --me --table time_limits", "whether you ask for too long"}),
     .is_view = true,
     .build = build,

@@ -1,9 +1,9 @@
 /* One group's use, for its principal investigator. */
 #include "assess/waste/findings.h"
 #include "base/buffer.h"
+#include "base/period.h"
 #include "base/text.h"
 #include "commands/reports/cutoff.h"
-#include "commands/reports/period.h"
 #include "commands/reports/table_chart.h"
 #include "request/waste_rules.h"
 

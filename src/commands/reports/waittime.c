@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "commands/reports/cutoff.h"
 #include "commands/reports/table_chart.h"
+#include "commands/reports/waittime_details.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -69,8 +70,9 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (cutoff_open(request, doc, DEFAULT_DAYS, &report, err) < 0)
         return -1;
     waits = DOCUMENT_TABLE(doc, "waittime", columns);
-    if (cutoff_table(&report, "commands/reports/waittime.sql",
-                     BINDINGS(BIND_TEXT("by", by), BIND_BOOLEAN("cpu", cpu)), &rows, err) < 0)
+    if (history_fill(report.history, "commands/reports/waittime_jobs.sql",
+                     BINDINGS(BIND_TEXT("by", by), BIND_BOOLEAN("cpu", cpu)), NULL, err) < 0 ||
+        cutoff_table(&report, "commands/reports/waittime.sql", NULL, &rows, err) < 0)
         return -1;
     table_copy_rows(waits, rows);
     if (table_sort(waits, text_in_list("gpu-type,size", by) ? "key" : "-median_h,key", err) < 0)
@@ -79,6 +81,9 @@ static int build(struct request *request, struct document *doc, struct error *er
     waits->preview_rows = PREVIEW_ROWS;
     waits->when_empty = arena_printf(doc->arena, "No %s that counts started in this window.", noun);
     add_chart(doc, waits);
+    if (waittime_add_causes(doc, report.history, by, cpu, err) < 0 ||
+        waittime_add_trend(doc, report.history, err) < 0)
+        return -1;
     cutoff_finish(&report, noun);
     return 0;
 }
@@ -90,7 +95,8 @@ const struct command report_waittime_command = {
     .summary = "how long jobs waited to start",
     .description = "Gives the hours from submission to start of the GPU jobs that started in the "
                    "window: the last 90 days unless you name another. A job with several types of "
-                   "GPU counts under its first.",
+                   "GPU counts under its first. It splits the waits into held or dependent, at a "
+                   "cap and no room, as far as the history can tell, and shows them over time.",
     .params =
         (const struct param[]){
             {"by", PARAM_CHOICE, .choices = "gpu-type,partition,account,qos,size",

@@ -1,4 +1,4 @@
--- Hours from submission to start, by $by. A start before the submission is no wait at all.
+-- Hours from submission to start, by the key of waittime_jobs.sql.
 SELECT passes_cutoff, key, jobs, unknown_waits, cpu_hours, gpu_hours, mean_h, std_h, min_h, max_h,
        quartiles[1] / 3600 AS p25_h, quartiles[2] / 3600 AS median_h, quartiles[3] / 3600 AS p75_h
 FROM (
@@ -8,11 +8,4 @@ FROM (
            avg(wait_s) / 3600 AS mean_h, stddev_samp(wait_s) / 3600 AS std_h,
            min(wait_s) / 3600 AS min_h, max(wait_s) / 3600 AS max_h,
            quantile_cont(wait_s, [0.25, 0.5, 0.75]) AS quartiles
-    FROM (
-        SELECT passes_cutoff, cpus::DOUBLE AS cpus, gpus::DOUBLE AS gpus, elapsed_s,
-               CASE WHEN passes_cutoff AND wait_s >= 0 THEN wait_s::DOUBLE END AS wait_s,
-               CASE $by WHEN 'gpu-type' THEN gpu_type WHEN 'partition' THEN partition WHEN 'account' THEN account
-                        WHEN 'qos' THEN qos ELSE size_class(CASE WHEN $cpu THEN cpus ELSE gpus END) END AS key
-        FROM cutoff_runs WHERE CASE WHEN $cpu THEN coalesce(gpus, 0) = 0 ELSE gpus > 0 END
-    )
-    GROUP BY passes_cutoff, key);
+    FROM waits GROUP BY passes_cutoff, key);
