@@ -70,7 +70,7 @@ window() { muster report usage "${SMALL[@]}" "$@" 2>/dev/null | grep -oE -m1 '^[
 	assert_equal "$(query '[.tables.usage[].cost]' report usage "${SMALL[@]}" --by gpu-type)" '[79,32,0]'
 	assert_equal "$(query '[.tables.usage[].cost]' report usage "${SMALL[@]}" --by month)" '[16,95]'
 	assert_equal "$(query '[.tables.outcomes[].cost] | add' report outcomes "${SMALL[@]}")" 111
-	assert_equal "$(query '[.tables.utilization[].cost]' report utilization "${SMALL[@]}")" '[79,32]'
+	assert_equal "$(query '[.tables.utilization[].cost | values]' report utilization "${SMALL[@]}")" '[79,32]'
 	assert_equal "$(query '[.tables.groups[].cost] | add' report groups "${SMALL[@]}" --all-states)" 111
 	assert_equal "$(query '[.tables.efficiency[].cost] | add' report efficiency "${SMALL[@]}" --all-states)" 111
 	echo '    - {gpu_hour: 3}' >>prices.yaml
