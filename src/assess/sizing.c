@@ -41,6 +41,8 @@ static int64_t time_for(const struct run *run, const struct evidence *evidence, 
         return rounded_up(run->time_limit_s > 0 ? run->time_limit_s : elapsed_s, GROWTH, MINUTE_S);
     if (!ran_through)
         return UNKNOWN;
+    if (run_times_disagree(run)) /* the longer reading is the safe one */
+        elapsed_s = MAX(elapsed_s, known_sum(run->end_time, -run->start_time));
     return rounded_up(elapsed_s, TIME_HEADROOM,
                       (double)elapsed_s * TIME_HEADROOM > 4 * HOUR_S ? HOUR_S : 15 * MINUTE_S);
 }

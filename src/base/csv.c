@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 enum { HEADER_SEARCH_BYTES = 256 * 1024, LONGEST_NUMBER = 63 };
 static const char DELIMITERS[] = ",;\t|";
@@ -219,7 +220,12 @@ int csv_next(struct csv *csv, struct error *err)
         while (filled && !*csv->fields.items[filled - 1])
             filled--;
     }
-    if (filled > csv->headings.count || csv->fields.count < csv->headings.count) {
+    if (csv->fields.count < csv->headings.count && 2 * csv->fields.count >= csv->headings.count) {
+        /* Editors and exporters drop a row's empty last fields. */
+        if (input_line_is_open(csv->input) && !csv->has_short_rows)
+            csv->fault = "the file is cut short there";
+        csv->has_short_rows = true;
+    } else if (filled > csv->headings.count || csv->fields.count < csv->headings.count) {
         snprintf(csv->fault_text, sizeof(csv->fault_text), "%zu field%s where the header has %zu",
                  csv->fields.count, text_plural((long long)csv->fields.count), csv->headings.count);
         csv->fault = csv->fault_text;
@@ -300,6 +306,20 @@ int csv_whole_parse(const char *text, int64_t *value)
         return -1;
     *value = number;
     return 0;
+}
+
+bool csv_is_total_label(const char *text)
+{
+    static const char *const labels[] = {"total",   "totals", "subtotal", "sum",
+                                         "average", "mean",   "gesamt",   "summe"};
+    const char *word = strrchr(text, ' ') ? strrchr(text, ' ') + 1 : text;
+    size_t length = strcspn(word, ":");
+
+    for (size_t i = 0; i < ARRAY_LEN(labels); i++) {
+        if (length == strlen(labels[i]) && strncasecmp(word, labels[i], length) == 0)
+            return true;
+    }
+    return false;
 }
 
 const char *csv_unguarded(const char *text)

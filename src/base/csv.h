@@ -1,5 +1,6 @@
 /* Tables as people save them: any usual delimiter, quotes, a title above the header, blank rows,
- * repeated headers, headings in another letter case, padded fields and decimal commas. */
+ * repeated headers, headings in another letter case, padded fields, rows without their empty last
+ * fields, and decimal commas. */
 #pragma once
 
 #include "base/buffer.h"
@@ -21,6 +22,7 @@ struct csv {
     struct arena *arena;
     struct buffer raw, cut;
     char fault_text[64];
+    bool has_short_rows;
 };
 
 /* Finds the header: the first line that has one of the comma list HEADINGS. Returns 1; or 0, with
@@ -40,6 +42,9 @@ int csv_number_parse(const char *text, char delimiter, double *value);
 
 /* A whole number in groups of three digits, with any mark between them: "1,234", "1.234.567". */
 int csv_whole_parse(const char *text, int64_t *value);
+
+/* Whether a spreadsheet would label a row of sums so: "Total:", "cn1 Sum". */
+bool csv_is_total_label(const char *text);
 
 /* Takes off the apostrophe that our CSV puts before what a spreadsheet would take for a formula. */
 const char *csv_unguarded(const char *text);

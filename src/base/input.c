@@ -35,6 +35,7 @@ struct input {
     bool ended;
     char line_end; /* 0 until it is known */
     int64_t line;
+    bool line_is_open;
 };
 
 static void close_input(void *resource)
@@ -85,6 +86,11 @@ int input_open_within(struct arena *arena, const char *path, int64_t most_bytes,
         return -1;
     (*input)->most_bytes = most_bytes;
     return 0;
+}
+
+bool input_line_is_open(const struct input *input)
+{
+    return input->line_is_open;
 }
 
 const char *input_name(const struct input *input)
@@ -250,6 +256,7 @@ int input_line(struct input *input, char **line, size_t *length, struct error *e
     used = end ? (size_t)(end - text) : available;
     input->taken += used + (end != NULL);
     input->line++;
+    input->line_is_open = !end && (*line)[used - 1] != '\r';
     while (used && (*line)[used - 1] == '\r')
         used--;
     (*line)[used] = '\0';

@@ -32,6 +32,8 @@ const char *input_plain_path(const struct input *input);
 double input_share_read(const struct input *input);
 /* Of the line that was read last, from 1. */
 int64_t input_line_number(const struct input *input);
+/* Whether the input ended within that line: it may be cut short, or only lack its line break. */
+bool input_line_is_open(const struct input *input);
 
 /* The next line without its ending, which may be cut up in place. Returns 1, 0 at the end, or -1.
  * LENGTH may be NULL. Like all text from here, it lasts until the next call on this input. */

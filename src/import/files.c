@@ -5,6 +5,7 @@
 #include "import/table_file.h"
 #include "import/text_table.h"
 #include "import/unity.h"
+#include "model/job.h"
 #include "schedulers/saved.h"
 #include "store/schema.h"
 
@@ -40,16 +41,40 @@ static const char *foreign_text_kind(const char *sample)
         {"{", "JSON, but neither a scheduler's history nor muster's"},
         {"[", "JSON, but neither a scheduler's history nor muster's"},
         {"#!", "a script, not a job history"},
+        {"\"JOB_", "LSF's accounting, which muster does not read"},
+        {"# Version: ", "Grid Engine's accounting, which muster does not read"},
+        {"Job Id: ", "the output of PBS's qstat, which muster does not read"},
+        {"JobId=", "Slurm's log of completed jobs, which muster does not read; dump with sacct"},
     };
 
     for (size_t i = 0; i < ARRAY_LEN(kinds); i++) {
         if (text_starts(sample, kinds[i].start))
             return kinds[i].kind;
     }
+    /* 04/01/2026 00:00:07;E;12.server;... */
+    if (strcspn(sample, ";") == strlen("04/01/2026 00:00:07") && sample[2] == '/' &&
+        sample[strlen("04/01/2026 00:00:07")])
+        return "PBS's accounting, which muster does not read";
     return NULL;
 }
 
-static int refuse(struct input *input, struct error *err)
+/* Whether LINE could be a job's row: it starts with an id before a "|", or has an id and a state.
+ */
+static bool looks_like_job(struct arena *arena, const char *line)
+{
+    text_list states = job_state_words(arena);
+    size_t digits = strspn(line, "0123456789");
+
+    if (digits && line[digits] && strchr("|_.+\x1f", line[digits]) && strpbrk(line, "|\x1f"))
+        return true;
+    VECTOR_EACH (state, states) {
+        if (strstr(line, *state))
+            return strpbrk(line, "0123456789") != NULL;
+    }
+    return false;
+}
+
+static int refuse(struct arena *arena, struct input *input, struct error *err)
 {
     const char *sample;
     size_t length;
@@ -68,11 +93,11 @@ static int refuse(struct input *input, struct error *err)
         return error_set(err, "it is %s", foreign_text_kind(sample));
     if (input_line(input, &line, NULL, err) < 0)
         return -1;
-    if (strchr(line, '|'))
+    if (looks_like_job(arena, line))
         return error_set(err, "it has no header with a JobID; for a dump of sacct -n, name its "
                               "columns with --fields A,B,...");
-    return error_set(err, "it is text, but no job history: no header has a JobID (for a dump "
-                          "without one, use --fields)");
+    return error_set(err,
+                     "it is text, but no job history that muster reads: no header has a JobID");
 }
 
 /* Headers that have a JobID, but are not of a history. */
@@ -99,7 +124,7 @@ static int read_text(struct intake *intake, struct input *input, const char *sam
     rc = offer_to_readers(intake, input, &reading, err);
     if (rc)
         return rc < 0 ? -1 : 0;
-    return refuse(input, err);
+    return refuse(intake->arena, input, err);
 }
 
 static int take_run(void *context, const void *record, struct error *err)

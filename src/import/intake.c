@@ -148,6 +148,16 @@ static void count_runaway(struct intake *intake, const struct run *run)
                                            : "and still running");
 }
 
+static void count_disagreement(struct intake *intake, const struct run *run)
+{
+    struct arena *arena = intake->arena;
+
+    if (!intake->tally.disagreements++)
+        intake->tally.disagreement = arena_printf(
+            arena, "job %s has %s against %s", run->id, duration_format(arena, run->elapsed_s),
+            duration_format(arena, run->end_time - run->start_time));
+}
+
 static void count_dated(struct tally *tally, const struct run *run)
 {
     int64_t first_time = run_first_time(run);
@@ -180,6 +190,8 @@ static int add(struct run_sink *sink, const struct run *sent, struct error *err)
     shapes_name_gpus(&intake->shapes, intake->scratch, intake->tracked_gpu_types, &run);
     if (run_is_runaway(&run))
         count_runaway(intake, &run);
+    if (!intake->read_at && run_times_disagree(&run))
+        count_disagreement(intake, &run);
     if (intake->awaited && map_get(intake->awaited, run.source_id))
         *map_place(intake->arena, intake->awaited, run.source_id) = NULL;
     run_set_add(&intake->batch, &run);
@@ -314,6 +326,12 @@ text_list intake_notes(const struct intake *intake)
             "%s: %s, such as %s. Accounting may have missed the end; reports count it up to its "
             "limit.",
             tally->source, count_of(arena, tally->runaways, "runaway record"), tally->runaway);
+    if (tally->disagreements)
+        *VECTOR_PUSH(arena, notes) = arena_printf(
+            arena,
+            "%s: in %s the elapsed time contradicts the start and end; %s. The elapsed time "
+            "counts, which is right for a job that was suspended.",
+            tally->source, count_of(arena, tally->disagreements, "record"), tally->disagreement);
     VECTOR_EACH (sentence, tally->notes)
         *VECTOR_PUSH(arena, notes) = arena_printf(arena, "%s: %s", tally->source, *sentence);
     return notes;

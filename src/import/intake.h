@@ -23,8 +23,10 @@ struct tally {
     int64_t runs, dated_runs, rejected, runaways;
     int64_t first_time, last_time; /* of the dated runs */
     struct merge_counts merged;
-    text_list rejections; /* the first few, each with its line and cause */
-    const char *runaway;  /* the first */
+    text_list rejections;     /* the first few, each with its line and cause */
+    const char *runaway;      /* the first */
+    int64_t disagreements;    /* of a file's elapsed times with its starts and ends */
+    const char *disagreement; /* the first */
     text_list notes;
 };
 

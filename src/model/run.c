@@ -148,6 +148,15 @@ int64_t run_last_time(const struct run *run)
                                              known_or(run->elapsed_s, 0)));
 }
 
+bool run_times_disagree(const struct run *run)
+{
+    static const double slack_s = 2 * MINUTE_S; /* spreadsheets drop the seconds */
+
+    return known(run->start_time) && known(run->end_time) && known(run->elapsed_s) &&
+           run->preempted != TRUTH_YES && run->tasks == 1 &&
+           fabs((double)run->end_time - (double)run->start_time - (double)run->elapsed_s) > slack_s;
+}
+
 bool run_is_runaway(const struct run *run)
 {
     static const int64_t longest_without_limit_s = 365 * DAY_S;

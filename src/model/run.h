@@ -166,6 +166,8 @@ bool run_has_ended(const struct run *run);
 /* The span from its submission to its end, as far as it is known. UNKNOWN without any date. */
 int64_t run_first_time(const struct run *run);
 int64_t run_last_time(const struct run *run);
+/* Whether its elapsed time is not that from its start to its end, and no restart explains it. */
+bool run_times_disagree(const struct run *run);
 /* Whether it ran so far past its limit that accounting must have missed its end. */
 bool run_is_runaway(const struct run *run);
 

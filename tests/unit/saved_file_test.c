@@ -63,7 +63,8 @@ TEST(a_table_is_found_under_its_title_and_its_padding_is_passed_over)
     assert_int_equal(csv->line, 5);
     assert_null(csv->fault);
     assert_int_equal(csv_next(csv, &err), 1);
-    assert_string_equal(csv->fault, "1 field where the header has 2");
+    assert_null(csv->fault);
+    assert_null(csv_field(csv, 1));
     assert_int_equal(csv_next(csv, &err), 1);
     assert_string_equal(csv->fault, "3 fields where the header has 2");
     assert_int_equal(csv_next(csv, &err), 0);

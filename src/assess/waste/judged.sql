@@ -20,7 +20,8 @@ SELECT hash(cluster, source_id, id, array_task) AS job, id, name, "user", accoun
        TRY_CAST(a.needed_time_limit_s AS INTEGER) AS needed_time_s,
        CASE WHEN gpus > 1 THEN [g.util_pct FOR g IN gpu_use IF g.util_pct IS NOT NULL] END AS each_gpu_pct,
        CASE WHEN nodes > 1 THEN [n.cpu_time_s / elapsed_s FOR n IN node_use IF n.cpu_time_s IS NOT NULL] END AS each_node_busy_cores
-FROM (SELECT *, assess(struct_pack(kind, application, state, elapsed_s, time_limit_s, req_cpus, nodes, cpus, mem_bytes, gpus,
+FROM (SELECT *, assess(struct_pack(kind, application, state, preempted, start_time, end_time, elapsed_s, time_limit_s,
+                                   req_cpus, nodes, cpus, mem_bytes, gpus,
                                    gpu_mem_bytes, cpu_time_s, cpu_source, mem_used_bytes, mem_estimated, mem_source,
                                    gpu_util_pct, gpu_peak_pct, gpu_mem_used_bytes, gpu_source, node_use, gpu_use, steps,
                                    cpu_cover_pct, mem_cover_pct, gpu_cover_pct, fullest_node_bytes, scheduler_release)) AS a

@@ -82,6 +82,30 @@ static int add(struct arena *arena, architecture_list *list, struct architecture
     return hostlist_expand(arena, kept->hosts, &kept->patterns, err);
 }
 
+/* "3,200" and "1.024" may have either kind of mark. No node has under ten cores and a fraction, or
+ * so few watts or transfers. */
+static int figure_parse(const struct figure *figure, const char *text, char delimiter,
+                        double *value)
+{
+    int64_t whole;
+
+    if (csv_number_parse(text, delimiter, value) < 0)
+        return -1;
+    if (figure->most >= 1e5 && *value < fmax(figure->least, 10) &&
+        csv_whole_parse(text, &whole) == 0)
+        *value = (double)whole;
+    return 0;
+}
+
+static bool is_totals_row(const struct csv *csv)
+{
+    VECTOR_EACH (field, csv->fields) {
+        if (**field)
+            return csv_is_total_label(*field);
+    }
+    return false;
+}
+
 static int read_row(struct arena *arena, const struct csv *csv, architecture_list *list,
                     struct error *err)
 {
@@ -95,7 +119,7 @@ static int read_row(struct arena *arena, const struct csv *csv, architecture_lis
         const char *text = csv_field(csv, csv_column(csv, figure->heading));
         double value = NAN;
 
-        if ((text && csv_number_parse(text, csv->delimiter, &value) < 0) ||
+        if ((text && figure_parse(figure, text, csv->delimiter, &value) < 0) ||
             !set_figure(&row, figure, value))
             return error_set(err, "%s must be from %g to %g, not '%s'", figure->heading,
                              figure->least, figure->most, text ? text : "");
@@ -113,7 +137,7 @@ static int read_rows(struct arena *arena, struct input *input, architecture_list
         return error_set(err, "it has no header NAME;NCORES;CPU_FREQ_GHZ;NDPS;N_MEM_CHANNELS;"
                               "MEM_FREQ_MHZ");
     while (got > 0 && (got = csv_next(csv, err)) > 0) {
-        if (read_row(arena, csv, list, err) < 0)
+        if (!is_totals_row(csv) && read_row(arena, csv, list, err) < 0)
             return error_prefix(err, "line %" PRId64, csv->line);
     }
     return got < 0 || list->count ? got : error_set(err, "it lists no architecture");

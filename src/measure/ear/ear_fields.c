@@ -70,23 +70,59 @@ bool ear_cut(struct arena *arena, char *line, size_t length, char delimiter, tex
     return true;
 }
 
-static int odd_number(const char *field, char delimiter, double *value)
+/* The mark of a number such as 0.5 or 1,234.56; 0 if it has none, or could be either, as 1.234. */
+static char sure_decimal_mark(const char *field)
+{
+    size_t end = strlen(field);
+    int64_t whole;
+    char mark;
+
+    if (field[strspn(field, "0123456789.,")])
+        return 0;
+    while (end && isdigit((unsigned char)field[end - 1]))
+        end--;
+    if (!end || strchr(field, field[end - 1]) != field + end - 1)
+        return 0;
+    mark = field[end - 1];
+    if (strchr(field, mark == '.' ? ',' : '.') || csv_whole_parse(field, &whole) < 0)
+        return mark;
+    return 0;
+}
+
+char ear_guess_decimal_mark(const text_list *fields)
+{
+    int64_t points_ahead = 0;
+
+    VECTOR_EACH (field, *fields) {
+        char mark = sure_decimal_mark(*field);
+
+        points_ahead += (mark == '.') - (mark == ',');
+    }
+    return points_ahead > 0 ? '.' : points_ahead < 0 ? ',' : 0;
+}
+
+static int odd_number(const char *field, char decimal_mark, double *value)
 {
     char copy[LONGEST_NUMBER + 1], *text;
     size_t length = strlen(field);
+    int64_t whole;
 
     if (length > LONGEST_NUMBER)
         return -1;
     text = text_trim(memcpy(copy, field, length + 1));
     for (char *c = text; *c; c++)
         *c = (char)tolower((unsigned char)*c);
+    if (decimal_mark && !strchr(text, decimal_mark) && csv_whole_parse(text, &whole) == 0) {
+        *value = (double)whole;
+        return 0;
+    }
     if (*text && !text_in_list("nan,-nan,inf,-inf,-,---,na,n/a,#n/a,null", text))
-        return csv_number_parse(text, delimiter, value);
+        return csv_number_parse(text, ';', value);
     *value = NAN;
     return 0;
 }
 
-int ear_number(const char *field, char delimiter, double *value)
+int ear_number(const char *field, char decimal_mark, double *value)
 {
     static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
@@ -102,8 +138,8 @@ int ear_number(const char *field, char delimiter, double *value)
             break;
     }
     /* Both sides of the division are exact, so it rounds as strtod does. */
-    if (*at || at == field || at - field > MOST_EXACT_DIGITS)
-        return odd_number(field, delimiter, value);
+    if (*at || at == field || at - field > MOST_EXACT_DIGITS || (point && decimal_mark == ','))
+        return odd_number(field, decimal_mark, value);
     *value = point ? (double)(int64_t)digits / powers[at - point - 1] : (double)(int64_t)digits;
     return 0;
 }

@@ -1,5 +1,6 @@
 #include "measure/ear/ear_reader.h"
 
+#include "base/csv.h"
 #include "base/text.h"
 #include "measure/ear/ear_fields.h"
 #include "measure/ear/ear_layout.h"
@@ -7,7 +8,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 enum { SNIFF_BYTES = 512, FEWEST_ROW_FIELDS = 30, MOST_TRIES_WITHOUT_HEADER = 100 };
 static const double LARGEST_ID = 1e15, EARLIEST_TIMESTAMP = 1e9, LATEST_TIMESTAMP = 1e10;
@@ -16,6 +16,7 @@ struct reader {
     struct profile_set *set;
     struct input *input;
     char delimiter;
+    char decimal_mark;        /* 0 until a row shows it */
     struct ear_layout layout; /* has no names until a header or a known row is met */
     int tries_without_header;
 
@@ -35,7 +36,7 @@ static double number_at(struct reader *reader, int column)
     double value = NAN;
 
     if (column != NO_COLUMN &&
-        ear_number(reader->fields.items[column], reader->delimiter, &value) < 0 &&
+        ear_number(reader->fields.items[column], reader->decimal_mark, &value) < 0 &&
         reader->bad_column == NO_COLUMN)
         reader->bad_column = column;
     return value >= 0 ? value : NAN;
@@ -147,7 +148,7 @@ static void survey(struct reader *reader)
     for (size_t i = 0; i < reader->fields.count; i++) {
         double value;
 
-        if (ear_number(reader->fields.items[i], reader->delimiter, &value) == 0 && value > 0)
+        if (ear_number(reader->fields.items[i], reader->decimal_mark, &value) == 0 && value > 0)
             map_add(reader->set->arena, measured, reader->layout.names.items[i]);
     }
 }
@@ -176,23 +177,20 @@ static void keep_record(struct reader *reader, int64_t job, int64_t step)
     reader->rows++;
 }
 
-/* A spreadsheet's row of sums has its label where the node's name belongs: "Total:", "cn1 Sum". */
+/* A spreadsheet's row of sums has its label where the node's name belongs, or first. */
 static bool is_node_name(const char *text)
 {
-    static const char *const labels[] = {"total",   "totals", "subtotal", "sum",
-                                         "average", "mean",   "gesamt",   "summe"};
-    const char *word;
-    size_t length;
+    return text && !csv_is_total_label(text);
+}
 
-    if (!text)
-        return false;
-    word = strrchr(text, ' ') ? strrchr(text, ' ') + 1 : text;
-    length = strcspn(word, ":");
-    for (size_t i = 0; i < ARRAY_LEN(labels); i++) {
-        if (length == strlen(labels[i]) && strncasecmp(word, labels[i], length) == 0)
-            return false;
-    }
-    return true;
+static bool is_totals_row(const struct reader *reader)
+{
+    const text_list *fields = &reader->fields;
+    size_t node = (size_t)reader->layout.node;
+
+    return reader->layout.names.count &&
+           (csv_is_total_label(fields->items[0]) ||
+            (node < fields->count && csv_is_total_label(fields->items[node])));
 }
 
 /* With only the count of fields to go by, the clock must at least be one. */
@@ -283,13 +281,17 @@ static int read_line(struct reader *reader, char *line, size_t length, struct er
         reject(reader, true);
         return 0;
     }
+    if (!reader->decimal_mark)
+        reader->decimal_mark = ear_guess_decimal_mark(&reader->fields);
     if (read_row(reader))
         return 0;
     is_header = ear_layout_from_header(reader->set, &reader->fields, &reader->layout, err);
+    if (is_header) /* of another file that was joined to this one */
+        reader->decimal_mark = 0;
     if (is_header || read_row_without_header(reader))
         return is_header;
-    /* Blank rows, and titles above the header, are no loss. */
-    if (filled_fields(reader) >= (has_layout ? 1 : FEWEST_ROW_FIELDS))
+    /* Blank rows, totals, and titles above the header, are no loss. */
+    if (filled_fields(reader) >= (has_layout ? 1 : FEWEST_ROW_FIELDS) && !is_totals_row(reader))
         reject(reader, false);
     return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "schedulers/slurm/sacct_durations.h"
 #include "schedulers/slurm/sacct_row.h"
 #include "schedulers/slurm/sacct_use.h"
 
@@ -29,6 +30,7 @@ struct sacct_jobs {
     struct batch current, previous;
     struct map early_steps; /* from a job's id to a step_list */
     int64_t jobs, stray_steps;
+    struct durations durations;
 };
 
 static void destroy_batches(void *resource)
@@ -179,9 +181,11 @@ int sacct_jobs_add(struct sacct_jobs *jobs, const struct sacct_row *row, int64_t
     struct sacct_row mended;
     struct error cause;
 
-    if (step_id) {
+    if (step_id || sacct_durations_are_odd(&jobs->durations, row)) {
         mended = *row;
-        mended.values[SACCT_ID] = step_id;
+        if (step_id)
+            mended.values[SACCT_ID] = step_id;
+        sacct_durations_mend(jobs->current.arena, jobs->reading, &jobs->durations, &mended);
         row = &mended;
     }
     if ((sacct_row_step(row) ? add_step(jobs, row, &cause) : add_job(jobs, row, line, &cause)) == 0)
@@ -199,6 +203,8 @@ int sacct_jobs_finish(struct sacct_jobs *jobs, struct error *err)
     }
     if (jobs->stray_steps && !jobs->jobs)
         return error_set(err, "it has only steps (%s), and no readable row of a job", steps);
+    if (jobs->durations.doubt)
+        jobs->sink->note(jobs->sink, jobs->durations.doubt);
     if (jobs->stray_steps)
         jobs->sink->note(jobs->sink,
                          arena_printf(jobs->arena, "Left out %s without a job's row.", steps));

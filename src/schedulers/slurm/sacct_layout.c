@@ -319,3 +319,50 @@ enum sacct_fit sacct_layout_cut(struct arena *arena, const struct sacct_layout *
         return assign(layout, parts, row);
     return sacct_surplus_join(arena, layout, parts, count) ? assign(layout, parts, row) : quoted;
 }
+
+static bool is_never_empty(enum sacct_field field)
+{
+    return sacct_fields[field].shape == SHAPE_ID || field == SACCT_STATE ||
+           field == SACCT_ELAPSED || field == SACCT_ELAPSED_RAW || field == SACCT_CPUS ||
+           field == SACCT_ALLOC_CPUS;
+}
+
+static bool looks_like_id(const char *text)
+{
+    size_t digits = strspn(text, "0123456789");
+
+    return digits && strchr("._+,", text[digits]) && !strchr(text, ' ');
+}
+
+bool sacct_layout_cut_short_row(struct arena *arena, const struct sacct_layout *layout,
+                                const char *record, struct sacct_row *row)
+{
+    const char *delimiter = layout->delimiter, *parts[MOST_COLUMNS];
+    size_t length = strlen(record), count;
+    text_list quoted = {0};
+
+    /* Our own calls have a control character, and nobody has edited their answer. */
+    if (!delimiter || (*delimiter < ' ' && *delimiter != '\t'))
+        return false;
+    while (length && record[length - 1] == '\n')
+        length--;
+    count = cut_plain(arena_strndup(arena, record, length), delimiter, parts, MOST_COLUMNS);
+    if (!delimiter[1] && strchr(record, '"') && (layout->is_quoted || strchr(",;\t", *delimiter))) {
+        if (!csv_cut(arena, arena_strndup(arena, record, length), *delimiter, &quoted))
+            return false;
+        count = quoted.count;
+        memcpy(parts, quoted.items, MIN(count, MOST_COLUMNS) * sizeof(*parts));
+    }
+    if (count < 2 || count >= layout->columns.count)
+        return false;
+    for (size_t i = count; i < layout->columns.count; i++)
+        parts[i] = "";
+    *row = (struct sacct_row){0};
+    assign(layout, parts, row);
+    for (size_t i = count; i < layout->columns.count; i++) {
+        if (is_never_empty(layout->columns.items[i].field) &&
+            !text_equal(row->values[SACCT_STATE], "PENDING"))
+            return false;
+    }
+    return looks_like_id(row->values[row->values[SACCT_ID] ? SACCT_ID : SACCT_RAW_ID]);
+}

@@ -31,3 +31,7 @@ enum sacct_fit {
 /* ROW points into a copy of RECORD in the arena. *FIELDS is how many the record seems to have. */
 enum sacct_fit sacct_layout_cut(struct arena *arena, const struct sacct_layout *layout,
                                 const char *record, struct sacct_row *row, size_t *fields);
+/* The same for a record that lacks its empty last fields, as editors and exporters leave it. False
+ * if it is no such thing. */
+bool sacct_layout_cut_short_row(struct arena *arena, const struct sacct_layout *layout,
+                                const char *record, struct sacct_row *row);

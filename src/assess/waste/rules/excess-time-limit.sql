@@ -6,3 +6,4 @@ WITH needed_limits AS (
 SELECT run, 100 * elapsed_s::DOUBLE / time_limit_s AS measure
 FROM judged_runs ANTI JOIN needed_limits USING ("user", time_limit_s)
 WHERE state = 'COMPLETED' AND interactive IS NOT TRUE AND time_limit_s - elapsed_s >= 3600 * $unused_hours
+  AND needed_time_s < time_limit_s
