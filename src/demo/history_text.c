@@ -1,6 +1,7 @@
 /* The demo's year, as sacct -P would print it at a site that runs Jobstats. */
 #include "base/text.h"
 #include "demo/cluster.h"
+#include "demo/profiles.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -29,6 +30,16 @@ static int64_t node_mem_used_bytes(const struct demo_job *job, int node)
     return node < job->busy_nodes ? llround(job->mem_use * job->mem_gib * (double)GIB) : 4 * MIB;
 }
 
+/* NAN for a GPU that the job leaves alone. */
+static double gpu_util_pct(const struct demo_job *job, int node, int gpu)
+{
+    struct demo_profile profile;
+
+    if (demo_profile_of(job, &profile))
+        return profile.gpu_util_pct[gpu] > 0 ? round(10 * profile.gpu_util_pct[gpu]) / 10 : NAN;
+    return node * job->gpus + gpu < job->busy_gpus ? round(100 * job->gpu_use) : NAN;
+}
+
 /* "KEY":{"0":BUSY,"1":BUSY,"2":IDLE} */
 static void add_by_gpu(struct buffer *json, const struct demo_job *job, int node, const char *key,
                        int64_t busy, int64_t idle)
@@ -36,7 +47,16 @@ static void add_by_gpu(struct buffer *json, const struct demo_job *job, int node
     buffer_printf(json, ",\"%s\":", key);
     for (int gpu = 0; gpu < job->gpus; gpu++)
         buffer_printf(json, "%c\"%d\":%" PRId64, gpu ? ',' : '{', gpu,
-                      node * job->gpus + gpu < job->busy_gpus ? busy : idle);
+                      isnan(gpu_util_pct(job, node, gpu)) ? idle : busy);
+    buffer_add_char(json, '}');
+}
+
+static void add_utilization(struct buffer *json, const struct demo_job *job, int node)
+{
+    buffer_add_text(json, ",\"gpu_utilization\":");
+    for (int gpu = 0; gpu < job->gpus; gpu++)
+        buffer_printf(json, "%c\"%d\":%g", gpu ? ',' : '{', gpu,
+                      fmax(gpu_util_pct(job, node, gpu), 0));
     buffer_add_char(json, '}');
 }
 
@@ -59,7 +79,7 @@ static const char *summary_json(struct arena *arena, const struct demo_job *job)
             add_by_gpu(&json, job, node, "gpu_total_memory", gpu_bytes, gpu_bytes);
             add_by_gpu(&json, job, node, "gpu_used_memory",
                        llround(job->gpu_mem_use * (double)gpu_bytes), driver_bytes);
-            add_by_gpu(&json, job, node, "gpu_utilization", llround(100 * job->gpu_use), 0);
+            add_utilization(&json, job, node);
         }
         buffer_add_char(&json, '}');
     }
@@ -95,7 +115,10 @@ static int64_t energy_j(const struct demo_job *job)
     int gpus = job->gpus * job->nodes, busy = job->busy_gpus < gpus ? job->busy_gpus : gpus;
     double gpu_watts =
         demo_racks[job->hardware].gpu_watts * (0.15 * gpus + 0.85 * busy * job->gpu_use);
+    struct demo_profile profile;
 
+    if (demo_profile_of(job, &profile))
+        return llround(profile.energy_j);
     return llround((gpu_watts + CORE_WATTS * job->cpus * job->nodes) * (double)job->length_s);
 }
 

@@ -1,12 +1,11 @@
 #include "demo/profiles.h"
 
-#include "base/buffer.h"
-#include "base/units.h"
+#include "demo/cluster.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { GPUS = 4, INTERVAL_S = 10, LENGTH_S = 3600, SAMPLES = LENGTH_S / INTERVAL_S };
+enum { GPUS = DEMO_PROFILED_GPUS, INTERVAL_S = 10 };
 enum { CPU_KHZ, CPI, MEM_GBS, IO_MBS, GFLOPS, NODE_POWER, FIRST_GPU };
 enum { GPU_POWER, GPU_UTIL, GPU_GFLOPS, GPU_FIELDS, FIELDS = FIRST_GPU + GPUS * GPU_FIELDS };
 
@@ -53,15 +52,44 @@ static void sample_training(int sample, double *fields)
     }
 }
 
-static const struct job {
-    int id;
-    const char *name, *node;
+static bool is_profiled(const struct demo_job *job)
+{
+    return job->id == DEMO_STENCIL_ID || job->id == DEMO_TRAINING_ID;
+}
 
-    void (*sample)(int sample, double *fields);
-} jobs[] = {
-    {900001, "stencil", "cpu-01", sample_stencil},
-    {900002, "train-resnet", "a100-09", sample_training},
-};
+static int count_samples(const struct demo_job *job)
+{
+    return (int)(job->length_s / INTERVAL_S);
+}
+
+static void take_sample(const struct demo_job *job, int sample, double *fields)
+{
+    (job->id == DEMO_STENCIL_ID ? sample_stencil : sample_training)(sample, fields);
+}
+
+static void add_means(const struct demo_job *job, double *means)
+{
+    for (int sample = 0; sample < count_samples(job); sample++) {
+        double fields[FIELDS] = {0};
+
+        take_sample(job, sample, fields);
+        for (int i = 0; i < FIELDS; i++)
+            means[i] += fields[i] / count_samples(job);
+    }
+}
+
+bool demo_profile_of(const struct demo_job *job, struct demo_profile *profile)
+{
+    double means[FIELDS] = {0};
+
+    if (!is_profiled(job))
+        return false;
+    add_means(job, means);
+    profile->energy_j = means[NODE_POWER] * (double)job->length_s;
+    for (int gpu = 0; gpu < GPUS; gpu++)
+        profile->gpu_util_pct[gpu] = means[FIRST_GPU + gpu * GPU_FIELDS + GPU_UTIL];
+    return true;
+}
 
 static void add_header(struct buffer *text, const char *own_columns, const char *gflops)
 {
@@ -81,29 +109,43 @@ static void add_fields(struct buffer *text, const double *fields)
     buffer_add_char(text, '\n');
 }
 
+static void add_job(const struct demo_cluster *cluster, const struct demo_job *job,
+                    struct buffer *averages, struct buffer *loops)
+{
+    const char *node = demo_job_nodes(cluster->arena, job);
+    double means[FIELDS] = {0};
+
+    for (int sample = 0; sample < count_samples(job); sample++) {
+        double fields[FIELDS] = {0};
+
+        take_sample(job, sample, fields);
+        buffer_printf(loops, "%" PRId64 ";0;%s;1;%" PRId64, job->id, node,
+                      cluster->now + job->start_s + (int64_t)(sample + 1) * INTERVAL_S);
+        add_fields(loops, fields);
+    }
+    add_means(job, means);
+    buffer_printf(averages, "%" PRId64 ";0;%s;%s;%s;%s;monitoring;%" PRId64, job->id, node,
+                  job->person->name, job->person->account, job->name, job->length_s);
+    add_fields(averages, means);
+}
+
+/* Where and when they ran is the scheduling's to say. */
 const char *demo_profiles_text(struct arena *arena, int64_t now)
 {
+    struct demo_cluster cluster = {.arena = arena_create(), .now = now / DAY_S * DAY_S};
     struct buffer averages = {0}, loops = {0};
 
+    demo_submit_jobs(&cluster);
+    demo_schedule_jobs(&cluster);
     add_header(&averages, "USERID;ACCOUNTID;JOBNAME;POLICY;TIME_SEC", "CPU_GFLOPS");
     add_header(&loops, "LOOPID;TIMESTAMP", "GFLOPS");
-    for (const struct job *job = jobs; job < jobs + ARRAY_LEN(jobs); job++) {
-        double means[FIELDS] = {0};
-
-        for (int sample = 0; sample < SAMPLES; sample++) {
-            double fields[FIELDS] = {0};
-
-            job->sample(sample, fields);
-            for (int i = 0; i < FIELDS; i++)
-                means[i] += fields[i] / SAMPLES;
-            buffer_printf(&loops, "%d;0;%s;1;%" PRId64, job->id, job->node,
-                          now - DAY_S + (int64_t)(sample + 1) * INTERVAL_S);
-            add_fields(&loops, fields);
+    for (int64_t id = DEMO_STENCIL_ID; id <= DEMO_TRAINING_ID; id++) {
+        VECTOR_EACH (job, cluster.jobs) {
+            if (job->id == id && known(job->start_s))
+                add_job(&cluster, job, &averages, &loops);
         }
-        buffer_printf(&averages, "%d;0;%s;heron;vision;%s;monitoring;%d", job->id, job->node,
-                      job->name, LENGTH_S);
-        add_fields(&averages, means);
     }
+    arena_destroy(cluster.arena);
     buffer_add_text(&averages, buffer_finish(&loops, arena));
     return buffer_finish(&averages, arena);
 }

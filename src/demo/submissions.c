@@ -1,6 +1,7 @@
 /* What the demo's people submit in a year, from a fixed seed. */
 #include "base/text.h"
 #include "demo/cluster.h"
+#include "demo/profiles.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -290,8 +291,10 @@ static void submit_showcase(struct source *source)
 {
     struct demo_job sweep = plain_job(demo_person("heron"), V100, 1, 9 * HOUR_S), *job;
 
-    submit_named(source, "heron", "stencil", CPU_ONLY, 0, 1, 2900)->id = 900001;
-    submit_named(source, "heron", "train-resnet", A100, 4, 1, 4400)->id = 900002;
+    job = submit_named(source, "heron", "stencil", CPU_ONLY, 0, 1, 2900);
+    job->id = DEMO_STENCIL_ID;
+    job->cpus = demo_racks[CPU_ONLY].cpus; /* its profile is that of a whole node */
+    submit_named(source, "heron", "train-resnet", A100, 4, 1, 4400)->id = DEMO_TRAINING_ID;
     submit_named(source, "heron", "train-detector", L40S, 2, 40, 900);
     job = submit_named(source, "heron", "evaluate", L40S, 1, 2, 890);
     job->dependency = "train-detector";

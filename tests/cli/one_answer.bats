@@ -74,3 +74,13 @@ setup() { isolate; }
 	done
 	assert_equal $refused 4
 }
+
+@test "the demo's profiled jobs have the energy, nodes and GPU use of their own summaries" {
+	local gpus='[.tables.gpus[] | [.node, (.gpu | tonumber), ((.gpu_pct // .util_pct) | round)]]'
+	assert_equal "$(query "$gpus" job --demo 900002)" "$(query "$gpus" plot --demo -j 900002)"
+	assert_equal "$(query "$gpus | .[3][2]" job --demo 900002)" 0
+	for id in 900001 900002; do
+		assert_near "$(query '.tables.jobs[0].energy_kwh' plot --demo -j $id)" \
+			"$(query '.tables[][0].kwh' sql --demo "SELECT energy_j / 3.6e6 AS kwh FROM jobs WHERE id = '$id'")"
+	done
+}
