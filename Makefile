@@ -13,7 +13,7 @@ CHECKED := -DMUSTER_TESTS=ON -DMUSTER_WERROR=ON
 SANITIZED := -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-Og -DMUSTER_SANITIZE=address,undefined
 FUZZED := -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=RelWithDebInfo -DMUSTER_TESTS=ON -DMUSTER_FUZZ=ON -DMUSTER_SANITIZE=address,undefined,fuzzer-no-link
 
-.PHONY: all demo test test-sanitized lint format bench install dist test-packages fuzz clean
+.PHONY: all demo test test-sanitized test-newest lint format bench install dist test-packages fuzz clean
 
 all:
 	@scripts/setup build
@@ -32,6 +32,12 @@ test-sanitized:
 	@scripts/setup build test
 	@$(call build,build-sanitized,$(SANITIZED) $(CHECKED))
 	@$(call ctest,build-sanitized)
+
+test-newest:
+	@scripts/setup build test
+	@scripts/setup.d/test-schedulers testing
+	@$(call build,build,-DCMAKE_BUILD_TYPE=$(BUILD_TYPE) $(CHECKED))
+	@$(RUN) cd build && CI=1 ctest --output-on-failure --no-tests=error -j$(TEST_JOBS) -C newest -R '$(ONLY).*/newest$$'
 
 lint:
 	@scripts/setup build test lint

@@ -4,6 +4,7 @@
 #   cli/NAME.bats           the real program, on files and stand-ins
 #   cluster/slurm_NAME.bats on real Slurm, once for each release
 #   cluster/NAME.bats       on another real scheduler
+# Each in cluster/ is also a test NAME/newest, on Debian testing, which only `ctest -C newest` runs.
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB units CONFIGURE_DEPENDS unit/*_test.c)
@@ -17,15 +18,23 @@ endforeach()
 
 add_subdirectory(fuzz)
 
+function(add_release_test name)
+    if(name MATCHES "/newest$|^shared/testing/")
+        add_test(NAME ${name} CONFIGURATIONS newest COMMAND ${ARGN})
+    else()
+        add_test(NAME ${name} COMMAND ${ARGN})
+    endif()
+endfunction()
+
 function(add_bats_test name script)
-    add_test(NAME ${name} COMMAND bats --print-output-on-failure "${script}")
+    add_release_test(${name} bats --print-output-on-failure "${script}")
     set(environment "MUSTER_BUILD=${PROJECT_BINARY_DIR}" "MUSTER_SANITIZE=${MUSTER_SANITIZE}"
         "MUSTER_DUCKDB=${DUCKDB_LIBRARY}" ${ARGN})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
 endfunction()
 
-set(slurm_releases bookworm trixie)
-set(slurm_versions 22.05 24.11)
+set(slurm_releases bookworm trixie testing)
+set(slurm_versions 22.05 24.11 newest)
 string(MD5 build_tag "${PROJECT_BINARY_DIR}")
 string(SUBSTRING ${build_tag} 0 8 build_tag)
 
@@ -33,7 +42,7 @@ string(SUBSTRING ${build_tag} 0 8 build_tag)
 foreach(release IN LISTS slurm_releases)
     set(shared_${release} TESTBED_RELEASE=${release} SHARED_CLUSTER=/tmp/muster-${build_tag}-${release})
     foreach(verb up down)
-        add_test(NAME shared/${release}/${verb} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/testbed/shared.sh" ${verb})
+        add_release_test(shared/${release}/${verb} "${CMAKE_CURRENT_SOURCE_DIR}/testbed/shared.sh" ${verb})
         set_tests_properties(shared/${release}/${verb} PROPERTIES COST 200
             ENVIRONMENT "MUSTER_BUILD=${PROJECT_BINARY_DIR};MUSTER_DUCKDB=${DUCKDB_LIBRARY};${shared_${release}}")
     endforeach()
@@ -48,6 +57,9 @@ foreach(script IN LISTS scripts)
     set(path "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
     if(NOT name MATCHES "^cluster/slurm_")
         add_bats_test(${name} "${path}")
+        if(name MATCHES "^cluster/")
+            add_bats_test(${name}/newest "${path}" TESTBED_RELEASE=testing)
+        endif()
         continue()
     endif()
     file(STRINGS "${path}" borrows REGEX "cluster_borrow")

@@ -2,8 +2,9 @@
 # Unpacks a Debian release with its schedulers into TREE. Nothing is started.
 #   bookworm (Debian 12): Slurm 22.05
 #   trixie   (Debian 13): Slurm 24.11 and HTCondor 23.9
+#   testing:              whatever is newest; Slurm 26.05 and HTCondor 25 at the end of 2026
 #
-# Usage: make-tree.sh bookworm|trixie TREE [MIRROR]
+# Usage: make-tree.sh bookworm|trixie|testing TREE [MIRROR]
 # Then:  TESTBED_TREE=TREE slurm-up.sh DIR      (or condor-up.sh)
 # Needs root and debootstrap. MIRROR defaults to debootstrap's own choice.
 # A finished tree holds the file .complete, which lists its packages. It only gains those it lacks.
@@ -11,7 +12,7 @@ set -euo pipefail
 # shellcheck source-path=SCRIPTDIR source=sandbox.sh
 . "$(dirname -- "${BASH_SOURCE[0]}")/sandbox.sh"
 
-(($# == 2 || $# == 3)) || die "usage: ${0##*/} bookworm|trixie TREE [MIRROR]"
+(($# == 2 || $# == 3)) || die "usage: ${0##*/} bookworm|trixie|testing TREE [MIRROR]"
 release=$1 tree=$2
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -20,12 +21,18 @@ packages=(slurmctld slurmd slurmdbd slurm-client munge mariadb-server iproute2 p
 	tzdata python3-venv libasan8 libubsan1 libjansson4 libsmartcols1 libncursesw6 libyaml-0-2)
 case $release in
 bookworm) packages+=(libglib2.0-0 libcurl4 libmicrohttpd12) ;;
-trixie) packages+=(libglib2.0-0t64 libcurl4t64 libmicrohttpd12t64 condor) ;;
+trixie | testing) packages+=(libglib2.0-0t64 libcurl4t64 libmicrohttpd12t64 condor) ;;
 *) die "unknown release '$release'" ;;
 esac
 
+# Some packages need /proc while they install. The mount is private, and ends with the command.
+in_tree() {
+	# shellcheck disable=SC2016
+	unshare --mount sh -c 'mount -t proc proc "$1/proc" && exec chroot "$@"' sh "$@"
+}
+
 install_packages() {
-	DEBIAN_FRONTEND=noninteractive chroot "$1" apt-get install -qy --no-install-recommends --no-upgrade \
+	DEBIAN_FRONTEND=noninteractive in_tree "$1" apt-get install -qy --no-install-recommends --no-upgrade \
 		-o Dpkg::Options::=--force-unsafe-io "${packages[@]}"
 	chroot "$1" apt-get clean
 	echo "${packages[*]}" >"$1/.complete"
@@ -35,7 +42,7 @@ if [[ -e $tree/.complete ]]; then
 	[[ $(<"$tree/.complete") == "${packages[*]}" ]] || { chroot "$tree" apt-get update -q && install_packages "$tree"; }
 	exit
 fi
-need debootstrap chroot
+need debootstrap chroot unshare
 [[ ! -e $tree ]] || die "$tree exists but is not complete; remove it"
 
 mkdir -p "$(dirname -- "$tree")"
@@ -47,9 +54,9 @@ debootstrap --variant=minbase "$release" "$work" "${@:3}"
 printf '#!/bin/sh\nexit 101\n' | install -m 755 /dev/stdin "$work/usr/sbin/policy-rc.d"
 install_packages "$work"
 
-# With Debian 13's libmariadb3 11.8.9, slurmdbd's first query fails ("Number of columns in
+# With libmariadb3 11.8.9 and later, slurmdbd's first query fails ("Number of columns in
 # result"). Debian 12's client library works, so take it from the tree beside this one.
-if [[ $release == trixie ]]; then
+if [[ $release != bookworm ]]; then
 	for lib in "$(dirname -- "$tree")"/bookworm/usr/lib/*/libmariadb.so.3; do
 		[[ ! -e $lib ]] || cp "$lib" "$work/usr/${lib##*/bookworm/usr/}"
 	done
