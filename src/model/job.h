@@ -29,6 +29,7 @@ struct job {
     const char *dependency;
     const char *constraints;    /* node features, or a requirements expression */
     const char *required_nodes; /* a host list */
+    const char *planned_nodes;  /* those that the scheduler means to start it on, at start_time */
     enum job_phase phase;
     bool exclusive; /* shares its nodes with no other user */
 

@@ -27,6 +27,7 @@ struct partition {
     int64_t time_limit_s;
     int64_t max_nodes;   /* for one job */
     bool is_preemptible; /* by the jobs of another partition */
+    int64_t tier;        /* jobs of a higher one go first, whatever their priority */
 };
 
 struct qos {

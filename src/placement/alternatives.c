@@ -9,6 +9,8 @@ enum { MOST_OFFERED = 4, MOST_TRIED = 300 };
 /* With less than this share of its memory or CPUs, or half of its GPUs, it is another job. */
 enum { LEAST_SHARE = 4 };
 #define LEAST_TIME_S (10 * MINUTE_S)
+/* A gap before a planned start shrinks while the user reads and types. */
+#define TIME_TO_ACT_S (5 * MINUTE_S)
 
 enum sacrifice {
     SACRIFICE_PLACE = 1, /* another partition, QoS or account */
@@ -221,6 +223,8 @@ static void vary_size(struct search *search, const struct alternative *from)
         trim(search, from, blocking->resource, blocking->most - known_or(blocking->used, 0));
     if (misfit == MISFIT_TIME || misfit == MISFIT_RESERVED_SOON)
         trim(search, from, RESOURCE_TIME, each);
+    if (misfit == MISFIT_PLANNED)
+        trim(search, from, RESOURCE_TIME, each - TIME_TO_ACT_S);
     if (misfit == MISFIT_MEMORY || misfit == MISFIT_FREE_MEMORY)
         trim(search, from, RESOURCE_MEMORY, each * nodes);
     if (misfit == MISFIT_CPUS || misfit == MISFIT_FREE_CPUS)

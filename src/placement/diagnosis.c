@@ -58,7 +58,9 @@ struct fit diagnoser_fit_now(struct diagnoser *diagnoser, const struct job *requ
 
     if (!diagnoser->snapshot->nodes.count)
         return unknown_fit;
-    place = map_place(arena, &diagnoser->fits_now, diagnoser_shape(arena, request));
+    place = map_place(arena, &diagnoser->fits_now,
+                      arena_printf(arena, "%s\n%zu", diagnoser_shape(arena, request),
+                                   fit_plans_ahead(diagnoser->fitter, request)));
     if (!*place) {
         struct fit *fit = *place = ARENA_NEW(arena, struct fit);
 
@@ -165,6 +167,8 @@ static enum cause derive_cause(struct diagnoser *diagnoser, const struct diagnos
     misfit = diagnoser_fit_now(diagnoser, &diagnosis->request).misfit;
     if (misfit == MISFIT_NONE || misfit == MISFIT_PARTITION_CLOSED)
         return CAUSE_OTHER;
+    if (misfit == MISFIT_PLANNED)
+        return CAUSE_PRIORITY;
     return is_reserved(misfit) ? CAUSE_RESERVATION : CAUSE_HARDWARE;
 }
 
@@ -192,6 +196,11 @@ static enum cause settle_cause(struct diagnoser *diagnoser, enum cause stated,
     if (stated == CAUSE_HARDWARE && diagnoser->snapshot->reservations.count &&
         is_reserved(diagnoser_fit_now(diagnoser, request).misfit))
         return CAUSE_RESERVATION;
+    /* For a node that is kept for another partition's job, the scheduler may blame any that is
+     * down. */
+    if (stated == CAUSE_HARDWARE && fit_plans_ahead(diagnoser->fitter, request) &&
+        diagnoser_fit_now(diagnoser, request).misfit == MISFIT_PLANNED)
+        return CAUSE_PRIORITY;
     return stated;
 }
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/hostlist.h"
 #include "placement/features.h"
+#include "placement/plans.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,7 +19,8 @@ struct fitter {
     struct arena *arena;
     const struct snapshot *snapshot;
     VECTOR(struct kind *) kinds;
-    const struct reservation **upcoming;  /* each node's next reservation, by its place */
+    const struct reservation **upcoming; /* each node's next reservation, by its place */
+    const struct plans *plans;
     struct map host_lists;                /* to their node_list */
     VECTOR(int64_t) amounts[MISFIT_NONE]; /* room for the check under way */
 };
@@ -27,6 +29,7 @@ struct fitter {
 struct demand {
     const struct job *job;
     int64_t nodes, gpus, cpus, mem_bytes;
+    size_t plans_ahead;
 };
 
 struct verdict {
@@ -34,6 +37,7 @@ struct verdict {
     int64_t amount; /* what the node has of that which it lacks */
     const struct reservation *reservation;
     bool uncertain;
+    const struct job *planned;
 };
 
 /* How many nodes drop out at each check. */
@@ -42,7 +46,8 @@ struct funnel {
     int64_t nodes;
     const struct reservation *reservations[MISFIT_NONE + 1];
     bool uncertain;
-    node_list *fitting; /* may be NULL */
+    node_list *fitting;        /* may be NULL */
+    const struct job *planned; /* the latest to start of those in the way */
 };
 
 static int64_t per_node(int64_t amount, int64_t nodes)
@@ -107,6 +112,7 @@ struct fitter *fitter_create(struct arena *arena, const struct snapshot *snapsho
 
     fitter->arena = arena;
     fitter->snapshot = snapshot;
+    fitter->plans = plans_create(arena, snapshot);
     fitter->upcoming = ARENA_ARRAY(arena, const struct reservation *, snapshot->nodes.count);
     VECTOR_EACH (node, snapshot->nodes) {
         void **place = map_place(arena, &by_shape,
@@ -198,6 +204,7 @@ static struct verdict judge_room(const struct fitter *fitter, const struct deman
                                  const struct node *node, size_t place)
 {
     const struct reservation *next = fitter->upcoming[place];
+    const struct job *planned = plans_next_on(fitter->plans, place, demand->plans_ahead);
     struct verdict verdict = {MISFIT_NONE, UNKNOWN};
     const struct job *job = demand->job;
 
@@ -218,6 +225,9 @@ static struct verdict judge_room(const struct fitter *fitter, const struct deman
         lacks(&verdict, MISFIT_RESERVED_SOON, next->start_time - fitter->snapshot->time,
               job->time_limit_s))
         verdict.reservation = next;
+    else if (planned && lacks(&verdict, MISFIT_PLANNED,
+                              planned->start_time - fitter->snapshot->time, job->time_limit_s))
+        verdict.planned = planned;
     return verdict;
 }
 
@@ -229,6 +239,9 @@ static void tally(struct fitter *fitter, struct funnel *funnel, const struct nod
     funnel->uncertain |= verdict.uncertain;
     if (verdict.reservation)
         funnel->reservations[verdict.misfit] = verdict.reservation;
+    if (verdict.planned &&
+        (!funnel->planned || verdict.planned->start_time > funnel->planned->start_time))
+        funnel->planned = verdict.planned;
     if (verdict.amount > 0)
         *VECTOR_PUSH(fitter->arena, fitter->amounts[verdict.misfit]) = verdict.amount;
     if (verdict.misfit == MISFIT_NONE && funnel->fitting)
@@ -319,7 +332,7 @@ static int64_t most_at(struct fitter *fitter, enum misfit misfit, int64_t missin
 static bool has_amount(enum misfit misfit)
 {
     return (misfit >= MISFIT_GPUS && misfit <= MISFIT_MEMORY) || misfit == MISFIT_RESERVED_SOON ||
-           (misfit >= MISFIT_FREE_GPUS && misfit <= MISFIT_FREE_MEMORY);
+           misfit == MISFIT_PLANNED || (misfit >= MISFIT_FREE_GPUS && misfit <= MISFIT_FREE_MEMORY);
 }
 
 static struct fit fit_rules(const struct policy *policy, const struct demand *demand,
@@ -369,6 +382,7 @@ static struct fit fit_partition(struct fitter *fitter, const struct demand *dema
     if (has_amount(fit.misfit))
         fit.most = most_at(fitter, fit.misfit, demand->nodes - fit.nodes);
     fit.reservation = funnel.reservations[fit.misfit];
+    fit.planned = fit.misfit == MISFIT_PLANNED ? funnel.planned : NULL;
     return fit;
 }
 
@@ -386,6 +400,7 @@ struct fit fit_cluster(struct fitter *fitter, const struct job *job, enum fit_wh
     struct demand demand = demand_of(job);
     text_list names;
 
+    demand.plans_ahead = when == FIT_NOW ? fit_plans_ahead(fitter, job) : 0;
     if (!partitions || !strchr(partitions, ','))
         return fit_partition(fitter, &demand, partitions, when);
     names = text_split(fitter->arena, partitions, ',');
@@ -396,6 +411,11 @@ struct fit fit_cluster(struct fitter *fitter, const struct job *job, enum fit_wh
             best = fit;
     }
     return best;
+}
+
+size_t fit_plans_ahead(const struct fitter *fitter, const struct job *job)
+{
+    return plans_ahead_of(fitter->plans, job);
 }
 
 enum misfit fit_node(struct fitter *fitter, const struct job *job, const struct node *node,

@@ -29,6 +29,7 @@ enum misfit {
     MISFIT_FREE_MEMORY,
     MISFIT_EXCLUSIVE,     /* it, or a job that is there, does not share a node */
     MISFIT_RESERVED_SOON, /* it would run into a reservation */
+    MISFIT_PLANNED,       /* it would run into the planned start of a job that goes before it */
     MISFIT_NONE,
 };
 
@@ -41,14 +42,17 @@ struct fit {
     int64_t most;
     const struct reservation *reservation; /* one that is in the way, or NULL */
     bool uncertain; /* a figure of the nodes is unknown, or the constraints cannot be judged */
+    const struct job *planned; /* the job whose planned start is in the way, or NULL */
 };
 
 /* Groups a finished snapshot's nodes, so that each question is quick. It changes nothing there. */
 struct fitter *fitter_create(struct arena *arena, const struct snapshot *snapshot);
 
 struct fit fit_cluster(struct fitter *fitter, const struct job *job, enum fit_when when);
-/* Whether NODE could be one of the job's nodes, leaving its partitions aside. It may be a changed
- * copy of one of the snapshot's. */
+/* Requests of one shape fit alike if this is the same for them. */
+size_t fit_plans_ahead(const struct fitter *fitter, const struct job *job);
+/* Whether NODE could be one of the job's nodes, leaving aside its partitions and the plans for it.
+ * It may be a changed copy of one of the snapshot's. */
 enum misfit fit_node(struct fitter *fitter, const struct job *job, const struct node *node,
                      enum fit_when when);
 /* The nodes of the job's partitions that could. */

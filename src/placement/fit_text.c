@@ -89,6 +89,20 @@ static const char *reserved_text(const struct wording *words)
                                           time_format(arena, reservation->end_time)));
 }
 
+static const char *planned_text(const struct wording *words)
+{
+    const struct job *first = words->fit->planned;
+    struct arena *arena = words->arena;
+
+    return arena_printf(
+        arena,
+        "%s is planned for job %s%s from %s, and with a time limit of %s it would not be done by "
+        "then",
+        first->planned_nodes, first->id,
+        first->partition ? arena_printf(arena, " of partition %s", first->partition) : "",
+        time_format(arena, first->start_time), duration_format(arena, words->job->time_limit_s));
+}
+
 static const char *rule_text(const struct wording *words)
 {
     struct arena *arena = words->arena;
@@ -153,6 +167,8 @@ const char *fit_text(struct arena *arena, const struct job *job, const struct fi
     case MISFIT_RESERVED:
     case MISFIT_RESERVED_SOON:
         return reserved_text(&words);
+    case MISFIT_PLANNED:
+        return planned_text(&words);
     default:
         return rule_text(&words);
     }

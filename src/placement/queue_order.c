@@ -19,13 +19,13 @@ typedef VECTOR(struct place) lane;
 struct queue_order {
     struct arena *arena;
     const struct snapshot *snapshot;
+    struct diagnoser *diagnoser;
     job_list contenders; /* first in turn first */
     struct map lanes;
 };
 
-static int compare_turns(const void *left, const void *right)
+int queue_order_compare(const struct job *a, const struct job *b)
 {
-    const struct job *a = *(const struct job *const *)left, *b = *(const struct job *const *)right;
     int order = integer_compare(b->priority, a->priority);
 
     if (!order)
@@ -33,20 +33,44 @@ static int compare_turns(const void *left, const void *right)
     return order ? order : text_compare(a->id, b->id);
 }
 
-struct queue_order *queue_order_create(struct arena *arena, const struct snapshot *snapshot)
+static int compare_turns(const void *left, const void *right)
 {
-    struct queue_order *order = ARENA_NEW(arena, struct queue_order);
+    return queue_order_compare(*(const struct job *const *)left, *(const struct job *const *)right);
+}
 
-    order->arena = arena;
-    order->snapshot = snapshot;
-    VECTOR_EACH (job, snapshot->jobs) {
-        enum cause cause = job->phase == JOB_WAITING ? job_reason(job).cause : CAUSE_OTHER;
+bool queue_order_has_turn(const struct job *job)
+{
+    enum cause cause = job->phase == JOB_WAITING ? job_reason(job).cause : CAUSE_OTHER;
 
-        if (cause == CAUSE_HARDWARE || cause == CAUSE_PRIORITY || cause == CAUSE_UNSTATED)
-            *VECTOR_PUSH(arena, order->contenders) = job;
+    return cause == CAUSE_HARDWARE || cause == CAUSE_PRIORITY || cause == CAUSE_UNSTATED;
+}
+
+struct queue_order *queue_order_create(struct diagnoser *diagnoser)
+{
+    struct queue_order *order = ARENA_NEW(diagnoser->arena, struct queue_order);
+
+    *order = (struct queue_order){diagnoser->arena, diagnoser->snapshot, diagnoser};
+    return order;
+}
+
+static void find_contenders(struct queue_order *order)
+{
+    struct map causes = {0}; /* by the kind of a job */
+
+    VECTOR_EACH (job, order->snapshot->jobs) {
+        void **cause;
+
+        if (!queue_order_has_turn(job))
+            continue;
+        cause = map_place(order->arena, &causes, diagnoser_kind(order->arena, job));
+        if (!*cause) {
+            *cause = ARENA_NEW(order->arena, enum cause);
+            *(enum cause *)*cause = diagnose(order->diagnoser, job).cause;
+        }
+        if (*(enum cause *)*cause != CAUSE_IMPOSSIBLE)
+            *VECTOR_PUSH(order->arena, order->contenders) = job;
     }
     VECTOR_SORT(order->contenders, compare_turns);
-    return order;
 }
 
 static const char *type_of(const struct job *job)
@@ -71,6 +95,8 @@ static const lane *lane_for(struct queue_order *order, const char *partitions, b
     found = map_get(&order->lanes, key);
     if (found)
         return found;
+    if (!order->lanes.count)
+        find_contenders(order);
     found = ARENA_NEW(order->arena, lane);
     *map_place(order->arena, &order->lanes, arena_strdup(order->arena, key)) = found;
     for (; total.rank < order->contenders.count; total.rank++) {

@@ -134,7 +134,7 @@ static alternative_list alternatives_of(const struct snapshot *scene, const stru
     struct diagnoser *diagnoser = diagnoser_create(arena, scene);
     struct diagnosis diagnosis = diagnose(diagnoser, job);
 
-    return alternatives_find(diagnoser, queue_order_create(arena, scene), &diagnosis);
+    return alternatives_find(diagnoser, queue_order_create(diagnoser), &diagnosis);
 }
 
 TEST(only_a_qos_of_the_users_own_that_has_room_is_suggested)
@@ -178,7 +178,8 @@ TEST(jobs_ahead_are_the_eligible_ones_of_higher_priority)
     array->priority = 20;
     array->tasks = 7;
     array->partition = "short,gpu";
-    ahead = queue_order_ahead(queue_order_create(arena, &scene), scene.jobs.items);
+    ahead =
+        queue_order_ahead(queue_order_create(diagnoser_create(arena, &scene)), scene.jobs.items);
     assert_int_equal(ahead.jobs, 8);
     assert_int_equal(ahead.rivals, 7);
 }

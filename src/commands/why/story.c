@@ -335,13 +335,12 @@ static void tell_turn(const struct teller *teller)
 {
     struct story *story = teller->story;
     bool by_priority = story->diagnosis.cause == CAUSE_PRIORITY;
+    struct fit now = diagnoser_fit_now(teller->inquiry->diagnoser, teller->job);
 
     story->ahead = queue_order_ahead(teller->inquiry->order, teller->job);
-    if (by_priority)
+    if (by_priority && (story->ahead.jobs || !now.planned))
         tell_ahead(teller);
-    if (story->in_full || !by_priority) {
-        struct fit now = diagnoser_fit_now(teller->inquiry->diagnoser, teller->job);
-
+    if (story->in_full || !by_priority || now.planned) {
         tell_room(teller, &now);
         if (story->in_full && now.misfit != MISFIT_NONE)
             tell_holders(teller);

@@ -141,6 +141,11 @@ static void match_machines(struct inquiry *inquiry, const story_list *stories)
                 *VECTOR_PUSH(inquiry->arena, jobs) = story->job;
         }
     }
+    /* Those that can never start are ahead of nobody. */
+    VECTOR_EACH (job, inquiry->snapshot->jobs) {
+        if (jobs.count && queue_order_has_turn(job))
+            *VECTOR_PUSH(inquiry->arena, jobs) = job;
+    }
     inquiry->matching = matching_take(inquiry->request, inquiry->doc, inquiry->diagnoser, &jobs);
 }
 
@@ -316,7 +321,7 @@ static int build(struct request *request, struct document *doc, struct error *er
         filter_hints_add(doc, &filter, inquiry.snapshot);
     inquiry.queue_helper = queue_helper_of(inquiry.snapshot);
     inquiry.diagnoser = diagnoser_create(inquiry.arena, inquiry.snapshot);
-    inquiry.order = queue_order_create(inquiry.arena, inquiry.snapshot);
+    inquiry.order = queue_order_create(inquiry.diagnoser);
     if (pick(&inquiry, &filter, &stories, err) < 0)
         return -1;
 

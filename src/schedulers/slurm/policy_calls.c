@@ -107,6 +107,7 @@ static void read_partitions(struct arena *arena, const char *text, bool by_tier,
             .max_nodes = UNKNOWN,
             .is_preemptible = by_tier && tier_of(arena, *line) < top_tier &&
                               !text_equal(scontrol_word(arena, *line, "PreemptMode"), "OFF"),
+            .tier = known_or(tier_of(arena, *line), 0),
         };
 
         slurm_duration(scontrol_word(arena, *line, "MaxTime"), MINUTE_S, &partition.time_limit_s);
