@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "import/site_records.h"
+#include "store/partial_spans.h"
 
 #include <sys/param.h>
 
@@ -47,10 +48,16 @@ int accounting_open(struct intake *intake, const struct scheduler *scheduler, st
     live->window_s = MIN(feed->first_window_s, live->longest_window_s);
     intake_begin(intake, feed->source);
     intake->read_at = runner->now;
-    if (feed->lacks)
-        intake->sink.note(&intake->sink, feed->lacks);
+    live->session.lacks = feed->lacks;
+    live->session.reads_jobs = feed->read_jobs != NULL;
     if (feed->open)
         feed->open(&live->session);
+    if (live->session.lacks)
+        intake->sink.note(&intake->sink, live->session.lacks);
+    if (live->session.view)
+        intake->sink.note(&intake->sink,
+                          arena_printf(intake->arena, "This view is partial: it has only %s.",
+                                       live->session.view));
     intake->tracked_gpu_types = live->session.tracked_gpu_types;
     if (scheduler_snapshot(scheduler, runner, parts, nodes, &failure) == 0) {
         live->session.reading.nodes = nodes;
@@ -118,7 +125,7 @@ int accounting_read(struct accounting *live, int64_t since, int64_t until, struc
 
 int accounting_read_jobs(struct accounting *live, const text_list *numbers, struct error *err)
 {
-    if (!live->feed->read_jobs)
+    if (!live->session.reads_jobs)
         return error_set(err, "%s cannot be asked for single jobs", live->feed->source);
     return ask(live, (struct span){0}, numbers, err);
 }
@@ -135,9 +142,15 @@ static span_list missing_spans(const struct accounting *live, int64_t since, boo
     const struct store *store = &live->intake->writer->store;
     int64_t now = live->session.runner->now;
     struct arena *arena = live->intake->arena;
+    fetched_spans unseen =
+        partial_spans_unseen(arena, store,
+                             (struct fetched_span){live->feed->scheduler, live->session.cluster,
+                                                   known_or(since, 0), now, live->session.view});
     span_list spans = {0};
     struct store done = {0};
 
+    for (size_t i = 0; i < unseen.count && !refresh; i++)
+        *VECTOR_PUSH(arena, spans) = (struct span){unseen.items[i].since, unseen.items[i].until};
     store_copy_content(arena, &done, store);
     for (size_t i = 0; !known(since) && !refresh && i < store->forgotten.count; i++)
         store_add_fetched(arena, &done, store->forgotten.items[i]);
@@ -163,7 +176,7 @@ static int await_run(void *context, const void *record, struct error *err)
     int64_t *start;
 
     (void)err;
-    if (run_has_ended(run) || (awaited->live->feed->read_jobs && !known(run->job_number)) ||
+    if (run_has_ended(run) || (awaited->live->session.reads_jobs && !known(run->job_number)) ||
         !text_equal(run->cluster, awaited->live->intake->options.cluster) ||
         !is_ours(awaited->live, run->scheduler, run->cluster))
         return 0;
@@ -206,7 +219,7 @@ static int read_awaited(const struct awaited *awaited, struct error *err)
             last_start = MAX(last_start, *start);
         }
     }
-    if (live->feed->read_jobs)
+    if (live->session.reads_jobs)
         return accounting_read_jobs(live, &numbers, err);
     return known(last_start) ? accounting_read(live, first_start - 1, last_start + 1, err) : 0;
 }
@@ -222,7 +235,8 @@ static int store_window(struct accounting *live, const struct span *window, stru
     if (window)
         store_add_fetched(writer->arena, &writer->store,
                           (struct fetched_span){live->feed->scheduler, live->session.cluster,
-                                                window->since, MIN(window->until, now)});
+                                                window->since, MIN(window->until, now),
+                                                live->session.view});
     return window && live->intake->options.strict ? 0 : store_commit(writer, now, err);
 }
 
@@ -252,6 +266,8 @@ static int64_t first_fetched(const struct accounting *live, const span_list *spa
 {
     int64_t since = spans->items[0].since;
 
+    VECTOR_EACH (span, *spans)
+        since = MIN(since, span->since);
     VECTOR_EACH (had, live->intake->writer->store.fetched) {
         if (is_ours(live, had->scheduler, had->cluster))
             since = MIN(since, had->since);

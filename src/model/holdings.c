@@ -106,6 +106,18 @@ static const char *key_of(const struct job *job, enum grouping grouping)
     }
 }
 
+/* A job may wait in several, and start in any. */
+static void add_to_each_partition(struct tally *tally, const struct job *job)
+{
+    const char *wanted = tally->filter ? tally->filter->partition : NULL;
+    text_list names = text_split(tally->arena, job->partition, ',');
+
+    VECTOR_EACH (name, names) {
+        if (!wanted || text_in_list(wanted, *name))
+            add_job(tally, *name, job, NULL);
+    }
+}
+
 static int compare_holdings(const void *left, const void *right)
 {
     const struct holding *a = left, *b = right;
@@ -131,6 +143,10 @@ holding_list holdings_by(struct arena *arena, const job_list *jobs, enum groupin
 
         if (job->phase != JOB_WAITING && job->phase != JOB_HOLDING)
             continue;
+        if (grouping == GROUP_PARTITION && job->partition && strchr(job->partition, ',')) {
+            add_to_each_partition(&tally, job);
+            continue;
+        }
         if (grouping != GROUP_GPU_TYPE || !known(job->gpus)) {
             add_job(&tally, key_of(job, grouping), job, NULL);
             continue;

@@ -38,14 +38,16 @@ static const char *full_word(const char *word)
 
 void node_set_state(struct arena *arena, struct node *node, const char *state)
 {
-    static const char in_service[] = "IDLE,MIXED,ALLOCATED,COMPLETING,RESERVED,PLANNED";
+    static const char in_service[] =
+        "IDLE,MIXED,ALLOCATED,COMPLETING,RESERVED,PLANNED,POWERED_DOWN,POWERING_UP";
     static const char not_in_service[] = "DRAINED,DRAINING,FAILING,FUTURE,UNKNOWN,ERROR,SUSPENDED,"
-                                         "INVALID,POWERED_DOWN,POWERING_UP";
+                                         "INVALID";
     static const char bad_flags[] = "DOWN,DRAIN,FAIL,NOT_RESPONDING,MAINTENANCE,INVALID_REG,"
                                     "REBOOT_REQUESTED,REBOOT_ISSUED,POWERING_DOWN,BLOCKED";
     static const char bad_marks[] = "*$@^%";
     char *upper = arena_strdup(arena, state);
     size_t length = strlen(upper);
+    bool is_waking;
     text_list words;
 
     while (length && strchr("*~#!%$@^+-", upper[length - 1]))
@@ -53,10 +55,14 @@ void node_set_state(struct arena *arena, struct node *node, const char *state)
     for (char *c = upper; *c; c++)
         *c = (char)toupper((unsigned char)*c);
     words = text_split(arena, upper, '+');
+    /* A node that sleeps or boots cannot respond, but takes jobs. */
+    is_waking = strstr(upper, "POWERING_UP") || strstr(upper, "POWERED_DOWN");
     node->out_of_service = !words.count || strpbrk(state + length, bad_marks);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i] = full_word(words.items[i]);
 
+        if (is_waking && text_equal(word, "NOT_RESPONDING"))
+            continue;
         node->out_of_service |= i ? text_in_list(bad_flags, word) : !text_in_list(in_service, word);
         node->reserved |= text_equal(word, "RESERVED");
     }

@@ -197,3 +197,20 @@ struct run_relay run_relay_to(struct run_sink *next,
 {
     return (struct run_relay){{add, relay_reject, relay_note}, next};
 }
+
+static int drop_rejection(struct run_sink *sink, int64_t line, const char *record,
+                          const char *cause, struct error *err)
+{
+    (void)sink, (void)line, (void)record, (void)cause, (void)err;
+    return 0;
+}
+
+static void drop_note(struct run_sink *sink, const char *sentence)
+{
+    (void)sink, (void)sentence;
+}
+
+struct run_sink run_sink_quiet(int (*add)(struct run_sink *, const struct run *, struct error *))
+{
+    return (struct run_sink){add, drop_rejection, drop_note};
+}

@@ -175,6 +175,9 @@ bool run_is_runaway(const struct run *run);
 int run_sink_refuse(struct run_sink *sink, int64_t line, const char *record,
                     const struct error *cause, struct error *err);
 
+/* A sink that drops rejections and notes. */
+struct run_sink run_sink_quiet(int (*add)(struct run_sink *, const struct run *, struct error *));
+
 /* A sink that hands rejections and notes on unchanged. Its `add` is the caller's. */
 struct run_relay {
     struct run_sink sink;

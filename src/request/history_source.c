@@ -4,6 +4,7 @@
 #include "import/site_records.h"
 #include "query/history_load.h"
 #include "request/live_source.h"
+#include "store/partial_spans.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -191,6 +192,17 @@ static int open_source(struct request *request, struct history *history, struct 
     return 0;
 }
 
+static void note_partial_views(struct document *doc, const struct history *history)
+{
+    text_list notes = {0};
+
+    if (history->store)
+        notes = partial_spans_notes(doc->arena, history->store, history->filter.cluster,
+                                    history->window.since, history->window.until);
+    VECTOR_EACH (note, notes)
+        document_note(doc, "%s", *note);
+}
+
 static int create_history(struct request *request, struct window window,
                           const struct filter *filter, struct history **history, struct error *err)
 {
@@ -212,6 +224,7 @@ int request_history_of(struct request *request, struct document *doc, struct win
         open_source(request, *history, doc, err) < 0 ||
         history_prepare(*history, request->config, err) < 0)
         return -1;
+    note_partial_views(doc, *history);
     return history_select(*history, err);
 }
 

@@ -22,6 +22,12 @@ struct feed_session {
     const char *cluster;           /* may be NULL */
     const char *only_user;         /* if set, other people's runs may be left out */
     const char *tracked_gpu_types; /* the comma list of those that records name, or NULL */
+    const char *lacks;             /* starts as the feed's; open() may know better */
+    bool reads_jobs;               /* the same for whether read_jobs() works */
+    /* NULL if all jobs are in sight; else those that are, for people: "the jobs that ann may see".
+     * The same view always has the same words. */
+    const char *view;
+    const void *site; /* whatever else open() learnt */
 };
 
 /* Returns 1; or 0, with nothing taken from the input, if it is not of the reader's kind; or -1. */

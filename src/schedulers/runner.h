@@ -12,6 +12,7 @@ struct call {
     /* If set, it is sent in place of running a program. Its body and its failure are put into
      * process; any HTTP status is an answer, for the caller to judge. */
     struct http_request *http;
+    bool has_separators; /* its arguments name some for its output: see separators.h */
 };
 
 struct runner;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "engine/database.h"
+#include "store/partial_spans.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -121,6 +122,7 @@ static bool read_content(struct arena *arena, const json_t *content, struct stor
         valid &=
             read_files(arena, json_object_get(tables, store_schemas[table].name), table, store);
     return valid && read_spans(arena, json_object_get(content, "fetched"), &store->fetched) &&
+           partial_spans_read(arena, json_object_get(content, "partial"), &store->partial) &&
            read_spans(arena, json_object_get(content, "forgotten"), &store->forgotten);
 }
 
@@ -263,6 +265,8 @@ static json_t *add_content(json_t *object, const struct store *store)
     json_object_update_new(object, json_pack("{so so so}", "fetched", span_entries(&store->fetched),
                                              "forgotten", span_entries(&store->forgotten), "tables",
                                              tables));
+    if (store->partial.count)
+        json_object_set_new(object, "partial", partial_spans_json(&store->partial));
     for (enum store_table table = 0; table < STORE_TABLES; table++) {
         json_t *files = json_array();
 
@@ -345,6 +349,8 @@ void store_add_fetched(struct arena *arena, struct store *store, struct fetched_
 {
     size_t kept = 0;
 
+    partial_spans_update(arena, store, span);
+    span.view = NULL;
     VECTOR_EACH (other, store->fetched) {
         if (text_equal(other->scheduler, span.scheduler) &&
             text_equal(other->cluster, span.cluster) && other->since <= span.until &&
@@ -365,6 +371,7 @@ void store_forget_fetched(struct arena *arena, struct store *store, const char *
 {
     fetched_spans kept = {0};
 
+    partial_spans_forget(arena, store, cluster, since, until);
     VECTOR_EACH (span, store->fetched) {
         struct fetched_span before = *span, gone = *span, after = *span;
 
@@ -391,7 +398,9 @@ void store_copy_content(struct arena *arena, struct store *to, const struct stor
         VECTOR_EACH (file, from->tables[table])
             *VECTOR_PUSH(arena, to->tables[table]) = *file;
     }
-    to->fetched = to->forgotten = (fetched_spans){0};
+    to->fetched = to->partial = to->forgotten = (fetched_spans){0};
+    VECTOR_EACH (span, from->partial)
+        *VECTOR_PUSH(arena, to->partial) = *span;
     VECTOR_EACH (span, from->fetched)
         *VECTOR_PUSH(arena, to->fetched) = *span;
     VECTOR_EACH (span, from->forgotten)

@@ -45,6 +45,7 @@ struct fetched_span {
     const char *scheduler;
     const char *cluster; /* may be NULL */
     int64_t since, until;
+    const char *view; /* of a partial span: as in struct feed_session */
 };
 
 typedef VECTOR(struct fetched_span) fetched_spans;
@@ -58,6 +59,7 @@ struct store {
     store_files tables[STORE_TABLES];
     VECTOR(struct retired_file) retired;
     fetched_spans fetched;
+    fetched_spans partial;    /* the parts of those for which only some jobs were in sight */
     fetched_spans forgotten;  /* once fetched; a live ingest goes back there only if told to */
     struct last_ingest *undo; /* may be NULL */
 };

@@ -107,6 +107,46 @@ SACCT_TOTALS='[4,15,7]'
 	assert_equal "$(query "$by_user" report usage --since 06:00)" "$expected"
 }
 
+@test "Determined's CSV without pools takes them from the experiments, and guesses no other GPUs" {
+	export MUSTER_NOW=2025-03-20T12:00:00Z
+	{
+		echo allocation_id,task_type,username,experiment_id,slots,start_time,end_time
+		printf '%s,2025-03-20T08:00:00Z,2025-03-20T09:00:00Z\n' 1.a.1,TRIAL,ann,1,2 2.a.1,TRIAL,ann,2,1 c.1,COMMAND,ann,,1
+	} >old.csv
+	assert_equal "$(rows 'SELECT count(*), count(gpus) FROM runs' --db old.csv)" 3,0
+	cat >routes.py <<-PYTHON
+		def add_routes(routes):
+		    text = open("$PWD/old.csv").read()
+		    experiments = {"experiments": [{"id": 1, "resourcePool": "gpu"}, {"id": 2, "resourcePool": "cpu"}]}
+		    routes.append(("GET", "/resources/allocation/allocations-csv", lambda request: (200, text)))
+		    routes.append(("GET", "/api/v1/experiments", lambda request: (200, experiments)))
+	PYTHON
+	determined_start "$PWD/routes.py"
+	determined_login
+	muster ingest --scheduler determined --since 06:00
+	assert_equal "$(rows 'SELECT id, gpus, cpus FROM runs ORDER BY id')" '1.a.1,2, 2.a.1,0,1 c.1,,'
+}
+
+@test "a newer Spur gives GPUs, CPUs and single jobs, and a name makes no row" {
+	spur_stand_ins 0.11
+	stand_in sacct <<-'SCRIPT'
+		case $* in
+		*--limit\ 1\ *) echo 'JobID|NCPUS|ReqGPUS' ;;
+		*JobID,NCPUS) echo '9|1' ;;
+		*JobID,JobName) printf '%s\n' '105|a|b' '106|eve|x|gpu|COMPLETED|1|0:0|2026-09-10T07:00:00|2026-09-10T08:00:00|2026-09-10T10:00:00|1|8' ;;
+		*) echo "105|marten|speech|gpu|COMPLETED|1|0:0|2026-09-10T07:00:00|2026-09-10T08:00:00|2026-09-10T10:00:00$([[ $* != *NCPUS* ]] || echo '|16')|4" ;;
+		esac
+	SCRIPT
+	export MUSTER_NOW=2026-09-11T08:00:00Z
+	assert_has "$(muster job 105 --scheduler spur)" marten
+	muster ingest --scheduler spur --since 2026-09-09
+	assert_equal "$(rows 'SELECT id, name, cpus, gpus, elapsed_s FROM runs')" '105,a|b,16,4,7200'
+	# A running job with 8 CPUs for each task, whose NCPUS is 1, shows that it counts tasks.
+	echo '9|8' >"$SPUR_OWN/squeue-task-cpus.txt"
+	muster ingest --scheduler spur --since 2026-09-09 --store other
+	assert_equal "$(rows 'SELECT cpus, gpus FROM runs' --store other)" ,4
+}
+
 @test "Spur gives what it has, says what it lacks, and a job that ran gets its end" {
 	spur_stand_ins 0.8
 	stand_in sacct <<-'SCRIPT'

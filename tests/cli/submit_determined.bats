@@ -69,3 +69,12 @@ launches() { jq -cs "[.[] | select(.method == \"POST\" and .path == \"/api/v1/co
 	muster batch cancel
 	assert_equal "$(launches length)" 2
 }
+
+@test "--low-prio is the smallest number on Kubernetes, and is refused on top of Slurm" {
+	pool() { echo "{\"resourcePools\": [{\"name\": \"k\", \"defaultComputePool\": true, \"schedulerType\": \"SCHEDULER_TYPE_$1\"}]}" >"$DETERMINED/resource-pools.json"; }
+	pool KUBERNETES
+	muster submit --gpus 1 --low-prio --no-check --command true
+	assert_equal "$(launches '.[0].config.resources.priority')" 1
+	pool SLURM
+	assert_fails 2 "the pool 'k' has no priorities" submit --gpus 1 --low-prio --no-check --command true
+}

@@ -79,3 +79,19 @@ record() {
 	assert_fails 1 "unexpected argument '--nice=5'" submit --raw=--nice=5 --command true
 	[[ ! -e .muster_jobs ]]
 }
+
+@test "a cancel that Spur refuses fails although scancel exits with 0, unless the job had ended" {
+	muster submit --raw=--hold --command true
+	record 500 COMPLETING None >"$SPUR_OWN/scontrol-job.txt"
+	stand_in scancel <<<'echo "scancel: error cancelling job 500: not the leader" >&2'
+	assert_fails 1 'error cancelling job 500: not the leader' batch cancel
+	stand_in scancel <<<'echo "scancel: error cancelling job 500: job 500 is already Completed" >&2'
+	muster batch cancel
+}
+
+# The pattern is the one by which Spur leaves the other nodes to the first.
+@test "the script names a launcher, so that a task on several nodes runs once" {
+	muster submit --raw=--nodes=2 --wait --command 'echo once'
+	grep -v '^#' .muster_jobs/*/0.job | grep -qE '(^|[[:space:];&|])(srun|mpirun|mpiexec)\b'
+	assert_equal "$(muster batch logs 0)" once
+}

@@ -14,6 +14,10 @@ in_history() { [[ $(as_admin condor_history -constraint "JobBatchName == \"$1\""
 	assert_equal "$(query '.tables.totals[0].jobs' report usage)" 4
 }
 
+@test "with no store, job finds one that has finished" {
+	assert_has "$(muster job "$(as_admin condor_history -constraint 'JobBatchName == "failed"' -af:j Owner | cut -d' ' -f1)")" FAILED
+}
+
 @test "the store has what condor_history has, live or saved" {
 	local form sql='SELECT id, "user", elapsed_s FROM runs ORDER BY job_number' expected
 	expected=$(as_admin condor_history -af:j Owner 'int(RemoteWallClockTime)' | sort -n | tr ' ' , | paste -sd ' ')
@@ -34,4 +38,22 @@ in_history() { [[ $(as_admin condor_history -constraint "JobBatchName == \"$1\""
 	assert_has "$(added)" '[1,'
 	assert_equal "$(rows "SELECT state, account, cpus, gpus, elapsed_s FROM runs WHERE name = 'train'")" \
 		"CANCELLED,vision,4,2,$(as_admin condor_history -constraint 'JobBatchName == "train"' -af 'int(RemoteWallClockTime)')"
+}
+
+@test "another schedd's history is read, past its limit for remote queries" {
+	local spool=$CLUSTER/second job ended
+	install -d -o 61000 -g 61000 "$spool"
+	for job in 1 2 3 4 5; do
+		ended=$((EPOCHSECONDS - (6 - job) * 10 * 86400))
+		printf '%s\n' "ClusterId = $job" 'ProcId = 0' "GlobalJobId = \"second@head#$job.0#$((ended - 60))\"" 'Owner = "erin"' \
+			'MyType = "Job"' 'JobStatus = 4' 'RequestCpus = 1' "QDate = $((ended - 60))" "JobStartDate = $((ended - 60))" "EnteredCurrentStatus = $ended" \
+			"*** Offset = 0 ClusterId = $job ProcId = 0 Owner = \"erin\" CompletionDate = $ended"
+	done >"$spool/history"
+	as_admin env _CONDOR_SCHEDD_NAME=second@head "_CONDOR_SPOOL=$spool" "_CONDOR_LOG=$spool" "_CONDOR_LOCK=$spool" \
+		_CONDOR_USE_PROCD=false _CONDOR_HISTORY_HELPER_MAX_HISTORY=2 setsid --fork condor_schedd -f </dev/null >/dev/null 2>&1 3>&-
+	is_capped() { [[ $(as_admin condor_history -name second@head -af ClusterId | wc -l) == 2 ]]; }
+	eventually 60 is_capped
+	muster ingest --store both
+	assert_equal "$(rows "SELECT count(*) FILTER (\"user\" = 'erin'), count(*) FILTER (name = 'finished') FROM runs" --store both)" 5,1
+	assert_lacks "$(query .notes report usage --store both)" partial
 }

@@ -32,6 +32,10 @@ was_tried() { [[ $(as_admin condor_q -allusers "$1" -af LastRejMatchReason) != u
 		"[$(machines 'OpSys == "LINUX"'),0]"
 }
 
+@test "a job that can never start is ahead of nobody" {
+	assert_has "$(query '.tables.reasons[0].explanation' why --gpus 1)" 'Nothing seems to be in its way'
+}
+
 @test "the dashboard and top call that job impossible too" {
 	local socket=$CLUSTER/home/alice/http.sock
 	ask() { curl -sf --unix-socket "$socket" -H 'Authorization: Bearer alices' http://localhost/api/v1/why; }

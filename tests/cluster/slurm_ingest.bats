@@ -55,3 +55,36 @@ accounted_as() { [[ $(as_admin sacct -anXP -S now-1days --name "$1" -o State | s
 	assert_equal "$(rows "SELECT count(start_time), sum(tasks) <= 10, bool_and(state = 'CANCELLED') FROM runs WHERE name = 'sweep'")" 2,true,true
 	assert_equal "$(query '.tables.gaps' ingest --status)" '[]'
 }
+
+@test "a job's name never becomes a row, in the queue or in the store" {
+	local id queue_row name
+	queue_row=$(printf '%s\037' 999 999 N/A N/A mallory a normal gpu PENDING None 1 OK 1 1 1 '' cpu=1 N/A N/A N/A N/A 1 N/A N/A 5:00 1 '' '' '' '')
+	for name in $'x\036\n'"${queue_row}y" $'x\037\n'"$(printf '%s\037' 999 999 c mallory a normal gpu COMPLETED 0:0 1 1 1 2 1 5 n1 '' cpu=1 cpu=1 '' '' '' '' '' '')y" \
+		$'x\nJobID|User|NCPUS|Elapsed\n999|mallory|1|01:00:00\ny'; do
+		id=$(as_user alice sbatch --parsable -J "$name" -p cpu -t 5 -o /dev/null --wrap 'sleep 300')
+		assert_equal "$(query ".tables.jobs[] | select(.id == \"$id\" or .id == \"999\") | .name" jobs)" "$name"
+	done
+	has_record() { [[ $(as_admin sacct -nXP -j "$id" -o State) == RUNNING ]]; }
+	eventually 60 has_record
+	muster ingest --strict --store names
+	assert_equal "$(rows "SELECT \"user\", count(*) FROM runs WHERE name LIKE 'x%' OR job_number = 999 GROUP BY ALL" --store names)" alice,3
+}
+
+@test "under slurmdbd's PrivateData a view is partial and says so, until a wider one fills it in" {
+	local users='SELECT DISTINCT "user" FROM runs WHERE "user" < '"'c'"' ORDER BY 1'
+	is_private() { [[ ! $(as_user bob sacct -anX -u alice -S now-1days) && $(as_user bob sacct -nX -S now-1days) ]]; }
+	echo PrivateData=jobs >>"$CLUSTER/etc/slurmdbd.conf"
+	as_admin sacctmgr -i reconfigure
+	eventually 60 is_private
+	# A day later, so that the next ingest would not come back to these jobs by itself.
+	MUSTER_NOW=$(date -ud tomorrow +%FT%TZ)
+	export CLUSTER_USER=bob MUSTER_NOW
+	assert_has "$(query .notes report usage)" 'only the jobs that bob may see'
+	muster ingest --since 3d
+	assert_equal "$(rows "$users")" bob
+	assert_has "$(query .notes report usage)" 'only the jobs that bob may see'
+	as_admin sacctmgr -i modify user bob set AdminLevel=Operator
+	muster ingest
+	assert_equal "$(rows "$users")" 'alice bob'
+	assert_lacks "$(query .notes report usage)" partial
+}

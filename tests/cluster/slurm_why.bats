@@ -138,6 +138,20 @@ follow_advice() {
 	follow_advice alice "$(submit alice -p cpu --hold)" '.tables.reasons[0]' 'scontrol release'
 }
 
+@test "a node that is planned for another partition's job is named, and a shorter limit gets it" {
+	local id answer
+	is_planned() { [[ $(as_admin squeue -h -n no-room -O SchedNodes) == gpu01* ]]; }
+	eventually 60 is_planned
+	assert_has "$(query '.tables.reasons[0].explanation' why --gpus 1 --gpu-type a100 --time 4h --partition short)" \
+		"gpu01 is planned for job $(id_of no-room) of partition gpu"
+	id=$(submit alice -p short -t 4:00:00 --gres=gpu:a100:1)
+	eventually 60 has_reason "$id" '(Priority|Resources|Nodes required.*|ReqNodeNotAvail.*)'
+	answer=$(query '.tables.reasons[0] | .cause + " " + .explanation' why "$id")
+	assert_has "$answer" 'gpu01 is planned for job'
+	assert_equal "${answer%% *}" priority
+	follow_advice alice "$id" '[.tables.suggestions[] | select(.command | test("TimeLimit"))][0]' TimeLimit=180
+}
+
 @test "top shows the cluster, and says why a job waits" {
 	screen_start 100 30 "$CLUSTER/run" -u alice "$CLUSTER/bin/muster" top --ascii
 	screen_shows 'GPUs: 14 of 24 held, 2 usable now'

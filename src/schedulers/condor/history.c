@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "schedulers/condor/classad_reader.h"
+#include "schedulers/condor/history_sources.h"
 #include "schedulers/condor/submit.h"
 
 #include <inttypes.h>
@@ -298,36 +299,71 @@ int condor_history_read(struct input *input, const struct reading *reading, stru
     return rc;
 }
 
+static int ask(struct feed_session *session, const char *const *options, struct run_sink *sink,
+               struct error *err)
+{
+    struct call *calls;
+    size_t count;
+
+    if (history_sources_ask(session, options, &calls, &count, err) < 0)
+        return -1;
+    for (const struct call *call = calls; call < calls + count; call++) {
+        if (read_ads(classad_reader_of_text(session->runner->arena, call->process.out,
+                                            call->process.out_length),
+                     sink, err) < 0)
+            return error_prefix(err, "condor_history");
+    }
+    return 0;
+}
+
 /* The history is in the order in which jobs left the queue, newest first. -since ends the scan. */
 static int read_span(struct feed_session *session, int64_t since, int64_t until,
                      struct run_sink *sink, struct error *err)
 {
     struct arena *arena = session->runner->arena;
-    struct call call = {
-        .label = "history",
-        .process.argv = WORDS(
-            "condor_history", "-json", "-attributes", attributes, "-since",
-            arena_printf(arena, "EnteredCurrentStatus < %" PRId64, since - DAY_S), "-constraint",
-            arena_printf(arena,
-                         "EnteredCurrentStatus >= %" PRId64 " && EnteredCurrentStatus < %" PRId64,
-                         since, until)),
-    };
 
-    if (runner_run(session->runner, &(struct call *){&call}, 1, err) < 0)
-        return -1;
-    if (read_ads(classad_reader_of_text(arena, call.process.out, call.process.out_length), sink,
-                 err) < 0)
-        return error_prefix(err, "condor_history");
-    return 0;
+    return ask(
+        session,
+        WORDS("-json", "-attributes", attributes, "-since",
+              arena_printf(arena, "EnteredCurrentStatus < %" PRId64, since - DAY_S), "-constraint",
+              arena_printf(arena,
+                           "EnteredCurrentStatus >= %" PRId64 " && EnteredCurrentStatus < %" PRId64,
+                           since, until)),
+        sink, err);
+}
+
+/* Each number is a cluster's, or a stored run's SCHEDD#CLUSTER.PROC#TIME. */
+static int read_jobs(struct feed_session *session, const text_list *numbers, struct run_sink *sink,
+                     struct error *err)
+{
+    struct arena *arena = session->runner->arena;
+    text_list clusters = {0};
+    int64_t cluster;
+
+    VECTOR_EACH (number, *numbers) {
+        const char *digits = strchr(*number, '#') ? strchr(*number, '#') + 1 : *number;
+
+        if (digits_scan(&digits, &cluster) == 0)
+            *VECTOR_PUSH(arena, clusters) = arena_printf(arena, "%" PRId64, cluster);
+    }
+    if (!clusters.count)
+        return 0;
+    return ask(
+        session,
+        WORDS("-json", "-attributes", attributes, "-constraint",
+              arena_printf(arena, "member(ClusterId, {%s})", text_join(arena, &clusters, ","))),
+        sink, err);
 }
 
 const struct feed condor_feed = {
     .scheduler = "condor",
     .source = "condor_history",
-    .lacks = "It has only the jobs that left this schedd's queue, as far back as its files reach.",
+    .lacks = "It has only the jobs that left the queues, as far back as the schedds' files reach.",
     .first_window_s = 7 * DAY_S,
     .longest_window_s = 31 * DAY_S,
+    .open = history_sources_open,
     .read = read_span,
+    .read_jobs = read_jobs,
     .read_file = condor_history_read,
     .use_source = "condor",
 };

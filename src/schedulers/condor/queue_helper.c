@@ -145,9 +145,9 @@ static void read_report(struct arena *arena, const char *text, struct analysis *
  * machine's slots, but a single GPU is always whole in one of them. */
 static bool is_telling(const struct job *job, const char *clause)
 {
-    static const char *const passing[] = {"Memory",      "Cpus",     "Disk",    "GPUs",
-                                          "State",       "Activity", "LoadAvg", "KeyboardIdle",
-                                          "CurrentTime", "time"};
+    static const char *const passing[] = {
+        "Memory",  "Cpus",         "Disk",        "GPUs", "State",           "Activity",
+        "LoadAvg", "KeyboardIdle", "CurrentTime", "time", "FileSystemDomain"};
 
     if (names(clause, "AvailableGPUs"))
         return job->gpus == 1;
@@ -170,11 +170,13 @@ static void mark_hopeless(struct analysis *machines, const struct analysis *slot
     }
 }
 
-/* Whether the requirements have an "or" besides the one that condor_submit adds for files. */
+/* Whether the requirements have an "or" besides those that condor_submit adds for files and for
+ * disk. */
 static bool has_choice(const struct job *job)
 {
     for (const char *at = job->constraints; at && (at = strstr(at, "||")); at++) {
-        if (!text_starts(at, "|| (TARGET.HasFileTransfer"))
+        if (!text_starts(at, "|| (TARGET.HasFileTransfer") &&
+            !text_starts(at, "|| (TARGET.Disk >= RequestDisk)"))
             return true;
     }
     return false;

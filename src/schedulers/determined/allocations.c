@@ -9,41 +9,64 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { ID, TYPE, USER, WORKSPACE, EXPERIMENT, SLOTS, START, END, SLOT_HOURS, POOL, COLUMNS };
 static const char *const headings[COLUMNS] = {
     "allocation_id", "task_type",  "username", "workspace_name", "experiment_id",
     "slots",         "start_time", "end_time", "slot_hours",     "resource_pool"};
 
+enum { EXPERIMENTS_PER_CALL = 100 };
+
+struct context {
+    int64_t now;      /* UNKNOWN for a file */
+    struct map pools; /* by experiment, for a CSV without them */
+};
+
+/* Whether the slots of POOL are GPUs, by its nodes; or by all nodes, if the pool is NULL. */
+static enum truth nodes_have_gpus(struct arena *arena, const struct snapshot *snapshot,
+                                  const char *pool, gpu_set *models)
+{
+    bool some_lack = false;
+
+    for (size_t i = 0; snapshot && i < snapshot->nodes.count; i++) {
+        const struct node *node = &snapshot->nodes.items[i];
+
+        if (pool && !text_in_list(node->partitions, pool))
+            continue;
+        some_lack |= !node->gpu_types.count;
+        VECTOR_EACH (gpus, node->gpu_types)
+            gpu_set_add(arena, models, gpus->type, 1);
+    }
+    if (!models->count)
+        return some_lack && pool ? TRUTH_NO : TRUTH_UNKNOWN;
+    return pool || !some_lack ? TRUTH_YES : TRUTH_UNKNOWN;
+}
+
 /* The CSV counts slots, which are GPUs in some pools and CPUs in others. */
 static void set_slots(const struct csv_row *row, int64_t slots, struct run *run)
 {
-    struct arena *arena = row->arena;
-    const struct snapshot *snapshot = row->reading->nodes;
+    const char *pool = run->partition;
     gpu_set models = {0}, held = {0};
-    bool seen = false, has_gpus;
+    enum truth are_gpus = nodes_have_gpus(row->arena, row->reading->nodes, pool, &models);
+    bool has_gpus = are_gpus != TRUTH_NO;
 
-    for (size_t i = 0; snapshot && run->partition && i < snapshot->nodes.count; i++) {
-        const struct node *node = &snapshot->nodes.items[i];
-
-        if (!text_in_list(node->partitions, run->partition))
-            continue;
-        seen = true;
-        VECTOR_EACH (gpus, node->gpu_types)
-            gpu_set_add(arena, &models, gpus->type, 1);
+    if (are_gpus == TRUTH_UNKNOWN && slots > 0 && !pool) {
+        row->sink->note(row->sink, "Before 0.35 the CSV names no pool, so it does not tell GPUs "
+                                   "from CPU slots: such tasks' GPUs are unknown.");
+        return;
     }
-    has_gpus = seen ? models.count > 0
-                    : !run->partition || strcasestr(run->partition, "gpu") ||
-                          !(strcasestr(run->partition, "cpu") || strcasestr(run->partition, "aux"));
-    if (!seen && slots > 0)
+    if (are_gpus == TRUTH_UNKNOWN && slots > 0) {
+        has_gpus = strcasestr(pool, "gpu") || !(strcasestr(pool, "cpu") || strcasestr(pool, "aux"));
         row->sink->note(row->sink, "Slots count as GPUs, except in pools with 'cpu' or 'aux' "
                                    "in their names.");
+    }
     if (!has_gpus)
         run->req_cpus = run->cpus = slots;
     run->req_gpus = has_gpus ? slots : 0;
-    gpu_set_add(arena, &held, models.count == 1 ? models.items[0].type : NULL,
+    gpu_set_add(row->arena, &held, models.count == 1 ? models.items[0].type : NULL,
                 known_or(run->req_gpus, 0));
-    run_set_gpus(arena, run, run->req_gpus, held);
+    run_set_gpus(row->arena, run, run->req_gpus, held);
 }
 
 static void set_description(const struct csv_row *row, struct run *run)
@@ -60,6 +83,9 @@ static void set_description(const struct csv_row *row, struct run *run)
     run->user = csv_row_text(row, USER);
     run->account = csv_row_text(row, WORKSPACE);
     run->partition = csv_row_text(row, POOL);
+    if (!run->partition && csv_row_text(row, EXPERIMENT))
+        run->partition =
+            map_get(&((const struct context *)row->context)->pools, csv_row_text(row, EXPERIMENT));
     if (csv_row_text(row, EXPERIMENT) &&
         integer_parse(csv_row_text(row, EXPERIMENT), &run->job_number) == 0)
         run->name = arena_printf(arena, "experiment %" PRId64, run->job_number);
@@ -67,7 +93,7 @@ static void set_description(const struct csv_row *row, struct run *run)
 
 static int read_row(const struct csv_row *row, struct run *run, struct error *err)
 {
-    int64_t now = *(const int64_t *)row->context, slots; /* the present is UNKNOWN for a file */
+    int64_t now = ((const struct context *)row->context)->now, slots;
     struct run_times times = {MOMENTS_OF(UNKNOWN), MOMENTS_OF(UNKNOWN)};
     double slot_hours;
 
@@ -101,7 +127,65 @@ static const struct csv_layout layout = {"allocation_id", "allocation_id", headi
 int allocations_read(struct input *input, const struct reading *reading, struct run_sink *sink,
                      struct error *err)
 {
-    return csv_runs_read(&layout, &(int64_t){UNKNOWN}, input, reading, sink, err);
+    return csv_runs_read(&layout, &(struct context){UNKNOWN}, input, reading, sink, err);
+}
+
+/* Takes note of the experiments whose runs have no pool, and of nothing else. */
+struct gatherer {
+    struct run_sink sink;
+    struct arena *arena;
+    struct map seen;
+    text_list conditions;
+};
+
+static int gather(struct run_sink *sink, const struct run *run, struct error *err)
+{
+    struct gatherer *gatherer = (struct gatherer *)sink;
+    const char *condition;
+
+    (void)err;
+    if (run->partition || !known(run->job_number))
+        return 0;
+    condition = arena_printf(gatherer->arena, "experimentIdFilter.incl=%" PRId64, run->job_number);
+    if (map_add(gatherer->arena, &gatherer->seen, condition))
+        *VECTOR_PUSH(gatherer->arena, gatherer->conditions) = condition;
+    return 0;
+}
+
+/* Before 0.35 the CSV has no pools, but the master knows each experiment's. */
+static struct map experiment_pools(struct determined *client, const struct determined_call *csv,
+                                   const struct reading *reading)
+{
+    struct arena *arena = client->runner->arena;
+    struct gatherer gatherer = {run_sink_quiet(gather), arena};
+    const text_list *all = &gatherer.conditions;
+    struct map pools = {0};
+    struct error ignored;
+
+    if (strstr(arena_strndup(arena, csv->text, strcspn(csv->text, "\n")), headings[POOL]))
+        return pools;
+    allocations_read(
+        input_of_text(arena, "allocations", arena_strdup(arena, csv->text), strlen(csv->text)),
+        reading, &gatherer.sink, &ignored);
+    for (size_t first = 0; first < all->count; first += EXPERIMENTS_PER_CALL) {
+        text_list some = {all->items + first, MIN(all->count - first, EXPERIMENTS_PER_CALL)};
+        json_t *answer, *experiment;
+        size_t index;
+
+        if (determined_ask(client, "experiments",
+                           arena_printf(arena, "/api/v1/experiments?limit=%d&%s",
+                                        EXPERIMENTS_PER_CALL, text_join(arena, &some, "&")),
+                           NULL, &answer, &ignored) < 0)
+            break;
+        json_array_foreach (json_object_get(answer, "experiments"), index, experiment) {
+            const char *pool = json_text_at(experiment, "resourcePool");
+
+            *map_place(arena, &pools,
+                       arena_printf(arena, "%" PRId64, json_integer_at(experiment, "id"))) =
+                pool && *pool ? (void *)pool : NULL;
+        }
+    }
+    return pools;
 }
 
 static int read_span(struct feed_session *session, int64_t since, int64_t until,
@@ -110,6 +194,7 @@ static int read_span(struct feed_session *session, int64_t since, int64_t until,
     struct runner *runner = session->runner;
     struct determined_call call = {.label = "allocations", .as_text = true};
     char after[TIME_TEXT_BYTES], before[TIME_TEXT_BYTES];
+    struct context context = {runner->now};
     struct determined client;
     int rc;
 
@@ -124,7 +209,8 @@ static int read_span(struct feed_session *session, int64_t since, int64_t until,
         return -1;
     if (client.warning)
         sink->note(sink, client.warning);
-    rc = csv_runs_read(&layout, &runner->now,
+    context.pools = experiment_pools(&client, &call, &session->reading);
+    rc = csv_runs_read(&layout, &context,
                        input_of_text(runner->arena, "allocations", call.text, call.length),
                        &session->reading, sink, err);
     if (rc == 0)

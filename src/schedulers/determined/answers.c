@@ -108,6 +108,11 @@ static void place(struct arena *arena, json_t *by_agent, struct placement *place
     json_object_foreach (by_agent, agent, entry) {
         const json_t *devices = json_object_get(entry, "devices");
 
+        /* On Kubernetes every task names this agent, with blank devices, wherever it runs. */
+        if (text_equal(agent, "pods") &&
+            !text_in_list("TYPE_CUDA,TYPE_ROCM,TYPE_CPU",
+                          json_text_at(json_array_get(devices, 0), "type")))
+            continue;
         if (map_add(arena, &placement->node_set, agent))
             *VECTOR_PUSH(arena, placement->nodes) = agent;
         for (size_t i = 0; i < json_array_size(devices); i++) {

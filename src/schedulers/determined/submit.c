@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LOWEST_PRIORITY = 99, HTTP_GATEWAY_ERRORS = 502, KILL_GRACE_S = 30 };
+/* A smaller number goes first, except on Kubernetes. */
+enum { LOWEST_PRIORITY = 99, LOWEST_KUBERNETES_PRIORITY = 1 };
+enum { HTTP_GATEWAY_ERRORS = 502, KILL_GRACE_S = 30 };
 
 #define MOUNTS_KEY "determined.bind_mounts"
 
@@ -122,8 +124,8 @@ static int make_config(struct submission *submission, struct plan *plan, struct 
     set_path(arena, plan->config, "resources.slots", json_integer(job->gpus));
     if (job->partition)
         set_path(arena, plan->config, "resources.resource_pool", json_string(job->partition));
-    if (job->low_priority)
-        set_path(arena, plan->config, "resources.priority", json_integer(LOWEST_PRIORITY));
+    if (job->low_priority) /* until the pool is known */
+        set_path(arena, plan->config, "resources.priority", json_null());
     if (image)
         set_path(arena, plan->config, "environment.image", json_string(image));
     VECTOR_EACH (option, job->raw_options) {
@@ -133,25 +135,39 @@ static int make_config(struct submission *submission, struct plan *plan, struct 
     return 0;
 }
 
-/* Other kinds of pool take a priority and ignore it. */
-static int check_priority(struct plan *plan, const struct job_request *job, struct error *err)
+/* Which number is the lowest depends on the pool, and some kinds take one only to ignore it. */
+static int set_low_priority(struct arena *arena, struct plan *plan, struct error *err)
 {
-    const char *usual = job->gpus ? "defaultComputePool" : "defaultAuxPool";
+    const json_t *resources = json_object_get(plan->config, "resources");
+    const char *named = json_text_at(resources, "resource_pool"), *kind = NULL;
+    const char *usual =
+        json_integer_at(resources, "slots") ? "defaultComputePool" : "defaultAuxPool";
     json_t *answer, *pool;
     size_t index;
 
+    if (!json_is_null(json_object_get(resources, "priority")))
+        return 0; /* from a raw option */
     if (determined_ask(&plan->client, "resource-pools", "/api/v1/resource-pools", NULL, &answer,
                        err) < 0)
         return -1;
     json_array_foreach (json_object_get(answer, "resourcePools"), index, pool) {
-        const char *name = json_text_at(pool, "name"), *kind = json_text_at(pool, "schedulerType");
+        const char *name = json_text_at(pool, "name");
 
-        if ((job->partition ? text_equal(name, job->partition)
-                            : json_is_true(json_object_get(pool, usual))) &&
-            text_in_list("SCHEDULER_TYPE_FAIR_SHARE,SCHEDULER_TYPE_ROUND_ROBIN", kind))
+        if (named ? !text_equal(name, named) : !json_is_true(json_object_get(pool, usual)))
+            continue;
+        kind = text_after(json_text_at(pool, "schedulerType"), "SCHEDULER_TYPE_");
+        if (text_in_list("FAIR_SHARE,ROUND_ROBIN,SLURM,PBS", kind))
             return error_usage(
                 err, "--low-prio cannot be honoured: the pool '%s' has no priorities", name);
     }
+    if (!kind)
+        return error_usage(err,
+                           "--low-prio cannot be honoured: the master does not tell how the "
+                           "pool '%s' orders its jobs",
+                           named ? named : "default");
+    set_path(arena, plan->config, "resources.priority",
+             json_integer(text_equal(kind, "KUBERNETES") ? LOWEST_KUBERNETES_PRIORITY
+                                                         : LOWEST_PRIORITY));
     return 0;
 }
 
@@ -173,7 +189,7 @@ static int prepare(struct submission *submission, struct error *err)
         submission_note(submission, "%s", plan->client.warning);
     if (!json_keep(submission->runner->arena, json_string(node_path(submission, batch->folder))))
         return error_set(err, "Determined needs a folder whose path is UTF-8");
-    return batch->job.low_priority ? check_priority(plan, &batch->job, err) : 0;
+    return batch->job.low_priority ? set_low_priority(submission->runner->arena, plan, err) : 0;
 }
 
 static void cut(const struct submission *submission, struct batch_part *part)

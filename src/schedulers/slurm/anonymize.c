@@ -18,7 +18,7 @@ const struct field_rule slurm_field_rules[] = {
     {NULL, FIELD_MIXED, "Partition,Partitions,PartitionName,Reason,Preempt"},
     {NULL, FIELD_PLAIN,
      "JobID,JobId,JobArrayID,ArrayJobId,ArrayTaskId,HetJobID,HetJobOffset,State,JobState,BatchFlag,"
-     "OverSubscribe,Exclusive,NumNodes,NumCPUs,NumTasks,CPUs/"
+     "OverSubscribe,Exclusive,SchedNodes,SchedNodeList,NumNodes,NumCPUs,NumTasks,CPUs/"
      "Task,NodeList,Nodes,ReqNodes,ReqNodeList,tres-alloc,tres-per-job,tres-per-node,tres-per-task,"
      "tres-per-socket,TresPerJob,TresPerNode,TresPerTask,ReqGPUs,ReqTRES,AllocTRES,JOB_GRES,GRES,"
      "SubmitTime,StartTime,EndTime,RunTime,TimeLimit,Priority,PriorityLong,Prio,Dependency,Feature,"

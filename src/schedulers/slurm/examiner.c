@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "schedulers/checkup.h"
+#include "schedulers/slurm/recent_use.h"
 #include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/slurm.h"
 
@@ -45,8 +46,55 @@ static void check_gpu_accounting(struct checkup *checkup, const char *tracked,
                                         text_join(arena, &untracked, ",")));
 }
 
-static void check_measurements(struct checkup *checkup, const struct runner *runner,
-                               const char *config, const char *tracked)
+/* Settings and programs show only what could be recorded; the records show what is. */
+static void check_gpu_use(struct checkup *checkup, struct runner *runner, bool has_jobstats,
+                          bool tracks_peaks)
+{
+    const char *remedy =
+        has_jobstats ? "have slurmctld's epilog store Jobstats' summary in each job's AdminComment"
+        : tracks_peaks
+            ? "set AutoDetect=nvml or rsmi in gres.conf; Jobstats gives averages"
+            : "on Slurm 23.02 or later, set AutoDetect=nvml in gres.conf and track gres/gpu "
+              "in AccountingStorageTRES; or install Jobstats";
+    enum verdict unproven = has_jobstats || tracks_peaks ? VERDICT_UNKNOWN : VERDICT_MISSING;
+    struct arena *arena = checkup->arena;
+    struct recent_use use = {0};
+    struct error problem;
+    const char *jobs;
+
+    if (!runner->replay_dir && recent_use_read(runner, &use, &problem) < 0) {
+        checkup_add(checkup, "GPU use", unproven,
+                    arena_printf(arena, "the latest records cannot be read: %s", problem.text),
+                    remedy);
+        return;
+    }
+    jobs = count_of(arena, use.jobs, "recent GPU job");
+    if (!use.jobs)
+        checkup_add(checkup, "GPU use", unproven,
+                    unproven == VERDICT_UNKNOWN
+                        ? "it may be recorded, but there is no recent GPU job to tell by"
+                        : "there is no sign that it is recorded",
+                    remedy);
+    else if (!use.with_averages && !use.with_peaks)
+        checkup_add(checkup, "GPU use", VERDICT_MISSING,
+                    arena_printf(arena, "not recorded for any of %s", jobs), remedy);
+    else if (2 * use.with_averages >= use.jobs)
+        checkup_add(checkup, "GPU use", VERDICT_OK,
+                    arena_printf(arena, "Jobstats has a summary for %s of %s",
+                                 count_format(arena, use.with_averages), jobs),
+                    NULL);
+    else
+        checkup_add(checkup, "GPU use",
+                    2 * (use.with_averages + use.with_peaks) >= use.jobs ? VERDICT_OK
+                                                                         : VERDICT_WARNING,
+                    arena_printf(arena, "of %s, %s with averages of GPU use and %s with only peaks",
+                                 jobs, count_format(arena, use.with_averages),
+                                 count_format(arena, use.with_peaks)),
+                    remedy);
+}
+
+static void check_measurements(struct checkup *checkup, struct runner *runner, const char *config,
+                               const char *tracked)
 {
     struct arena *arena = checkup->arena;
     bool is_here = !runner->replay_dir, gathers = has_plugin(arena, config, "JobAcctGatherType");
@@ -54,16 +102,9 @@ static void check_measurements(struct checkup *checkup, const struct runner *run
     checkup_add_either(checkup, "CPU and memory use", gathers, "Slurm samples every job step",
                        "Slurm does not sample jobs",
                        "set JobAcctGatherType=jobacct_gather/cgroup in slurm.conf");
-    if (strcasestr(config, "jobstats") || (is_here && program_find(arena, "jobstats")))
-        checkup_add(checkup, "GPU use", VERDICT_OK, "Jobstats keeps a summary of each job", NULL);
-    else if (gathers && text_in_list(tracked, "gres/gpuutil"))
-        checkup_add(checkup, "GPU use", VERDICT_UNKNOWN,
-                    "Slurm records peaks, but only on nodes whose GPUs it detects",
-                    "set AutoDetect=nvml or rsmi in gres.conf; Jobstats gives averages");
-    else
-        checkup_add(checkup, "GPU use", VERDICT_MISSING, "there is no sign that it is recorded",
-                    "on Slurm 23.02 or later, set AutoDetect=nvml in gres.conf and track gres/gpu "
-                    "in AccountingStorageTRES; or install Jobstats");
+    check_gpu_use(checkup, runner,
+                  strcasestr(config, "jobstats") || (is_here && program_find(arena, "jobstats")),
+                  gathers && text_in_list(tracked, "gres/gpuutil"));
     if (is_here)
         checkup_add_either(checkup, "job profiles", program_find(arena, "eacct"),
                            "EAR's eacct is here", "EAR's eacct is not on PATH",

@@ -41,6 +41,7 @@ static char *find_record_end(char *at, const char *end)
 int records_next(struct records *records, char **fields, struct error *err)
 {
     char *start = records->at + strspn(records->at, "\n"), *end;
+    size_t given = 0;
 
     if (start == records->end)
         return 0;
@@ -48,11 +49,14 @@ int records_next(struct records *records, char **fields, struct error *err)
     end = find_record_end(start, records->end);
     if (end)
         *end = '\0';
-    if (!end || !starts_record(start) ||
-        text_cut(start, SLURM_FIELD_END, fields, records->field_count) < records->field_count)
+    if (end && starts_record(start))
+        given = text_cut(start, SLURM_FIELD_END, fields, records->field_count);
+    if (given < records->field_count - records->later_fields)
         return error_set(err, "%s record %zu is cut off or not what was asked for: '%.*s'",
                          records->program, records->number,
                          (int)MIN(strcspn(start, "\n"), QUOTED_BYTES), start);
+    while (given < records->field_count)
+        fields[given++] = end;
     records->at = end + 1;
     return 1;
 }

@@ -1,11 +1,12 @@
 /* The output of squeue and sinfo under a format of ours. Slurm escapes nothing, so fields end in
- * control bytes, and the one that people can fill freely comes last. */
+ * control bytes. */
 #pragma once
 
 #include "base/error.h"
+#include "schedulers/separators.h"
 
-#define SLURM_FIELD_END '\x1f'
-#define SLURM_RECORD_END '\x1e'
+#define SLURM_FIELD_END FIELD_END
+#define SLURM_RECORD_END RECORD_END
 
 struct records {
     const char *program; /* for messages */
@@ -13,6 +14,8 @@ struct records {
     size_t field_count;
     char *at, *end;
     size_t number; /* of the record read last */
+    size_t
+        later_fields; /* how many of the last fields an older capture lacks; they read as empty */
 };
 
 /* The value of -O. */

@@ -1,6 +1,8 @@
 #include "base/text.h"
+#include "schedulers/separators.h"
 #include "schedulers/slurm/outages.h"
 #include "schedulers/slurm/sacct.h"
+#include "schedulers/slurm/sacct_view.h"
 #include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/slurm.h"
 
@@ -9,8 +11,7 @@
 
 enum { JOBS_PER_CALL = 1000 };
 
-/* Fields that every release since 20.11 has. The name is last, and -p ends it in a delimiter, so
- * it may hold line breaks. */
+/* Fields that every release since 20.11 has. -p ends the last in a delimiter too. */
 static const char fields[] =
     "JobID,JobIDRaw,Cluster,User,Account,QOS,Partition,State,ExitCode,Submit,Eligible,Start,End,"
     "ElapsedRaw,TimelimitRaw,NodeList,NTasks,ReqTRES,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot,"
@@ -30,8 +31,10 @@ static void open_session(struct feed_session *session)
     text_list tracked, types = {0};
     struct error ignored;
 
-    if (runner_run(session->runner, &(struct call *){&call}, 1, &ignored) < 0 ||
-        call.process.failure)
+    if (runner_run(session->runner, &(struct call *){&call}, 1, &ignored) < 0)
+        return;
+    session->view = sacct_view(session->runner, call.process.out);
+    if (call.process.failure)
         return;
     session->cluster = scontrol_setting(arena, call.process.out, "ClusterName");
     session->reading.release = scontrol_setting(arena, call.process.out, "SLURM_VERSION");
@@ -46,14 +49,53 @@ static void open_session(struct feed_session *session)
     session->tracked_gpu_types = text_join(arena, &types, ",");
 }
 
+/* Free text may hold line breaks, and what follows one may pass for a row or a header. A record
+ * ends only after as many fields as the header has, so every other break is hidden as a RECORD_END.
+ */
+static void join_broken_lines(char *text)
+{
+    size_t per_record = 0, seen = 0;
+
+    for (; *text && *text != '\n'; text++)
+        per_record += *text == FIELD_END;
+    for (; per_record && *text; text++) {
+        if (*text == FIELD_END)
+            seen = (seen + 1) % per_record;
+        else if (seen && (*text == '\n' || *text == '\r'))
+            *text = *text == '\n' ? RECORD_END : ' ';
+    }
+}
+
+struct name_restorer {
+    struct run_relay base;
+    struct arena *arena;
+};
+
+static int restore_name(struct run_sink *sink, const struct run *read, struct error *err)
+{
+    struct name_restorer *restorer = (struct name_restorer *)sink;
+    char *name = arena_strdup(restorer->arena, read->name);
+    struct run run = *read;
+
+    for (char *at = name; at && (at = strchr(at, RECORD_END));)
+        *at = '\n';
+    run.name = name ? separators_restore(name) : NULL;
+    return restorer->base.next->add(restorer->base.next, &run, err);
+}
+
 static int ask(struct feed_session *session, const char *const *argv, struct run_sink *sink,
                struct error *err)
 {
     struct call call = slurm_call("sacct", argv, false);
+    struct name_restorer restorer = {run_relay_to(sink, restore_name), session->runner->arena};
     struct reading reading = session->reading;
 
     if (runner_run(session->runner, &(struct call *){&call}, 1, err) < 0)
         return -1;
+    if (slurm_complaint(session->runner->arena, &call.process))
+        return error_set(err, "sacct failed: %s",
+                         slurm_complaint(session->runner->arena, &call.process));
+    join_broken_lines(call.process.out);
     if (reading.gpus_untracked)
         sink->note(sink, "AccountingStorageTRES does not list gres/gpu, so the GPUs of jobs are "
                          "not recorded.");
@@ -61,7 +103,7 @@ static int ask(struct feed_session *session, const char *const *argv, struct run
     if (call.process.out_length &&
         sacct_read(input_of_text(session->runner->arena, "sacct", call.process.out,
                                  call.process.out_length),
-                   &reading, sink, err) < 0)
+                   &reading, &restorer.base.sink, err) < 0)
         return error_prefix(err, "sacct");
     return 0;
 }

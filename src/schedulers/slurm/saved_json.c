@@ -98,7 +98,12 @@ static void read_description(struct arena *arena, const json_t *entry, struct jo
     job->required_nodes = text_at(arena, entry, "required_nodes");
     job->reservation = text_at(arena, entry, "resv_name");
     job->constraints = text_at(arena, entry, "features");
-    job->exclusive = text_lists_meet("none,user,mcs", joined_at(arena, entry, "shared", ","));
+    job->planned_nodes = text_at(arena, entry, "scheduled_nodes");
+    /* 26.05 leaves "shared" empty. */
+    job->exclusive =
+        text_lists_meet("none,user,mcs", joined_at(arena, entry, "shared", ",")) ||
+        json_is_true(json_object_get(
+            json_object_get(json_object_get(entry, "job_resources"), "nodes"), "whole"));
     job->nodes = number_at(entry, "node_count");
     job->cpus = number_at(entry, "cpus");
     job->priority = number_at(entry, "priority");

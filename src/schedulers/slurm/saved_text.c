@@ -42,6 +42,15 @@ static void read_identity(struct arena *arena, struct show_record *record, struc
         job->id = arena_printf(arena, "%s+%s", leader, offset);
 }
 
+/* The key follows OverSubscribe; anywhere else it is a part of a command or a comment. */
+static const char *exclusive_of(struct arena *arena, const char *text)
+{
+    const char *at = strstr(text, " OverSubscribe=");
+
+    at = at ? strchr(at + 1, ' ') : NULL;
+    return text_starts(at, " Exclusive=") ? scontrol_word(arena, at, "Exclusive") : NULL;
+}
+
 static void read_description(struct arena *arena, struct show_record *record, struct job *job)
 {
     const char *text = record->text, *sharing = scontrol_word(arena, text, "OverSubscribe");
@@ -58,7 +67,8 @@ static void read_description(struct arena *arena, struct show_record *record, st
     job->required_nodes = scontrol_word(arena, text, "ReqNodeList");
     job->reservation = scontrol_word(arena, text, "Reservation");
     job->constraints = scontrol_word(arena, text, "Features");
-    job->exclusive = text_in_list("NO,USER,MCS", sharing);
+    job->planned_nodes = scontrol_word(arena, text, "SchedNodeList");
+    job->exclusive = slurm_is_exclusive(exclusive_of(arena, text), sharing);
     job->nodes = show_count(arena, record, "NumNodes");
     job->cpus = show_count(arena, record, "NumCPUs");
     job->priority = show_count(arena, record, "Priority");

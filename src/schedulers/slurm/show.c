@@ -50,6 +50,15 @@ static char *find_user_key(char *name)
     return first;
 }
 
+/* With -d, Slurm 26.05 puts "SLUID=sEG5MB0WMA9700" after the name. */
+static void drop_unique_id(char *name)
+{
+    char *last_word = strrchr(name, ' ');
+
+    if (text_starts(last_word, " SLUID=s"))
+        *last_word = '\0';
+}
+
 const char *show_take_name(struct arena *arena, struct show_record *record)
 {
     char *key = strstr(record->text, " JobName="), *end = key ? find_user_key(key + 1) : NULL;
@@ -64,6 +73,7 @@ const char *show_take_name(struct arena *arena, struct show_record *record)
     comment = strstr(name, "\n   Comment=");
     if (comment)
         *comment = '\0';
+    drop_unique_id(name);
     return text_trim(name);
 }
 

@@ -81,6 +81,8 @@ static enum field read_node(struct arena *arena, char *const *fields, struct nod
     node_set_state(arena, node, fields[STATE]);
     if (!*node->name)
         return NAME;
+    if (!*fields[STATE])
+        return STATE;
     if (read_cpus(fields[CPUS], node) < 0)
         return CPUS;
     if (read_mebibytes(fields[MEMORY], &node->mem_bytes) < 0)

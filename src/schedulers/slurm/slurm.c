@@ -20,6 +20,8 @@
 #include <string.h>
 
 enum { LIVE_CALLS = 3 };
+/* The first whose sinfo has StateComplete. */
+#define OLDEST_RELEASE "21.08"
 
 /* SQUEUE_USERS and its like drop rows without a word, whatever format is asked for. */
 const struct environment_change slurm_environment = {
@@ -59,15 +61,48 @@ static enum presence detect(struct runner *runner)
 
 struct call slurm_call(const char *label, const char *const *argv, bool optional)
 {
-    return (struct call){label, {.argv = argv, .environment = &slurm_environment}, optional};
+    return (struct call){label,
+                         {.argv = argv, .environment = &slurm_environment},
+                         optional,
+                         .has_separators = text_in_list("squeue,sinfo,sacct", argv[0])};
+}
+
+const char *slurm_complaint(struct arena *arena, const struct process *process)
+{
+    text_list lines = text_split(arena, process->errors, '\n');
+
+    VECTOR_EACH (line, lines) {
+        /* Before 26.05, squeue complains of that field and leaves it empty. */
+        if ((strstr(*line, "error") || strstr(*line, "fatal")) &&
+            !text_ends(*line, "specification: Exclusive"))
+            return *line;
+    }
+    return NULL;
 }
 
 /* squeue and sinfo exit with 0 after some errors, such as a field that they do not know. */
-static int check_silence(const struct process *process, struct error *err)
+static int check_silence(struct arena *arena, const struct process *process, struct error *err)
 {
-    if (!process->out_length && strstr(process->errors, "error"))
-        return error_set(err, "%s failed: %s", process->argv[0], text_trim(process->errors));
-    return 0;
+    const char *complaint = process->out_length ? NULL : slurm_complaint(arena, process);
+
+    return complaint ? error_set(err, "%s failed: %s", process->argv[0], complaint) : 0;
+}
+
+/* After a failure: names the release in its place, if that is too old. Always returns -1. */
+static int blame_age(struct runner *runner, struct error *err)
+{
+    struct call call = slurm_call("version", WORDS("sinfo", "--version"), true);
+    struct error ignored;
+    const char *release;
+
+    if (runner_run(runner, &(struct call *){&call}, 1, &ignored) < 0 || call.process.failure ||
+        !text_starts(call.process.out, "slurm"))
+        return -1;
+    release = text_trim(call.process.out + strcspn(call.process.out, "0123456789"));
+    if (!*release || strverscmp(release, OLDEST_RELEASE) >= 0)
+        return -1;
+    return error_set(err, "Slurm %.20s is too old: live views need " OLDEST_RELEASE " or later",
+                     release);
 }
 
 /* The one heavy call, made only when the light ones leave some job's GPUs open. */
@@ -107,12 +142,14 @@ static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot 
     size_t count = LIVE_CALLS + policy_calls_plan(&policy, parts, calls + LIVE_CALLS);
     bool totals_tracked;
 
-    if (runner_run(runner, calls, count, err) < 0 || check_silence(&jobs.process, err) < 0 ||
-        check_silence(&nodes.process, err) < 0 ||
+    if (runner_run(runner, calls, count, err) < 0)
+        return jobs.process.timed_out || nodes.process.timed_out ? -1 : blame_age(runner, err);
+    if (check_silence(arena, &jobs.process, err) < 0 ||
+        check_silence(arena, &nodes.process, err) < 0 ||
         squeue_read(arena, jobs.process.out, jobs.process.out_length, snapshot, &totals_tracked,
                     err) < 0 ||
         sinfo_read(arena, nodes.process.out, nodes.process.out_length, snapshot, err) < 0)
-        return -1;
+        return blame_age(runner, err);
     snapshot->parts = SNAPSHOT_JOBS | SNAPSHOT_NODES;
     if (reservations.process.failure) {
         snapshot_note(arena, snapshot, "Reservations are not known: %s.",

@@ -9,6 +9,8 @@ extern const struct scheduler slurm_scheduler;
 extern const struct environment_change slurm_environment;
 /* A call in that environment. ARGV is not copied. */
 struct call slurm_call(const char *label, const char *const *argv, bool optional);
+/* The first error that a command printed, whatever its exit status; or NULL. */
+const char *slurm_complaint(struct arena *arena, const struct process *process);
 
 extern const struct cluster_choice slurm_clusters;
 extern const struct submitter slurm_submitter;

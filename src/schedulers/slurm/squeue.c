@@ -39,7 +39,9 @@
     X(DEPENDENCY, "Dependency")      \
     X(FEATURES, "Feature")           \
     X(REQUIRED_NODES, "ReqNodes")    \
-    X(NAME, "Name")
+    X(NAME, "Name")                  \
+    X(EXCLUSIVE, "Exclusive")        \
+    X(PLANNED_NODES, "SchedNodes")
 
 #define AS_CONSTANT(constant, name) constant,
 #define AS_NAME(constant, name) name,
@@ -66,7 +68,7 @@ static enum field read_identity(struct arena *arena, char *const *fields, struct
     if (slurm_text(fields[HET_ID]) && slurm_text(fields[HET_OFFSET]))
         job->id = arena_printf(arena, "%s+%s", fields[HET_ID], fields[HET_OFFSET]);
     job->user = *fields[USER] ? fields[USER] : NULL;
-    job->name = fields[NAME];
+    job->name = separators_restore(fields[NAME]);
     job->account = slurm_text(fields[ACCOUNT]);
     job->qos = slurm_text(fields[QOS]);
     job->partition = slurm_text(fields[PARTITION]);
@@ -78,8 +80,8 @@ static enum field read_identity(struct arena *arena, char *const *fields, struct
     job->dependency = slurm_text(fields[DEPENDENCY]);
     job->constraints = slurm_text(fields[FEATURES]);
     job->required_nodes = slurm_text(fields[REQUIRED_NODES]);
-    job->exclusive = text_equal(fields[SHARING], "USER") || text_equal(fields[SHARING], "MCS") ||
-                     text_equal(fields[SHARING], "NO");
+    job->planned_nodes = slurm_text(fields[PLANNED_NODES]);
+    job->exclusive = slurm_is_exclusive(fields[EXCLUSIVE], fields[SHARING]);
     return ALL_VALID;
 }
 
@@ -162,7 +164,8 @@ static enum field read_resources(struct arena *arena, char *const *fields, struc
 int squeue_read(struct arena *arena, char *text, size_t length, struct snapshot *snapshot,
                 bool *totals_tracked, struct error *err)
 {
-    struct records records = {"squeue", field_names, FIELD_COUNT, text, text + length, 0};
+    struct records records = {"squeue", field_names,   FIELD_COUNT,
+                              text,     text + length, .later_fields = FIELD_COUNT - EXCLUSIVE};
     char *fields[FIELD_COUNT];
     int more;
 

@@ -55,10 +55,10 @@ static int read_tres_item(struct arena *arena, char *item, struct tres *tres, in
         return device_count(value, &tres->nodes);
     if (text_equal(item, "gres/gpu"))
         return device_count(value, &tres->gpus);
-    if (text_equal(item, "gres/shard"))
+    if (text_in_list("gres/shard,gres/mps", item))
         return device_count(value, &tres->shards);
     type = text_after(item, "gres/gpu:");
-    if (!type && !text_starts(item, "gres/shard:"))
+    if (!type && !text_starts(item, "gres/shard:") && !text_starts(item, "gres/mps:"))
         return 0;
     if (device_count(value, &count) < 0)
         return -1;
@@ -114,7 +114,7 @@ static int read_gres_item(struct arena *arena, char *item, const char *detail, s
     if (equals)
         *equals = ':';
     given = text_cut(item, ':', parts, MOST_PARTS);
-    if (!text_equal(parts[0], "gpu") && !text_equal(parts[0], "shard"))
+    if (!text_in_list("gpu,shard,mps", parts[0]))
         return 0;
     if (given > MOST_PARTS)
         return -1;

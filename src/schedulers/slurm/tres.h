@@ -1,4 +1,4 @@
-/* Slurm's two ways to list resources. */
+/* Slurm's two ways to list resources. Shares of a GPU count as shards, whether "shard" or "mps". */
 #pragma once
 
 #include "model/gpu.h"

@@ -55,3 +55,11 @@ int slurm_duration(const char *text, int64_t bare_unit_s, int64_t *seconds)
     }
     return duration_parse(text, bare_unit_s, seconds);
 }
+
+/* Since 26.05, which brought Exclusive, an ordinary job has OverSubscribe=NO. */
+bool slurm_is_exclusive(const char *exclusive, const char *over_subscribe)
+{
+    if (slurm_text(exclusive))
+        return !text_equal(exclusive, "NO");
+    return text_in_list("NO,USER,MCS", over_subscribe);
+}

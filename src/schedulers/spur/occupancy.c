@@ -148,22 +148,6 @@ static bool shows_several_users(const struct snapshot *snapshot)
     return false;
 }
 
-/* A job that is cleaning up still counts in its nodes' state. */
-static struct map nodes_being_left(struct arena *arena, const struct snapshot *snapshot)
-{
-    struct map set = {0};
-    struct error ignored;
-    text_list names = {0};
-
-    VECTOR_EACH (job, snapshot->jobs) {
-        if (text_equal(job->state, "COMPLETING"))
-            hostlist_expand(arena, job->node_list, &names, &ignored);
-    }
-    VECTOR_EACH (name, names)
-        map_add(arena, &set, *name);
-    return set;
-}
-
 static bool has_room_for_others(const struct node *node)
 {
     int64_t cpus = 0;
@@ -171,6 +155,69 @@ static bool has_room_for_others(const struct node *node)
     VECTOR_EACH (job, node->jobs)
         cpus += known_or((*job)->cpus, 0) / (int64_t)(*job)->node_names.count;
     return is_busy(node) && (!known(node->cpus_held) || node->cpus_held > cpus);
+}
+
+/* Whether a job that is COMPLETING may still be on the node. */
+static bool may_be_kept(const struct node *node)
+{
+    if (!node)
+        return true;
+    VECTOR_EACH (job, node->jobs) {
+        if ((*job)->exclusive)
+            return false;
+    }
+    return has_room_for_others(node);
+}
+
+/* The job's GPUs on each of its nodes: by the list in "gpu:[3,2]/node", or else evenly. */
+static int64_t *gpus_by_node(struct arena *arena, const struct job *job, const char *request,
+                             int64_t nodes)
+{
+    const char *list = request ? strchr(request, '[') : NULL;
+    int64_t *shares = ARENA_ARRAY(arena, int64_t, (size_t)nodes), left = known_or(job->gpus, 0);
+
+    for (int64_t i = 0; i < nodes; i++) {
+        if (!list || !*list || (list++, digits_scan(&list, &shares[i]) < 0))
+            shares[i] = (left + nodes - i - 1) / (nodes - i);
+        left -= shares[i] = MIN(shares[i], left);
+    }
+    return shares;
+}
+
+/* A job is COMPLETING from when its first node is done, and keeps each other node until that is
+ * done too. Spur does not say which: they are those with work that no running job explains. */
+static void keep_unfinished_nodes(struct spur_live *live, struct job *job)
+{
+    struct arena *arena = live->arena;
+    const char *request = map_get(&live->gpu_requests, job->id);
+    text_list names = {0}, kept_shares = {0};
+    int64_t nodes, *shares, gpus = 0;
+    struct error ignored;
+    gpu_set types = {0};
+
+    hostlist_expand(arena, job->node_list, &names, &ignored);
+    nodes = (int64_t)names.count;
+    shares = gpus_by_node(arena, job, request, nodes);
+    for (int64_t i = 0; i < nodes; i++) {
+        if (!may_be_kept(snapshot_node(live->snapshot, names.items[i])))
+            continue;
+        *VECTOR_PUSH(arena, job->node_names) = names.items[i];
+        *VECTOR_PUSH(arena, kept_shares) = arena_printf(arena, "%lld", (long long)shares[i]);
+        gpus += shares[i];
+    }
+    if (!job->node_names.count)
+        return;
+    job->phase = JOB_HOLDING;
+    job->nodes = (int64_t)job->node_names.count;
+    job->node_list = hostlist_compress(arena, &job->node_names);
+    job->cpus = known(job->cpus) ? job->cpus / nodes * job->nodes : UNKNOWN;
+    job->mem_bytes = known(job->mem_bytes) ? job->mem_bytes / nodes * job->nodes : UNKNOWN;
+    if (job->gpus <= 0)
+        return;
+    gpu_set_add(arena, &types, job->gpu_types.items[0].type, gpus);
+    job_set_gpus(arena, job, gpus, types);
+    *map_place(arena, &live->gpu_requests, job->id) =
+        (void *)arena_printf(arena, "gpu:[%s]/node", text_join(arena, &kept_shares, ","));
 }
 
 static void forget_gpus_held(struct node *node)
@@ -202,12 +249,11 @@ static void allow_for_unclear_jobs(struct spur_live *live)
 static void allow_for_hidden_jobs(struct spur_live *live, bool has_credential)
 {
     struct snapshot *snapshot = live->snapshot;
-    struct map being_left = nodes_being_left(live->arena, snapshot);
     text_list unexplained = {0};
     bool only_own;
 
     VECTOR_EACH (node, snapshot->nodes) {
-        if (is_busy(node) && !node->jobs.count && !map_get(&being_left, node->name)) {
+        if (is_busy(node) && !node->jobs.count) {
             *VECTOR_PUSH(live->arena, unexplained) = node->name;
             forget_gpus_held(node);
         }
@@ -243,6 +289,12 @@ int spur_settle_gpus(struct spur_live *live, bool has_credential, struct error *
         snapshot_note(live->arena, snapshot,
                       "Before 0.10, Spur does not say which jobs are exclusive, so each counts "
                       "with the GPUs that it asked for.");
+    }
+    if (snapshot_link(live->arena, snapshot, err) < 0)
+        return -1;
+    VECTOR_EACH (job, snapshot->jobs) {
+        if (text_equal(job->state, "COMPLETING"))
+            keep_unfinished_nodes(live, job);
     }
     if (snapshot_link(live->arena, snapshot, err) < 0)
         return -1;

@@ -185,10 +185,21 @@ const struct scheduler spur_scheduler = {
 };
 
 static const struct finding standing_findings[] = {
-    {"history", VERDICT_MISSING, "Spur's sacct records no GPUs", NULL},
     {"GPU use", VERDICT_MISSING, "Spur does not measure it", NULL},
     {0},
 };
+
+static int check_history(struct checkup *checkup, struct runner *runner,
+                         const struct snapshot *snapshot, struct error *err)
+{
+    (void)snapshot;
+    (void)err;
+    checkup_add_either(checkup, "history", spur_records_gpus(runner),
+                       "from Spur's sacct, with the GPUs that jobs asked for",
+                       "Spur's sacct records no GPUs",
+                       "update Spur to one whose sacct has ReqGPUS");
+    return 0;
+}
 
 const struct examiner spur_examiner = {
     .to_see_all = "ask without a token: unset SPUR_AUTH_TOKEN and move ~/.spur/token aside, where "
@@ -196,6 +207,7 @@ const struct examiner spur_examiner = {
     .to_count_gpus = "update Spur to 0.6 or later; 0.10 also tells which jobs are exclusive",
     .to_get_limits = "give the controller an accounting database",
     .findings = standing_findings,
+    .check_settings = check_history,
 };
 
 /* Slurm's records have a GroupId, or the sockets of a node. */

@@ -38,6 +38,11 @@ static struct job_file describe(const struct submission *submission, const struc
     struct job_file file = sbatch_describe(submission, part, previous);
 
     file.argv = through_spur(submission->runner->arena, file.argv);
+    file.text =
+        arena_printf(submission->runner->arena,
+                     "%s# Never reached. Spur runs a script on every node unless it names a "
+                     "launcher.\n: srun\n",
+                     file.text);
     return file;
 }
 
@@ -52,13 +57,27 @@ static const char *const *attach(struct arena *arena, const struct found_job *jo
     return through_spur(arena, sbatch_attach(arena, job));
 }
 
+/* scancel exits with 0 whatever came of each job. One that had ended needs no cancelling. */
+static int check_cancelled(struct arena *arena, const char *errors, struct error *err)
+{
+    text_list lines = text_split(arena, errors, '\n');
+
+    VECTOR_EACH (line, lines) {
+        if (strcasestr(*line, "error") && !strstr(*line, " is already "))
+            return error_set(err, "%s", *line);
+    }
+    return 0;
+}
+
 static int cancel(struct runner *runner, const char *cluster, const text_list *ids,
                   struct error *err)
 {
     struct call call = sbatch_cancel_call(runner->arena, cluster, ids);
 
     call.process.argv = through_spur(runner->arena, call.process.argv);
-    return runner_run(runner, &(struct call *){&call}, 1, err);
+    if (runner_run(runner, &(struct call *){&call}, 1, err) < 0)
+        return -1;
+    return check_cancelled(runner->arena, call.process.errors, err);
 }
 
 /* Ends TEXT before WORDS, and gives what follows them; or "". */
@@ -120,6 +139,7 @@ static void add_task(struct arena *arena, const batch_list *batches, const struc
     if (!record->id || !record->state || !record->folder)
         return;
     task = sbatch_queued_task(record->folder, record->state, record->reason, record->nodes);
+    task.status.in_queue |= text_equal(record->state, "COMPLETING");
     task.status.id = task.job_id = record->id;
     if (record->array_id && integer_parse(record->index, &task.index) == 0) {
         task.job_id = record->array_id;
