@@ -23,7 +23,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
-list(REMOVE_ITEM sources "${PROJECT_SOURCE_DIR}/src/cli/main.c")
+list(REMOVE_ITEM sources "${PROJECT_SOURCE_DIR}/src/cli/main.c" "${PROJECT_SOURCE_DIR}/src/recorder/main.c")
 embed_assets(assets.c)
 
 # Everything but main(), so that the tests can link it.
@@ -33,6 +33,15 @@ target_link_libraries(muster_core PUBLIC muster_dependencies)
 
 add_executable(muster src/cli/main.c)
 target_link_libraries(muster PRIVATE muster_core)
+
+# The recorder gets the archive without its libraries, so it links only while it needs none of them.
+add_executable(muster-record src/recorder/main.c)
+target_include_directories(muster-record PRIVATE src)
+target_link_libraries(muster-record PRIVATE "$<TARGET_FILE:muster_core>" ${CMAKE_DL_LIBS} m)
+set_target_properties(muster-record PROPERTIES SKIP_BUILD_RPATH ON INSTALL_RPATH ""
+    LINK_DEPENDS "$<TARGET_FILE:muster_core>")
+add_dependencies(muster-record muster_core)
+add_dependencies(muster muster-record)
 
 # Other names under which muster takes the command lines of the tools that it replaces.
 set(MUSTER_LINKS eacctview fly fly.py)

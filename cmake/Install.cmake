@@ -6,7 +6,7 @@ add_executable(muster_installed src/cli/main.c)
 target_link_libraries(muster_installed PRIVATE muster_core)
 set_target_properties(muster_installed PROPERTIES
     OUTPUT_NAME muster RUNTIME_OUTPUT_DIRECTORY installed BUILD_WITH_INSTALL_RPATH ON)
-install(TARGETS muster_installed DESTINATION bin)
+install(TARGETS muster_installed muster-record DESTINATION bin)
 foreach(link IN LISTS MUSTER_LINKS)
     install(PROGRAMS "${PROJECT_BINARY_DIR}/${link}" DESTINATION bin)
 endforeach()

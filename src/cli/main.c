@@ -22,6 +22,20 @@ static bool asks_for(const text_list *words, const char *spellings)
     return false;
 }
 
+static sighandler_t inherited_sigpipe, inherited_sigxfsz;
+
+static int become_program(struct request *request, struct config *config, struct error *err)
+{
+    if (config_load(request->arena, args_text(&request->args, "config"),
+                    config_key_tables(request->arena), config, err) < 0) {
+        output_message(request->arena, "muster: going on without the configuration: ", err->text);
+        *config = (struct config){0};
+    }
+    signal(SIGPIPE, inherited_sigpipe);
+    signal(SIGXFSZ, inherited_sigxfsz);
+    return request->command->run(request, err);
+}
+
 static int run_command(struct arena *arena, const struct command *command, const text_list *words,
                        struct error *err)
 {
@@ -32,6 +46,9 @@ static int run_command(struct arena *arena, const struct command *command, const
 
     request_init(&request, arena, command);
     request.config = config;
+    if (command->becomes_program)
+        return options_parse(&request.args, words, err) < 0 ? -1
+                                                            : become_program(&request, config, err);
     if (clock_check_environment(err) < 0 || options_parse(&request.args, words, err) < 0 ||
         (command->build && output_renderer(&request.args, &renderer, err) < 0) ||
         config_load(arena, args_text(&request.args, "config"), config_key_tables(arena), config,
@@ -79,8 +96,8 @@ int main(int argc, char **argv)
     int status;
 
     /* Failed writes are reported like any other error. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    inherited_sigpipe = signal(SIGPIPE, SIG_IGN);
+    inherited_sigxfsz = signal(SIGXFSZ, SIG_IGN);
     interrupt_install();
     utf8_use_locale();
     tzset();

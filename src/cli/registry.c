@@ -42,6 +42,7 @@
     X(batch_attach)       \
     X(batch_cancel)       \
     X(batch_retry)        \
+    X(record)             \
     X(plot)               \
     X(serve)              \
     X(doctor)             \
@@ -53,6 +54,7 @@
     X(scheduler)      \
     X(store)          \
     X(accounting)     \
+    X(recording)      \
     X(shapes)         \
     X(database)       \
     X(gpu)            \

@@ -5,6 +5,7 @@
 /* The most trusted first. Any other name is a scheduler's own accounting, which comes last: it
  * samples seldom, and sees only what it started itself. */
 static const char *const ranked_sources[] = {
+    "recorder",   /* the same as the next, more often, and with exact totals */
     "prometheus", /* each node and each GPU, over time */
     "jobstats",   /* each node and each GPU */
     "unity",      /* a monitor's sums for the whole job; see import/unity.sql */

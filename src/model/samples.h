@@ -6,6 +6,9 @@
 
 #include "model/run.h"
 
+/* How the id of a program that ran outside any job starts. */
+#define RECORDED_PROGRAM_ID "pid"
+
 /* A GPU below this is idle. */
 #define GPU_BUSY_PCT 1.0
 /* After this long without a reading, nobody can say that a GPU stayed idle. */
@@ -46,8 +49,8 @@ struct node_totals {
 };
 
 struct gpu_series {
-    const char *gpu;   /* the device's name on its node: "0" */
-    const char *model; /* may be NULL */
+    const char *gpu;          /* the device's name on its node: "0" */
+    const char *model, *uuid; /* may be NULL */
     int64_t mem_bytes;
     struct gpu_totals totals;
     struct gpu_sample latest; /* its time is NAN if there is none */

@@ -52,6 +52,9 @@ struct command {
     const struct param *params;
     const struct param_group *const *groups; /* shared parameters; its own shadow them */
     const struct example *examples;
+    /* It becomes a job's program: it keeps the signal handling that muster was started with, and a
+     * configuration that cannot be read does not stop it. */
+    bool becomes_program;
     bool is_view; /* it only looks, and so the HTTP API may offer it */
 
     /* Either it makes a document, which the front end shapes and renders... */

@@ -12,7 +12,7 @@ cluster_start() {
 	CLUSTER=$parent/c
 	TESTBED_TREE=$tree "$ROOT/tests/testbed/$1-up.sh" "$CLUSTER" "${@:2}" 3>&-
 	mkdir -p "$CLUSTER/bin/lib"
-	cp -P "$MUSTER_BUILD"/{muster,eacctview,fly,fly.py} "$CLUSTER/bin"
+	cp -P "$MUSTER_BUILD"/{muster,muster-record,eacctview,fly,fly.py} "$CLUSTER/bin"
 	cp "${MUSTER_DUCKDB:-$MUSTER_DEPS/duckdb/libduckdb.so}" "$CLUSTER/bin/lib"
 	chmod -R a+rX "$CLUSTER/bin"
 }

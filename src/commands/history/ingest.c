@@ -6,6 +6,8 @@
 #include "commands/history/store_status.h"
 #include "import/accounting.h"
 #include "import/files.h"
+#include "import/recordings.h"
+#include "measure/recording.h"
 #include "request/history_source.h"
 #include "request/live_source.h"
 #include "store/integrity.h"
@@ -81,7 +83,9 @@ static int ingest_files(const struct request *request, const text_list *files,
     bool strict = intake->options.strict;
 
     VECTOR_EACH (file, *files) {
-        if (intake_file(intake, *file, err) == 0 && intake_flush(intake, err) == 0 &&
+        if ((recordings_are_at(request->arena, *file) ? intake_recordings_at
+                                                      : intake_file)(intake, *file, err) == 0 &&
+            intake_flush(intake, err) == 0 &&
             (strict || store_commit(intake->writer, request->now, err) == 0)) {
             add_tally(intake, doc);
             continue;
@@ -93,6 +97,19 @@ static int ingest_files(const struct request *request, const text_list *files,
         doc->failed = true;
     }
     return strict ? store_commit(intake->writer, request->now, err) : 0;
+}
+
+static int ingest_recordings(const struct request *request, bool is_catching_up,
+                             struct intake *intake, struct document *doc, struct error *err)
+{
+    const struct args *args = &request->args;
+    bool goes_back = is_catching_up || args_given(args, "since") || args_switch(args, "refresh");
+
+    if (intake_new_recordings(intake, goes_back, request->now, err) < 0)
+        return -1;
+    if (intake->tally.runs)
+        add_tally(intake, doc);
+    return 0;
 }
 
 static int check_usage(const struct request *request, bool has_files, struct error *err)
@@ -143,6 +160,7 @@ static int ingest(struct request *request, const text_list *files, struct docume
     const struct scheduler *scheduler = NULL;
     struct intake *intake;
     struct runner runner;
+    bool is_catching_up;
     const char *path;
     int rc;
 
@@ -153,11 +171,13 @@ static int ingest(struct request *request, const text_list *files, struct docume
         store_writer_open(request->arena, path, request->config, writer, err) < 0 ||
         intake_open(request->arena, request->config, &options, writer, &intake, err) < 0)
         return -1;
+    is_catching_up = files->count || !writer->store.exists;
     store_begin_ingest(writer,
                        scheduler ? scheduler->feed->source : text_join(request->arena, files, ", "),
                        request->now);
     rc = scheduler ? ingest_live(request, scheduler, &runner, intake, doc, err)
                    : ingest_files(request, files, intake, doc, err);
+    rc = rc < 0 ? rc : ingest_recordings(request, is_catching_up, intake, doc, err);
     if (options.progress)
         fputs("\r\033[K", stderr);
     if (rc < 0)
@@ -192,6 +212,8 @@ const struct command ingest_command = {
         "files: dumps of sacct, HTCondor's job ads, Determined's allocations, the Unity layout and "
         "muster's own exports. It tells the format from the content, and running it twice adds "
         "nothing twice.\n"
+        "Runs then get what 'muster record' measured of them, from the usual folders of "
+        "recordings or from one that is named.\n"
         "Each file, and each window of a live ingest, is stored whole or not at all. Rows that "
         "cannot be read are reported, and kept in the store's folder rejects/.",
     .params =

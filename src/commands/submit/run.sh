@@ -152,8 +152,11 @@ take)
 *) input=0 ;;
 esac
 
+recorder=()
+[[ ! -e record.sh ]] || recorder=(bash "$PWD/record.sh")
+
 # Bash would have a job in the background ignore these two.
-(trap - INT QUIT && exec "${@:2}" bash "$script") <&"$input" &
+(trap - INT QUIT && exec "${@:2}" "${recorder[@]}" bash "$script") <&"$input" &
 program=$!
 start_witness
 [[ ! $warn_after ]] || alarm_in "$warn_after"

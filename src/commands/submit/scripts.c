@@ -76,6 +76,19 @@ static const char *environment_script(struct arena *arena, const struct batch *b
     return buffer_finish(&script, arena);
 }
 
+/* A node may lack the recorder, or be of another architecture. */
+static const char *record_script(struct arena *arena, const struct task_setting *setting)
+{
+    return arena_printf(arena,
+                        "#!/usr/bin/env bash\n"
+                        "# Measures each task. Without this file, tasks run unrecorded.\n"
+                        "recorder=%s\n"
+                        "\"$recorder\" --version &>/dev/null || exec \"$@\"\n"
+                        "exec \"$recorder\" --quiet --out %s -- \"$@\"\n",
+                        shell_quote(arena, setting->recorder),
+                        shell_quote(arena, setting->recordings));
+}
+
 static int write_tasks(int folder, const text_list *commands)
 {
     struct buffer script = {0};
@@ -104,6 +117,8 @@ int scripts_write(struct arena *arena, const struct batch *batch,
         create_file(folder, "environment.sh", environment_script(arena, batch, setting),
                     environment_mode) < 0 ||
         create_file(folder, "run.sh", asset_text("commands/submit/run.sh"), 0777) < 0 ||
+        (setting->recorder && setting->recordings &&
+         create_file(folder, "record.sh", record_script(arena, setting), 0777) < 0) ||
         write_tasks(folder, commands) < 0)
         rc = error_system(err, "cannot write the scripts in '%s'", batch->folder);
     if (folder >= 0)

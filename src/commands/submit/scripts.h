@@ -14,8 +14,9 @@ struct task_setting {
     const char *venv;
     const char *conda;
     const char *conda_name;
-    text_list variables;       /* NAME=VALUE */
-    bool carry_long_variables; /* ours of several lines, and functions such as `module` */
+    const char *recorder, *recordings; /* the program and its folder; NULL records nothing */
+    text_list variables;               /* NAME=VALUE */
+    bool carry_long_variables;         /* ours of several lines, and functions such as `module` */
 };
 
 /* Writes NUM.sh for each of the batch's tasks, and what they share. COMMANDS has one for each. */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "commands/control/target.h"
+#include "commands/record/record.h"
 #include "commands/submit/batch_file.h"
 #include "commands/submit/batch_find.h"
 #include "commands/submit/batch_watch.h"
@@ -292,6 +293,10 @@ static int write_scripts(const struct order *order, struct error *err)
     setting.carry_long_variables = order->submitter->drops_long_variables;
     setting.venv = on_node(order, setting.venv);
     setting.conda = on_node(order, setting.conda);
+    if (!args_switch(&order->request->args, "no-record")) {
+        setting.recorder = on_node(order, recorder_path(order->request->arena));
+        setting.recordings = on_node(order, record_prepare_folder(order->request));
+    }
     return scripts_write(order->request->arena, order->batch, &setting, &order->commands.lines,
                          err);
 }
@@ -440,6 +445,7 @@ const struct command submit_command = {
             {"commands-fn", PARAM_PATH, "FILE", .aliases = "commands,commands-file",
              .help = "run each line of this file as a task; '-' is standard input"},
             {"queue-count", PARAM_INTEGER, "N", .fallback = "1", .help = "run the command N times"},
+            {"no-record", PARAM_SWITCH, .help = "do not measure what the tasks use"},
             {"interactive", PARAM_SWITCH, .letter = 'i',
              .help = "run the command on your terminal; without one, a shell"},
             {"jupyter", PARAM_SWITCH, .help = "start JupyterLab, and say how to reach it"},
