@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/libcurl.h"
+#include "base/outside_call.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -223,6 +224,7 @@ void http_run_all(struct arena *arena, struct http_request *const *requests, siz
     struct transfer *transfers = ARENA_ARRAY(arena, struct transfer, count);
     struct error err;
     const struct libcurl *curl = libcurl_load(&err);
+    struct url url;
     CURLM *multi;
 
     for (size_t i = 0; i < count; i++) {
@@ -231,8 +233,10 @@ void http_run_all(struct arena *arena, struct http_request *const *requests, siz
         requests[i]->body_length = 0;
         requests[i]->failure = curl ? NULL : arena_strdup(arena, err.text);
     }
-    if (!curl)
+    if (!curl || !count)
         return;
+    timeout_s = outside_call_begin(url_parse(arena, requests[0]->url, &url) == 0 ? url.host : "",
+                                   timeout_s);
     multi = curl->multi_init();
     curl->multi_setopt(multi, CURLMOPT_MAX_HOST_CONNECTIONS, (long)MOST_CONNECTIONS);
     for (size_t i = 0; i < count; i++) {
@@ -246,4 +250,5 @@ void http_run_all(struct arena *arena, struct http_request *const *requests, siz
         finish(arena, curl, &transfers[i], timeout_s);
     }
     curl->multi_cleanup(multi);
+    outside_call_end();
 }

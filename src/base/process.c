@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "base/outside_call.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -105,11 +106,13 @@ static int spawn(struct arena *arena, struct child *child, const int standard_fd
     return rc;
 }
 
-static void start(struct arena *arena, struct child *child)
+static void start(struct arena *arena, struct child *child, bool has_time)
 {
     int standard_fds[3] = {open_input(child->process->input), -1, -1};
     int rc = standard_fds[0] < 0 ? errno : 0;
 
+    if (!has_time)
+        rc = ETIME;
     for (int i = 0; i < STREAMS; i++) {
         int ends[2] = {-1, -1};
 
@@ -216,13 +219,17 @@ void process_run_all(struct arena *arena, struct process *const *processes, size
 {
     struct child *children = ARENA_ARRAY(arena, struct child, count);
     struct pollfd *pipes = ARENA_ARRAY(arena, struct pollfd, count * STREAMS);
-    double started_s = clock_elapsed_s(), spent_s = 0;
+    double started_s, spent_s = 0;
     size_t alive = count;
 
+    if (!count)
+        return;
+    timeout_s = outside_call_begin(processes[0]->argv[0], timeout_s);
+    started_s = clock_elapsed_s();
     for (size_t i = 0; i < count; i++) {
         children[i] = (struct child){.process = processes[i], .pipes = &pipes[i * STREAMS]};
         processes[i]->failure = NULL;
-        start(arena, &children[i]);
+        start(arena, &children[i], timeout_s > 0);
     }
     while (alive && spent_s < timeout_s && !giving_up) {
         bool ending = false;
@@ -251,6 +258,7 @@ void process_run_all(struct arena *arena, struct process *const *processes, size
     }
     for (size_t i = 0; i < count; i++)
         finish(arena, &children[i], timeout_s);
+    outside_call_end();
 }
 
 void process_give_up(void)

@@ -50,10 +50,13 @@ int source_define_runs(const struct source *source, const char *window_sql, stru
     for (const struct field *field = run_type.fields; field < fields_end(&run_type); field++)
         source_add_column(source, field->name, field_type_sql(arena, field), &list);
     columns = buffer_finish(&list, arena);
-    return database_run(source->database,
-                        arena_printf(arena,
-                                     "CREATE MACRO source_runs() AS TABLE SELECT %s FROM %s;"
-                                     "CREATE MACRO window_source_runs() AS TABLE SELECT %s FROM %s",
-                                     columns, source->sql, columns, window_sql),
-                        NULL, err);
+    return database_run(
+        source->database,
+        arena_printf(arena,
+                     "CREATE MACRO file_runs() AS TABLE SELECT %s FROM %s;"
+                     "CREATE MACRO window_file_runs() AS TABLE SELECT %s FROM %s;"
+                     "CREATE MACRO source_runs() AS TABLE FROM file_runs();"
+                     "CREATE MACRO window_source_runs() AS TABLE FROM window_file_runs()",
+                     columns, source->sql, columns, window_sql),
+        NULL, err);
 }

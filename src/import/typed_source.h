@@ -19,5 +19,6 @@ void source_add_column(const struct source *source, const char *name, const char
                        struct buffer *sql);
 
 /* Defines source_runs() over a source whose columns are named as the store's, and
- * window_source_runs() over WINDOW_SQL, which has the same columns. */
+ * window_source_runs() over WINDOW_SQL, which has the same columns. file_runs() and
+ * window_file_runs() are the same, and stay so when repeated runs are merged. */
 int source_define_runs(const struct source *source, const char *window_sql, struct error *err);

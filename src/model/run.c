@@ -93,6 +93,9 @@ void run_set_times(struct run *run, const struct run_times *times)
     const int64_t starts[] = {first_start, times->start.late};
     const int64_t ends[] = {times->end.early, times->end.late};
 
+    run->in_repeated_hour = times->submit.early != times->submit.late ||
+                            times->start.early != times->start.late ||
+                            times->end.early != times->end.late;
     run->submit_time = times->submit.early;
     run->eligible_time = not_before(times->eligible, run->submit_time);
     run->start_time = first_start;

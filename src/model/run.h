@@ -41,8 +41,9 @@ struct gpu_use {
 };
 
 struct run {
-    int64_t line;   /* where a reader found it, for messages; not stored */
-    bool is_stored; /* a merge found it in the store; not stored */
+    int64_t line;          /* where a reader found it, for messages; not stored */
+    bool in_repeated_hour; /* one of its local times could mean two moments; not stored */
+    bool is_stored;        /* a merge found it in the store; not stored */
     const char *cluster;
     const char *scheduler;
     const char *scheduler_release; /* such as 24.11.5 */

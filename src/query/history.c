@@ -278,11 +278,12 @@ static int select_files(struct history *history, struct error *err)
     text_list near = patterns_within(history, history->window);
     struct arena *arena = history->database->arena;
     bool is_current = store_is_current(history->store, STORE_RUNS);
+    int rc;
 
     if (verify_opened(history, (struct window){UNKNOWN, UNKNOWN}, is_current, err) < 0 ||
         verify_opened(history, history->window, is_current, err) < 0)
         return -1;
-    return database_run(
+    rc = database_run(
         history->database,
         arena_printf(
             arena,
@@ -292,6 +293,9 @@ static int select_files(struct history *history, struct error *err)
             store_rows_sql(arena, STORE_RUNS, "getvariable('all_files')", is_current),
             store_rows_sql(arena, STORE_RUNS, "getvariable('window_files')", is_current)),
         BINDINGS(BIND_LIST("all_files", &all), BIND_LIST("window_files", &near)), err);
+    if (rc < 0) /* a file may be missing, of which our message says more */
+        verify_opened(history, (struct window){UNKNOWN, UNKNOWN}, false, err);
+    return rc;
 }
 
 int history_narrow_to_jobs(struct history *history, const text_list *numbers, struct error *err)

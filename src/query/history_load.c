@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "import/files.h"
 #include "import/table_file.h"
+#include "import/table_repeats.h"
 #include "store/schema.h"
 
 #include <sys/stat.h>
@@ -44,14 +45,25 @@ static bool lies_as_table(struct arena *arena, const char *path)
            table_file_starts(start, length);
 }
 
+static int load_through_intake(struct history *history, struct intake *intake, const char *path,
+                               struct error *err)
+{
+    return intake_file(intake, path, err) < 0 ? -1 : history_load_intake(history, intake, err);
+}
+
 int history_load_file(struct history *history, struct intake *intake, const char *path,
                       struct error *err)
 {
+    int merged;
+
     history->source = text_equal(path, "-") ? "standard input" : path;
     if (!lies_as_table(intake->arena, path))
-        return intake_file(intake, path, err) < 0 ? -1 : history_load_intake(history, intake, err);
-    history->file = path;
-    if (table_file_attach(history->database, path, intake->options.reading.times.zone, err) < 0)
+        return load_through_intake(history, intake, path, err);
+    if (table_file_attach(history->database, path, intake->options.reading.times.zone, err) < 0 ||
+        (merged = table_merge_repeats(history->database, err)) < 0)
         return error_prefix(err, "%s", path);
+    if (!merged)
+        return load_through_intake(history, intake, path, err);
+    history->file = path;
     return 0;
 }

@@ -5,6 +5,7 @@
 #include "measure/sources.h"
 #include "store/run_pieces.h"
 #include "store/schema.h"
+#include "store/zone_match.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,7 +38,7 @@ static bool is_cut_from(const char *cut, const char *whole)
     return cut && whole && text_ends(cut, "+") && strncmp(cut, whole, strlen(cut) - 1) == 0;
 }
 
-static bool texts_differ(const char *a, const char *b)
+bool texts_differ(const char *a, const char *b)
 {
     return a && b && strcmp(a, b) != 0 && !is_cut_from(a, b) && !is_cut_from(b, a);
 }
@@ -53,7 +54,7 @@ static bool is_minute_of(int64_t minute, int64_t time)
     return known(minute) && known(time) && minute == time - time % MINUTE_S;
 }
 
-static bool times_differ(int64_t a, int64_t b)
+bool times_differ(int64_t a, int64_t b)
 {
     return numbers_differ(a, b) && !is_minute_of(a, b) && !is_minute_of(b, a);
 }
@@ -155,7 +156,8 @@ bool range_has_task(const struct run *range, const struct run *task)
 {
     return range->array_id == task->array_id && known(task->array_task) &&
            !texts_differ(range->cluster, task->cluster) &&
-           !times_differ(range->submit_time, task->submit_time) &&
+           (!times_differ(range->submit_time, task->submit_time) ||
+            times_are_shifted(range->submit_time, task->submit_time)) &&
            !text_equal(task->state, "REQUEUED") &&
            list_has(strchr(range->id, '['), task->array_task);
 }

@@ -3,6 +3,10 @@
 
 #include "model/run.h"
 
+/* Whether both are known and differ, by more than what sacct cuts off or a spreadsheet drops. */
+bool texts_differ(const char *a, const char *b);
+bool times_differ(int64_t a, int64_t b);
+
 /* Whether the record stands for the waiting, or cancelled, rest of an array. */
 bool run_is_range(const struct run *run);
 /* For two records that share an id or a source id, or are ranges of one array. */

@@ -5,6 +5,7 @@
 #include "model/job.h"
 #include "store/run_match.h"
 #include "store/schema.h"
+#include "store/zone_match.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -86,6 +87,22 @@ struct run *run_set_find(const struct run_set *set, const struct run *run)
     return found;
 }
 
+struct namesakes run_set_namesakes(const struct run_set *set, const struct run *run)
+{
+    struct namesakes found = {0};
+    struct keys keys;
+
+    keys_of(run, &keys);
+    for (size_t i = 0; i < keys.count; i++) {
+        for (const struct link *link = map_get(&set->by_id, keys.items[i]);
+             link && found.count < MOST_NAMESAKES; link = link->next) {
+            if (link->run->tasks)
+                found.items[found.count++] = link->run;
+        }
+    }
+    return found;
+}
+
 static void add_link(struct arena *arena, void **first, struct run *run)
 {
     struct link *link = ARENA_NEW(arena, struct link), *next = *first;
@@ -125,6 +142,12 @@ void run_set_add(struct run_set *set, const struct run *run)
     if (added && record_equal(&run_type, added, run))
         return;
     added = record_copy(set->arena, &run_type, run);
+    set->has_repeated_hour |= run->in_repeated_hour;
+    if (set->has_repeated_hour && !run_set_find(set, added) &&
+        (other = zone_settle_repeated_hour(set, added))) {
+        *added = runs_combine(other, added);
+        other->tasks = 0;
+    }
     /* One that has both ids may join two that had one each. */
     while ((other = run_set_find(set, added))) {
         *added = runs_combine(other, added);

@@ -9,6 +9,7 @@
 #include "store/repair.h"
 #include "store/run_match.h"
 #include "store/schema.h"
+#include "store/zone_match.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -20,6 +21,7 @@ struct merge {
     struct store_writer *writer;
     struct run_set *incoming;
     struct merge_counts *counts;
+    struct zone_shifts shifts;
 };
 
 struct loaded {
@@ -95,9 +97,10 @@ static bool may_hold(const struct store_file *file, const struct run *run)
     const char *id = run->id;
     int64_t number;
 
+    /* A day covers the difference between any two zones. */
     if (known(file->first_time) && known(run_first_time(run)) &&
-        (run_first_time(run) > file->last_time + MINUTE_S ||
-         run_last_time(run) < file->first_time - MINUTE_S))
+        (run_first_time(run) > file->last_time + DAY_S ||
+         run_last_time(run) < file->first_time - DAY_S))
         return false;
     return digits_scan(&id, &number) < 0 || has_number(file, number) ||
            (known(run->job_number) && has_number(file, run->job_number));
@@ -118,12 +121,12 @@ static bool may_hold_any(const struct store_file *file, const run_list *runs)
 static bool meet(struct merge *merge, struct run *stored)
 {
     struct run_set *incoming = merge->incoming;
-    struct run *run = run_set_find(incoming, stored), combined;
+    struct run moved, combined, *run = zone_find(&merge->shifts, stored, &moved);
 
     if (!run)
         return false;
     merge->counts->added--;
-    combined = runs_combine(stored, run);
+    combined = runs_combine(&moved, run);
     if (record_equal(&run_type, &combined, stored)) {
         run->tasks = 0;
         return false;
@@ -142,6 +145,7 @@ static bool meet_all(struct merge *merge, struct loaded *stored)
     run_list ranges = {0};
     bool changed = false;
 
+    zone_survey(&merge->shifts, &stored->runs);
     VECTOR_EACH (run, stored->runs) {
         if (meet(merge, *run))
             changed = true;
@@ -279,7 +283,7 @@ static int write_months(struct store_writer *writer, const run_list *runs, struc
 int store_merge(struct store_writer *writer, struct run_set *incoming, struct merge_counts *counts,
                 struct error *err)
 {
-    struct merge merge = {writer, incoming, counts};
+    struct merge merge = {writer, incoming, counts, {incoming}};
     struct arena *arena;
     run_list runs;
     int rc;

@@ -9,6 +9,8 @@
 
 /* The memory bounds a request's line and headers together. */
 enum { CONNECTION_BYTES = 32 << 10, IDLE_LIMIT_S = 30, STACK_BYTES = 8 << 20 };
+/* Room for those that were hung up on, until their threads have ended. */
+enum { CLOSING_CONNECTIONS = 256 };
 
 #define FUNCTIONS(X)               \
     X(start_daemon)                \
@@ -33,6 +35,26 @@ static int load_library(struct error *err)
     return library_load(WORDS("libmicrohttpd.so.12"), symbols, ARRAY_LEN(symbols), err);
 }
 
+static void on_connection(void *context, struct MHD_Connection *connection, void **state,
+                          enum MHD_ConnectionNotificationCode code)
+{
+    const struct http_daemon *http = context;
+
+    if (code == MHD_CONNECTION_NOTIFY_STARTED)
+        *state = connections_add(
+            http->connections,
+            mhd.get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    else
+        connection_remove(*state);
+}
+
+static void enter_phase(struct MHD_Connection *connection, enum connection_phase phase)
+{
+    connection_enter(
+        mhd.get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context,
+        phase);
+}
+
 /* The only callback that sees the URL before the library decodes it. */
 static void *begin_exchange(void *unused, const char *url, struct MHD_Connection *connection)
 {
@@ -53,7 +75,9 @@ static void end_call(void *unused, struct MHD_Connection *connection, void **sta
 {
     struct http_call *call = *state;
 
-    (void)unused, (void)connection, (void)code;
+    (void)unused;
+    if (code == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        enter_phase(connection, CONNECTION_BETWEEN);
     if (call)
         arena_destroy(call->arena);
     *state = NULL;
@@ -127,7 +151,9 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     }
     if (http->on_unix_socket)
         call->peer_uid = peer_uid(connection);
+    enter_phase(connection, CONNECTION_WORKING);
     http->handle(http->context, call);
+    enter_phase(connection, CONNECTION_SENDING);
     return send_reply(connection, &call->reply);
 }
 
@@ -141,7 +167,8 @@ int http_daemon_start(struct http_daemon *http, struct listener *listener, struc
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC,
         0, NULL, NULL, on_request, http,
         MHD_OPTION_LISTEN_SOCKET, listener->fd,
-        MHD_OPTION_CONNECTION_LIMIT, http->most_connections,
+        MHD_OPTION_CONNECTION_LIMIT, http->most_connections + CLOSING_CONNECTIONS,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, http,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_LIMIT_S,
         MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_BYTES,

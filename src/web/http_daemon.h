@@ -1,6 +1,7 @@
 /* HTTP itself, by libmicrohttpd. Each connection has a thread, so a slow one delays no other. */
 #pragma once
 
+#include "web/connections.h"
 #include "web/http_call.h"
 #include "web/listener.h"
 
@@ -9,6 +10,7 @@ struct http_daemon {
     void (*handle)(void *context, struct http_call *call);
     void *context;
     unsigned most_connections;
+    struct connections *connections; /* made for that many */
 
     bool on_unix_socket;
     struct MHD_Daemon *daemon;

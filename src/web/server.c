@@ -176,11 +176,13 @@ static size_t patrol(const struct server_state *server)
            limiter_interrupt_late(server->history_limiter);
 }
 
-static void serve_until_signal(const struct server_state *server, const sigset_t *signals)
+static void serve_until_signal(const struct server_state *server, struct connections *connections,
+                               const sigset_t *signals)
 {
     const struct timespec pause = {.tv_nsec = PATROL_NS};
 
     for (unsigned round = 1; sigtimedwait(signals, NULL, &pause) < 0; round++) {
+        connections_end_late(connections);
         /* Each thread's heap would otherwise keep the most that a query ever took. */
         if (!patrol(server) && round % PATROLS_PER_TRIM == 0)
             malloc_trim(0);
@@ -223,10 +225,11 @@ int server_run(struct request *request, const struct command *const *commands, s
         limiter_create(arena, (size_t)limit(request, "serve.queries", DEFAULT_QUERIES));
     if (!server->no_scheduler)
         server->snapshots = snapshot_cache_start(arena, server->refresh_s, read_cluster, server);
+    http.connections = connections_create(arena, http.most_connections);
     if (http_daemon_start(&http, listener, err) < 0)
         return -1;
     announce(server, listener, arena);
-    serve_until_signal(server, &signals);
+    serve_until_signal(server, http.connections, &signals);
     http_daemon_stop(&http);
     return 0;
 }

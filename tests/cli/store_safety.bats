@@ -64,9 +64,11 @@ flip() {
 
 @test "doctor finds a missing file, and what has no source can be given up" {
 	muster ingest east.psv
-	rm store/data/2025-03*
-	assert_fails 1 'is missing' sql 'FROM SOURCE_RUNS()' --until 2025-02-01
+	flip store/data/2025-03* 100 0
+	assert_fails 1 'is damaged' sql 'FROM SOURCE_RUNS()' --until 2025-02-01
 	assert_equal "$(query '.tables.result[0].n' sql 'SELECT count(*) AS n FROM jobs' --until 2025-02-01)" 2
+	rm store/data/2025-03*
+	assert_fails 1 'is missing' report usage --all
 	run -1 muster doctor --json
 	assert_has "$output" 'is missing, so it lacks 1 run from 2025-03-07'
 	run -1 muster forget --damaged
