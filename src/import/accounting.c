@@ -110,13 +110,30 @@ static struct span next_window(const struct accounting *live, struct span rest)
     return (struct span){rest.since, MIN(rest.since + live->window_s, rest.until)};
 }
 
+/* Asks for the first window of REST, in shorter ones if the site refuses its length. */
+static int ask_next(struct accounting *live, struct span rest, struct span *window,
+                    struct error *err)
+{
+    const char *too_wide = live->feed->too_wide;
+
+    for (;;) {
+        *window = next_window(live, rest);
+        if (ask(live, *window, NULL, err) == 0)
+            return 0;
+        if (!too_wide || !strstr(err->text, too_wide) ||
+            window->until - window->since < 2 * MINUTE_S)
+            return -1;
+        live->window_s = live->longest_window_s = (window->until - window->since) / 2;
+    }
+}
+
 int accounting_read(struct accounting *live, int64_t since, int64_t until, struct error *err)
 {
     live->window_s = live->longest_window_s;
     while (since < until) {
-        struct span window = next_window(live, (struct span){since, until});
+        struct span window;
 
-        if (ask(live, window, NULL, err) < 0)
+        if (ask_next(live, (struct span){since, until}, &window, err) < 0)
             return -1;
         since = window.until;
     }
@@ -252,8 +269,7 @@ static int ingest_spans(struct accounting *live, const span_list *spans, struct 
             if (intake->options.progress)
                 intake->options.progress(live->feed->source, (double)done_s / (double)total_s,
                                          intake->tally.runs);
-            window = next_window(live, rest);
-            if (ask(live, window, NULL, err) < 0 || store_window(live, &window, err) < 0)
+            if (ask_next(live, rest, &window, err) < 0 || store_window(live, &window, err) < 0)
                 return -1;
             done_s += window.until - window.since;
         }

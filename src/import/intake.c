@@ -12,6 +12,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* Such as a title and a line of totals, beside a single job. */
+enum { STRAY_ROWS = 2 };
 enum { REJECTIONS_SHOWN = 5, RUNS_PER_PROGRESS = 4096 };
 /* Far beyond any real run; and so sums of times and products of counts stay within 64 bits. */
 #define LONGEST_RUN_S (DAY_S * 365 * 100)
@@ -300,7 +302,7 @@ int intake_check_mostly_read(const struct intake *intake, struct error *err)
 {
     const struct tally *tally = &intake->tally;
 
-    if (tally->rejected <= tally->runs)
+    if (tally->rejected <= MAX(tally->runs, STRAY_ROWS))
         return 0;
     return error_set(err, "%s: most rows cannot be read, %" PRId64 " of %" PRId64 "; %s",
                      tally->source, tally->rejected, tally->rejected + tally->runs,

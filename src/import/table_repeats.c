@@ -5,12 +5,38 @@
 #include "store/run_set.h"
 #include "store/schema.h"
 
-enum { MOST_ROWS = 500000 };
+#include <glib.h>
+
+enum { MOST_NAMES = 300000, MOST_ROWS = 600000, KEY_BITS = 1 << 28 };
+
+struct name {
+    int64_t key;
+};
+
+static const struct field name_fields[] = {FIELD(name, key, INTEGER)};
+static const struct record_type name_type = RECORD_TYPE(name);
 
 struct repeats {
     struct run_set set;
     size_t rows;
+    /* A bit for each key is several times quicker than GROUP BY. Two that share a bit by chance
+     * only have their rows compared. */
+    guint8 *seen;
+    VECTOR(struct name *) names;
 };
+
+static int take_name(void *context, const void *record, struct error *err)
+{
+    struct repeats *repeats = context;
+    uint64_t bit = (uint64_t)((const struct name *)record)->key % KEY_BITS;
+
+    (void)err;
+    if ((repeats->seen[bit / 8] >> bit % 8 & 1) && repeats->names.count <= MOST_NAMES)
+        *VECTOR_PUSH(repeats->set.arena, repeats->names) =
+            record_copy(repeats->set.arena, &name_type, record);
+    repeats->seen[bit / 8] |= (guint8)(1U << bit % 8);
+    return 0;
+}
 
 static int take_run(void *context, const void *record, struct error *err)
 {
@@ -18,10 +44,11 @@ static int take_run(void *context, const void *record, struct error *err)
     struct run run = *(const struct run *)record;
 
     (void)err;
+    if (++repeats->rows > MOST_ROWS)
+        return 0;
     run.tasks = run.tasks > 0 ? run.tasks : 1;
     run.source_id = run.source_id ? run.source_id : run.id;
     run_set_add(&repeats->set, &run);
-    repeats->rows++;
     return 0;
 }
 
@@ -31,32 +58,51 @@ static int merge(struct database *database, struct repeats *repeats, struct erro
     run_list runs;
     bool trimmed;
 
-    if (query_unload(database, "FROM file_runs() WHERE is_repeated(id, source_id, array_task)",
-                     NULL, &run_type, take_run, repeats, err) < 0)
+    if (query_unload(
+            database,
+            "FROM file_runs() WHERE is_repeated(id, source_id, job_number, array_id, array_task)",
+            NULL, &run_type, take_run, repeats, err) < 0)
         return -1;
+    if (repeats->rows > MOST_ROWS)
+        return 0;
     trimmed = ranges_trim(&set->waiting_ranges, &set->runs, NULL);
     runs = run_list_ordered(set->arena, &set->runs);
     if (runs.count == repeats->rows && !trimmed) /* requeued jobs, or ids that came round again */
-        return 0;
+        return 1;
     if (table_load(database, "merged_runs", &run_type, runs.items, runs.count, err) < 0)
         return -1;
-    return database_run(database, asset_text("import/table_repeats_merged.sql"), NULL, err);
+    return database_run(database, asset_text("import/table_repeats_merged.sql"), NULL, err) < 0 ? -1
+                                                                                                : 1;
+}
+
+static int find_and_merge(struct database *database, struct repeats *repeats, struct error *err)
+{
+    struct table *waiting;
+
+    if (database_table(database, asset_text("import/table_repeats.sql"), NULL, &waiting, err) < 0 ||
+        query_unload(
+            database,
+            "SELECT source_key(id, source_id, job_number, array_task) AS key FROM file_runs() "
+            "UNION ALL SELECT id_key(id) FROM file_runs() WHERE id <> source_id",
+            NULL, &name_type, take_name, repeats, err) < 0)
+        return -1;
+    if (repeats->names.count > MOST_NAMES)
+        return 0;
+    if (!repeats->names.count && !table_integer(waiting, 0, "arrays"))
+        return 1;
+    if (table_load(database, "found_keys", &name_type, repeats->names.items, repeats->names.count,
+                   err) < 0 ||
+        database_run(database, "INSERT INTO repeated_keys FROM found_keys", NULL, err) < 0)
+        return -1;
+    return merge(database, repeats, err);
 }
 
 int table_merge_repeats(struct database *database, struct error *err)
 {
-    struct repeats repeats = {0};
-    struct table *found;
-    int rc;
+    struct repeats repeats = {.set = {arena_create()}, .seen = g_malloc0(KEY_BITS / 8)};
+    int rc = find_and_merge(database, &repeats, err);
 
-    if (database_table(database, asset_text("import/table_repeats.sql"), NULL, &found, err) < 0)
-        return -1;
-    if (!table_integer(found, 0, "row_count"))
-        return 1;
-    if (table_integer(found, 0, "row_count") > MOST_ROWS)
-        return 0;
-    repeats.set.arena = arena_create();
-    rc = merge(database, &repeats, err);
+    g_free(repeats.seen);
     arena_destroy(repeats.set.arena);
-    return rc < 0 ? -1 : 1;
+    return rc;
 }

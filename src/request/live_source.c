@@ -129,9 +129,7 @@ static int read_snapshot(struct request *request, unsigned wanted, struct snapsh
             request->arena, snapshot,
             "This is only this machine's cluster, not all of '%s'; --cluster NAME shows another.",
             chosen_clusters(request, scheduler));
-    if (folder)
-        capture_note_losses(request->arena, folder, snapshot);
-    return 0;
+    return folder ? capture_check_losses(request->arena, folder, snapshot, err) : 0;
 }
 
 static int refuse_lack(const struct request *request, const struct snapshot *snapshot,

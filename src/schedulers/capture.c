@@ -155,21 +155,38 @@ int capture_open(struct arena *arena, const char *folder, struct capture *captur
     return 0;
 }
 
-void capture_note_losses(struct arena *arena, const char *folder, struct snapshot *snapshot)
+/* Whoever edits a file leaves whole lines. */
+static bool ends_with_line(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    bool ends = file && fseek(file, -1, SEEK_END) == 0 && fgetc(file) == '\n';
+
+    if (file)
+        fclose(file);
+    return ends;
+}
+
+int capture_check_losses(struct arena *arena, const char *folder, struct snapshot *snapshot,
+                         struct error *err)
 {
     struct error ignored;
     json_t *manifest, *call;
     size_t index;
 
     if (json_read_file(arena, arena_printf(arena, "%s/" MANIFEST, folder), &manifest, &ignored) < 0)
-        return;
+        return 0;
     json_array_foreach (json_object_get(manifest, "calls"), index, call) {
         const char *label = json_text_at(call, "label");
         const char *path = label ? arena_printf(arena, "%s/%s.out", folder, label) : NULL;
         struct stat status;
 
-        if (path && stat(path, &status) == 0 && status.st_size < json_integer_at(call, "bytes"))
-            snapshot_note(arena, snapshot,
-                          "%s is shorter than when it was saved, so totals may be too low.", path);
+        if (!path || stat(path, &status) < 0 || status.st_size >= json_integer_at(call, "bytes"))
+            continue;
+        if (!ends_with_line(path))
+            return error_set(err, "%s was cut off since it was saved; copy the capture again",
+                             path);
+        snapshot_note(arena, snapshot, "%s was edited, and is shorter than when it was saved.",
+                      path);
     }
+    return 0;
 }

@@ -37,5 +37,6 @@ int capture_save(struct arena *arena, const struct capture *capture, const char 
 bool capture_is_at(struct arena *arena, const char *path);
 int capture_open(struct arena *arena, const char *folder, struct capture *capture,
                  struct error *err);
-/* Notes each answer that is shorter than when it was saved. It may have been edited on purpose. */
-void capture_note_losses(struct arena *arena, const char *folder, struct snapshot *snapshot);
+/* Fails if an answer was cut off since it was saved, and notes one that was edited. */
+int capture_check_losses(struct arena *arena, const char *folder, struct snapshot *snapshot,
+                         struct error *err);

@@ -40,6 +40,7 @@ struct feed {
     const char *lacks;  /* a sentence, or NULL */
     /* The span to ask for at first and at most. Windows grow while their answers are small. */
     int64_t first_window_s, longest_window_s;
+    const char *too_wide; /* part of the error for a span that the site does not allow, or NULL */
     /* Learns how the site is set up, as far as it can. May be NULL. */
     void (*open)(struct feed_session *session);
     /* Sends every run that overlaps the span from SINCE to UNTIL, as far as it can tell. */

@@ -112,3 +112,18 @@ capped() {
 	assert_fails 1 '299 of 300' report usage --all --db bad.psv
 	head -n 3 bad.psv | muster ingest -
 }
+
+@test "a site's limit on the span of a query shortens the windows" {
+	stand_in sacct <<-'SCRIPT'
+		[[ $* =~ uts([0-9]+).*uts([0-9]+) ]] || exit 0
+		since=${BASH_REMATCH[1]} until=${BASH_REMATCH[2]}
+		((until - since < 40000)) || { echo 'sacct: error: Too wide of a date range in query' >&2; exit 1; }
+		echo 'JobID|State|Start|ElapsedRaw|NCPUS'
+		for start in 1735700000 1735770000 1735840000; do
+			((start < since || start > until)) || echo "$start|COMPLETED|$start|3600|1"
+		done
+	SCRIPT
+	for program in scontrol sinfo squeue sacctmgr; do stand_in $program <<<'exit 1'; done
+	MUSTER_NOW=2025-01-03 muster ingest --scheduler slurm --since 2025-01-01
+	assert_equal "$(rows 'SELECT count(*) FROM runs')" 3
+}

@@ -101,8 +101,10 @@ job() {
 	assert_equal "$(stat -c %a monday monday/* | sort -u | xargs)" '600 700'
 	assert_fails 1 'is not empty' capture monday --demo
 	assert_fails 2 'give it alone' who --from monday --from monday
+	sed -i 1d monday/squeue.out
+	assert_has "$(query .notes who --from monday)" 'monday/squeue.out was edited'
 	: >monday/squeue.out
-	assert_has "$(query .notes who --from monday)" 'monday/squeue.out is shorter than when it was saved'
+	assert_fails 1 'monday/squeue.out was cut off' who --from monday
 	sed -i 's/"format": 1/"format": 2/' monday/capture.json
 	assert_fails 1 'a newer muster' who --from monday
 }

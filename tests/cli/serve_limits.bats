@@ -36,15 +36,15 @@ hanging_eacct() {
 
 @test "a hanging eacct holds no query's place" {
 	hanging_eacct 1h
-	get '/api/v1/plot?jobs=1' >first.json 2>&1 3>&- &
+	get '/api/v1/plot?jobid=1' >first.json 2>&1 3>&- &
 	until [[ -s callers || -s first.json ]]; do sleep 0.05; done
-	get '/api/v1/plot?jobs=2' >second.json 2>&1 3>&- &
+	get '/api/v1/plot?jobid=2' >second.json 2>&1 3>&- &
 	assert_equal "$(status_of get '/api/v1/report/usage?all' --max-time 120)" 200
 	assert_equal "$(<first.json)" ''
 }
 
 @test "and does not outlast the query's limit" {
 	hanging_eacct 2
-	assert_equal "$(status_of get '/api/v1/plot?jobs=1' --max-time 120)" 504
+	assert_equal "$(status_of get '/api/v1/plot?jobid=1' --max-time 120)" 504
 	for caller in $(cat callers 2>/dev/null); do [[ ! -e /proc/$caller ]]; done
 }

@@ -166,6 +166,7 @@ const struct feed slurm_feed = {
     .sees_all_gpus_since = "24.05.1",
     .first_window_s = DAY_S,
     .longest_window_s = 7 * DAY_S,
+    .too_wide = "Too wide of a date range",
     .open = open_session,
     .read = read_span,
     .read_jobs = read_jobs,
