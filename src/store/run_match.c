@@ -235,10 +235,10 @@ static bool take_better(struct run *run, struct run *other, enum use_group group
     struct run loser = takes ? *run : *other;
 
     if (takes)
-        record_take_group(&run_type, run, other, group);
+        record_take_group(&run_type, run, other, (int)group);
     if (!is_same_source)
         run_init(&loser);
-    record_take_group(&run_type, other, &loser, group);
+    record_take_group(&run_type, other, &loser, (int)group);
     return takes;
 }
 

@@ -26,6 +26,14 @@ static bool is_round(int64_t time)
     return time % (15 * MINUTE_S) == 0;
 }
 
+/* Whether TIME seems a dump's edge, where it could also be a correction. Another zone's midnight
+ * is a round time, which shows that only if the run's own start is not as round. */
+static bool is_edge(int64_t time, const struct run *first)
+{
+    return ends_a_day(time) ||
+           ((is_round(time) || is_round(time + 1)) && !is_round(first->start_time));
+}
+
 static bool has_span(const struct run *run)
 {
     return known(run->start_time) && known(run->elapsed_s);
@@ -48,12 +56,12 @@ bool runs_are_pieces(const struct run *a, const struct run *b)
     if (a->start_time == b->start_time)
         return known(a->end_time) && known(b->end_time) &&
                llabs(a->end_time - b->end_time) > MINUTE_S &&
-               ends_a_day(MIN(a->end_time, b->end_time));
+               is_edge(MIN(a->end_time, b->end_time), first);
     gap_s = second->start_time - run_last_time(first);
     if (!first->elapsed_s || second->start_time - first->start_time < MINUTE_S)
         return false;
     if (gap_s < -MINUTE_S && run_has_ended(first))
-        return is_midnight(second->start_time);
+        return is_edge(second->start_time, first);
     if (was_interrupted(first))
         return false;
     if (llabs(gap_s) <= MINUTE_S)
@@ -62,7 +70,7 @@ bool runs_are_pieces(const struct run *a, const struct run *b)
     if (!known(a->submit_time) || !known(b->submit_time))
         return false;
     if (run_has_ended(first))
-        return ends_a_day(run_last_time(first)) && is_midnight(second->start_time);
+        return is_edge(run_last_time(first), first) && is_edge(second->start_time, first);
     return is_round(second->start_time) &&
            (first->elapsed_s > LONGEST_BOOT_S || is_round(run_last_time(first)));
 }

@@ -30,6 +30,12 @@ stored() {
 	done
 }
 
+@test "a piece that ends at another zone's midnight does not shorten the whole" {
+	dump whole COMPLETED 01-31T00:00:07 02-01T12:00:07 129600
+	dump january COMPLETED 01-31T00:00:07 02-01T00:00:00 86393
+	assert_equal "$(stored elapsed_s --timezone Europe/Oslo whole january)" 129600
+}
+
 @test "three pieces give the whole, also when the middle one comes last" {
 	dump january RUNNING 01-31T12:00:00 01-31T23:59:59 43199
 	dump february RUNNING 02-01T00:00:00 02-28T23:59:59 2419199

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Jobs whose use was only partly measured. tests/python/test_partial_use.py has random ones.
+# shellcheck disable=SC2016
 load ../support/common
 
 setup() {
@@ -58,4 +59,35 @@ rules() { query '[.tables.findings[].rule]' waste --all --db "$@" 2>/dev/null; }
 	assert_lacks "$(muster waste "${options[@]}")" 'arger batches'
 	assert_equal "$(card "$USE/idle-gpu-jobstats.psv" 1 .gpu_pct)" '[0,"gpus","cpus"]'
 	assert_has "$(muster job 1 "${options[@]:1}")" 'It never used its GPU'
+}
+
+@test "--like sizes for steps side by side, and not at all from one node of four" {
+	stand_in squeue <<<:
+	like() {
+		sed "s/|ann|/|$(id -un)|/; s/,gres.gpumem[^|]*//" "$USE/$1" >mine.psv
+		query '.tables.sizing[0] | [.most_used, .jobs]' submit --scheduler slurm --dry-run --no-check --db mine.psv --like "$2" --command true
+	}
+	assert_equal "$(like steps-side-by-side.psv 101)" '["240G",12]'
+	assert_equal "$(like one-node-measured.psv 601)" '[null,0]'
+}
+
+@test "a step that a dump lacks, or whose tasks it does not count, leaves no advice on memory" {
+	local job='1|COMPLETED|36000||cpu=8,mem=256G,node=1|'
+	for steps in '1.0|COMPLETED|36000|1||9G:[9,"memory"]' '1.3|COMPLETED|600|1||9G:[null]' '1.0|COMPLETED|36000|||9G:[9]'; do
+		printf '%s\n' 'JobID|State|ElapsedRaw|NTasks|AllocTRES|MaxRSS' "$job" "${steps%:*}" >steps.psv
+		assert_equal "${steps%:*}:$(card steps.psv 1 .mem_used_bytes)" "$steps"
+	done
+}
+
+@test "GPUs that hardly compute but hold the model are not advised away" {
+	# gpus GIB: the advice for a job whose second GPU of 80 GiB is idle and holds that much.
+	gpus() {
+		local summary
+		summary=$(jq -n --argjson held "$1" '{total_time: 36000, gpus: 2, nodes: {g1: {gpu_utilization: {"0": 90, "1": 0.4},
+			gpu_total_memory: {"0": 80, "1": 80}, gpu_used_memory: {"0": 79.5, "1": $held}}}}
+			| (.nodes.g1.gpu_total_memory[], .nodes.g1.gpu_used_memory[]) *= 1073741824' | gzip | base64 -w0)
+		printf '%s\n' 'JobID|State|AdminComment' "1|COMPLETED|JS1:$summary" >gpus.psv
+		query '[.tables.advice[].option]' job 1 --db gpus.psv
+	}
+	assert_equal "$(gpus 0.75) $(gpus 70)" '["--gpus=1"] []'
 }

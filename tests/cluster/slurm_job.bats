@@ -34,3 +34,11 @@ has_state() { [[ $(as_admin sacct -anXP -j "$1" -o State) == "$2" ]]; }
 	assert_equal "$(query ".tables.jobs[] | select(.id == \"$id\") | [.gpu_share_pct, .mem_share_pct, .excess_pct]" \
 		report hoarding --min-elapsed 0)" '[25,75,50]'
 }
+
+@test "a job that starts nothing on its second node is measured on one, and its release is stored" {
+	id=$(as_user alice sbatch --parsable -t 1 -N 2 -o /dev/null --mem=1G --wrap 'seq 9999999 >/dev/null')
+	eventually 90 has_state "$id" COMPLETED
+	muster ingest
+	assert_equal "$(query '.tables[][0] | [.[]]' sql "SELECT scheduler_release, cpu_cover_pct, cpu_pct FROM jobs WHERE id = '$id'")" \
+		"[\"$(as_admin sinfo -V | sed 's/.* //')\",50,null]"
+}
