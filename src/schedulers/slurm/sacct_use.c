@@ -16,6 +16,8 @@ static const double MOST_ENERGY_J = 1e15;
 /* Likewise for the sampled CPU time of one task: a thousand cores for 100 days. */
 static const double MOST_TASK_CPU_S = 8.64e9;
 
+#define LONGEST_STEP_S (3650 * DAY_S)
+
 enum { USAGE_VALUE_BYTES = 32 };
 
 /* Copies one value from "cpu=00:01:00,gres/gpumem=5M,mem=4K". */
@@ -197,6 +199,8 @@ static void read_place(const struct reading *reading, const struct sacct_row *ro
                         &ignored) < 0 ||
         use->nodes <= 0)
         use->nodes = usage_amount(sacct_whole(row, SACCT_ALLOC_TRES), "node=");
+    if (use->step.elapsed_s > LONGEST_STEP_S)
+        return;
     use->start_time = step_time(reading, row, SACCT_START);
     use->end_time = step_time(reading, row, SACCT_END);
     use->start_time =
