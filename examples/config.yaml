@@ -38,7 +38,12 @@ serve:                          # behind a proxy: see open-ondemand.conf
   proxy:
     user: apache
 
+# prometheus:                   # where Jobstats' exporters or dcgm-exporter report
+#   url: https://prometheus.example.edu
+#   token_file: /etc/muster/prometheus-token
+
 waste:
+  idle_after: 30m               # for `muster waste --now`
   rules:
     low-gpu-memory:
       thresholds:

@@ -1,10 +1,10 @@
 /* What a run's measurements prove. Advice and findings rest on this, never on the raw figures. */
 #pragma once
 
-#include "model/run.h"
+#include "model/samples.h"
 
 /* Under this, a GPU among several counts as idle. */
-#define IDLE_GPU_PCT 1.0
+#define IDLE_GPU_PCT GPU_BUSY_PCT
 
 /* Each is unknown where the measurements do not show it. */
 struct evidence {

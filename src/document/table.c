@@ -21,23 +21,23 @@ struct table *table_create(struct arena *arena, const char *name, const struct c
 
 void table_widen(struct table *table, const struct table *more)
 {
-    const struct table own = *table;
-    size_t rows = table_rows(table), width = own.column_count + more->column_count;
-    union cell *cell = ARENA_ARRAY(table->arena, union cell, rows * width);
+    size_t rows = table_rows(table), left = table->column_count, right = more->column_count;
+    struct column *columns = ARENA_ARRAY(table->arena, struct column, left + right);
 
     if (table_rows(more) != rows)
         BUG("the new columns of %s have other rows", table->name);
-    table->column_count = width;
-    table->columns = ARENA_ARRAY(table->arena, struct column, width);
-    memcpy(mempcpy(table->columns, own.columns, own.column_count * sizeof(struct column)),
-           more->columns, more->column_count * sizeof(struct column));
-    table->cells.items = cell;
-    table->cells.count = table->cells.capacity = rows * width;
-    for (size_t row = 0; row < rows; row++) {
-        for (size_t column = 0; column < own.column_count; column++)
-            *cell++ = table_cell(&own, row, column);
-        for (size_t column = 0; column < more->column_count; column++)
-            *cell++ = table_cell(more, row, column);
+    memcpy(mempcpy(columns, table->columns, left * sizeof(*columns)), more->columns,
+           right * sizeof(*columns));
+    table->columns = columns;
+    table->column_count += right;
+    for (size_t i = 0; i < more->cells.count; i++)
+        (void)VECTOR_PUSH(table->arena, table->cells);
+    /* In place and from the end, as a queue's table may be very large. */
+    while (rows--) {
+        union cell *row = table->cells.items + rows * (left + right);
+
+        memmove(row, table->cells.items + rows * left, left * sizeof(*row));
+        memcpy(row + left, more->cells.items + rows * right, right * sizeof(*row));
     }
 }
 

@@ -175,4 +175,17 @@ static int read_samples(struct use_places *places, const struct run *run,
     return 0;
 }
 
-const struct use_source prometheus_source = {PROMETHEUS_SOURCE, find, read_live, read_samples};
+static int check(const struct use_places *places, const char **title, struct error *err)
+{
+    struct prometheus server;
+    const char *exporters;
+
+    if (prometheus_open(places->arena, places->config, places->cluster, &server, err) < 0 ||
+        prometheus_find_exporters(&server, places->now, &exporters, err) < 0)
+        return -1;
+    *title = arena_printf(places->arena, "%s, with %s", *title, exporters);
+    return 0;
+}
+
+const struct use_source prometheus_source = {PROMETHEUS_SOURCE, find, read_live, read_samples,
+                                             check};

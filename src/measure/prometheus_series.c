@@ -391,3 +391,36 @@ int prometheus_read_series(const struct prometheus *server, const series_owners 
         next = fill_samples(all, &requests[i], next);
     return 0;
 }
+
+int prometheus_find_exporters(const struct prometheus *server, int64_t now, const char **names,
+                              struct error *err)
+{
+    static const char *const exporters[][2] = {
+        [JOBSTATS_GPU] = {"Jobstats' GPU exporter", "nvidia_gpu_memory_total_bytes"},
+        [JOBSTATS_CGROUP] = {"Jobstats' cgroup exporter", "cgroup_cpu_total_seconds"},
+        [DCGM] = {"dcgm-exporter", "DCGM_FI_DEV_FB_USED"},
+    };
+    struct selection selection = select_owners(server, &(series_owners){0});
+    struct prometheus_query queries[ARRAY_LEN(exporters)];
+    struct arena *arena = server->arena;
+    text_list found = {0};
+
+    for (size_t i = 0; i < ARRAY_LEN(exporters); i++)
+        queries[i] = (struct prometheus_query){
+            arena_printf(arena, "count({__name__=\"%s\"%s})", exporters[i][1], selection.cluster),
+            now, 1, 1};
+    if (prometheus_ask(server, queries, ARRAY_LEN(queries), err) < 0)
+        return -1;
+    for (size_t i = 0; i < ARRAY_LEN(exporters); i++) {
+        if (queries[i].series.count)
+            *VECTOR_PUSH(arena, found) = exporters[i][0];
+    }
+    *names = text_join(arena, &found, " and ");
+    if (found.count)
+        return 0;
+    return error_set(
+        err, "it has no recent series of Jobstats' exporters or dcgm-exporter%s",
+        server->cluster
+            ? arena_printf(arena, " for the cluster '%s' (prometheus.cluster)", server->cluster)
+            : "");
+}

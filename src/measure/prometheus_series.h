@@ -41,3 +41,6 @@ struct series_request {
 
 int prometheus_read_series(const struct prometheus *server, const series_owners *owners,
                            struct series_request *requests, size_t count, struct error *err);
+/* Names, for people, the exporters whose series the server has at NOW. Fails if there is none. */
+int prometheus_find_exporters(const struct prometheus *server, int64_t now, const char **names,
+                              struct error *err);

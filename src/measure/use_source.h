@@ -43,6 +43,8 @@ struct use_source {
     /* Leaves SAMPLES without nodes if it does not know the run. May be NULL. */
     int (*read_samples)(struct use_places *places, const struct run *run,
                         struct job_samples *samples, struct error *err);
+    /* For `doctor`: tries it out, and may put more into *TITLE, or NULL. May be NULL. */
+    int (*check)(const struct use_places *places, const char **title, struct error *err);
 };
 
 /* In the order of their ranks; ends in NULL. */

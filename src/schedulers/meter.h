@@ -12,7 +12,6 @@ struct meter {
      * scheduler knows, in job->use. */
     int (*read)(struct runner *runner, const job_list *jobs, struct live_use *uses,
                 struct error *err);
-    /* A program that runs the words after it once on each node of the caller's running JOB, with
-     * the job's GPUs. May be NULL. */
-    text_list (*enter)(struct arena *arena, const struct job *job);
+    /* A call that runs COMMAND once on each node of the caller's running JOB, with its GPUs. */
+    struct call (*enter)(struct arena *arena, const struct job *job, const char *const *command);
 };

@@ -73,7 +73,8 @@ void board_show(struct board *board, struct task *data)
     board->data = data;
     load(board, &board->holders, "holders");
     load(board, &board->queue, "jobs");
-    gpu_map_load(&board->map, data->snapshot, &board->filter, board->search);
+    gpu_map_load(&board->map, data->snapshot, board_table(board, "node_use"), &board->filter,
+                 board->search);
 }
 
 static void search_anew(struct board *board)
@@ -81,7 +82,8 @@ static void search_anew(struct board *board)
     sift(board, &board->holders);
     sift(board, &board->queue);
     board->map.cursor.at = 0;
-    gpu_map_load(&board->map, board->data->snapshot, &board->filter, board->search);
+    gpu_map_load(&board->map, board->data->snapshot, board_table(board, "node_use"), &board->filter,
+                 board->search);
 }
 
 static void type(struct board *board, int key)

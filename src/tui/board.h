@@ -13,6 +13,7 @@ enum { BOARD_LONGEST_TEXT = 255 };
 struct gpu_map {
     struct arena *arena;
     node_list nodes;
+    struct map idle_by_node;
     int name_width, bar_width;
     struct cursor cursor;
 };
@@ -65,12 +66,13 @@ void board_free(struct board *board);
 /* A table of the last good refresh, or NULL. */
 const struct table *board_table(const struct board *board, const char *name);
 
-void gpu_map_load(struct gpu_map *map, const struct snapshot *snapshot, const struct filter *filter,
-                  const char *search);
+/* USE is the table `node_use` of `who`. */
+void gpu_map_load(struct gpu_map *map, const struct snapshot *snapshot, const struct table *use,
+                  const struct filter *filter, const char *search);
 /* The lines that the whole map would take. */
 int gpu_map_lines(const struct gpu_map *map);
 void gpu_map_draw(struct gpu_map *map, struct band band, bool focused, const char *caller);
-void gpu_map_draw_legend(int line, int column);
+void gpu_map_draw_legend(const struct gpu_map *map, int line, int column);
 
 void page_open_job(struct page *page, struct task *data, const struct table *jobs, size_t row);
 /* Takes over the caller's hold on a task that may still be at work. */

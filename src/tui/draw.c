@@ -173,7 +173,8 @@ static void draw_map(const struct canvas *canvas, struct band band)
     bool focused = board->focus == PANE_MAP && map->nodes.count;
     int end = band.top + band.height - 1;
 
-    gpu_map_draw_legend(band.top, draw_pane_title(canvas, PANE_MAP, band.top, map->nodes.count));
+    gpu_map_draw_legend(map, band.top,
+                        draw_pane_title(canvas, PANE_MAP, band.top, map->nodes.count));
     gpu_map_draw(map, (struct band){band.top + 1, band.height - 2}, focused,
                  board->data->snapshot->caller);
     if (focused)

@@ -8,16 +8,30 @@
 
 enum { WIDEST_NAME = 24, WIDEST_BAR = 16, CPU_BAR = 8, GAP = 2 };
 
-enum mark { MARK_OWN, MARK_HELD, MARK_FREE, MARK_STRANDED, MARK_OUT, MARK_UNKNOWN, MARK_COUNT };
+enum mark {
+    MARK_OWN,
+    MARK_HELD,
+    MARK_IDLE,
+    MARK_FREE,
+    MARK_STRANDED,
+    MARK_OUT,
+    MARK_UNKNOWN,
+    MARK_COUNT
+};
 
 /* They differ in shape, not only in colour. */
 static const struct {
     const char *glyph, *ascii, *meaning;
     enum style style;
 } marks[MARK_COUNT] = {
-    {"◆", "@", "yours", STYLE_OWN},          {"■", "#", "held", STYLE_BUSY},
-    {"□", ".", "free", STYLE_GOOD},          {"~", "~", "stranded", STYLE_WARNING},
-    {"x", "x", "out of service", STYLE_BAD}, {"?", "?", NULL, STYLE_DIM},
+    {"◆", "@", "yours", STYLE_OWN},        {"■", "#", "held", STYLE_BUSY},
+    {"○", "o", "idle", STYLE_WARNING},     {"□", ".", "free", STYLE_GOOD},
+    {"~", "~", "stranded", STYLE_WARNING}, {"x", "x", "out of service", STYLE_BAD},
+    {"?", "?", NULL, STYLE_DIM},
+};
+
+struct idle_count {
+    int64_t all, own;
 };
 
 static int put_mark(int line, int column, enum mark mark)
@@ -45,8 +59,8 @@ static bool is_found(const struct node *node, const char *search)
 }
 
 /* A cluster without GPUs shows its CPUs instead. */
-void gpu_map_load(struct gpu_map *map, const struct snapshot *snapshot, const struct filter *filter,
-                  const char *search)
+void gpu_map_load(struct gpu_map *map, const struct snapshot *snapshot, const struct table *use,
+                  const struct filter *filter, const char *search)
 {
     const struct filter hardware = {.partition = filter->partition, .gpu_type = filter->gpu_type};
     bool has_gpus = false;
@@ -54,6 +68,13 @@ void gpu_map_load(struct gpu_map *map, const struct snapshot *snapshot, const st
 
     arena_destroy(map->arena);
     *map = (struct gpu_map){arena_create(), .bar_width = 1, .cursor = map->cursor};
+    for (size_t row = 0; use && row < table_rows(use); row++) {
+        struct idle_count *idle = ARENA_NEW(map->arena, struct idle_count);
+
+        *idle = (struct idle_count){table_integer(use, row, "idle_gpus"),
+                                    table_integer(use, row, "own_idle_gpus")};
+        *map_place(map->arena, &map->idle_by_node, table_text(use, row, "name")) = idle;
+    }
     all = filter_nodes(map->arena, &hardware, snapshot);
     VECTOR_EACH (node, all)
         has_gpus |= (*node)->gpus > 0;
@@ -84,8 +105,10 @@ int gpu_map_lines(const struct gpu_map *map)
 }
 
 /* How many of the node's GPUs, or CPUs if it has none, get each mark. Returns their number. */
-static int64_t count_marks(const struct node *node, const char *caller, int64_t counts[MARK_COUNT])
+static int64_t count_marks(const struct gpu_map *map, const struct node *node, const char *caller,
+                           int64_t counts[MARK_COUNT])
 {
+    const struct idle_count *idle = map_get(&map->idle_by_node, node->name);
     bool gpus = node->gpus > 0;
     int64_t total = gpus ? node->gpus : MAX(node->cpus, 1);
     int64_t held = MIN(gpus ? node->gpus_held : node->cpus_held, total), own = 0;
@@ -99,8 +122,9 @@ static int64_t count_marks(const struct node *node, const char *caller, int64_t 
             own +=
                 known_or(gpus ? (*job)->gpus : (*job)->cpus, 0) / (int64_t)(*job)->node_names.count;
     }
-    counts[MARK_OWN] = MIN(own, held);
-    counts[MARK_HELD] = held - counts[MARK_OWN];
+    counts[MARK_IDLE] = idle ? MIN(idle->all, held) : 0;
+    counts[MARK_OWN] = MIN(MAX(own - (idle ? idle->own : 0), 0), held - counts[MARK_IDLE]);
+    counts[MARK_HELD] = held - counts[MARK_OWN] - counts[MARK_IDLE];
     counts[MARK_FREE] = gpus ? known_or(node->gpus_usable, 0) : node->obstacle ? 0 : total - held;
     counts[node->out_of_service ? MARK_OUT : MARK_STRANDED] = total - held - counts[MARK_FREE];
     return total;
@@ -110,7 +134,7 @@ static int64_t count_marks(const struct node *node, const char *caller, int64_t 
 static void draw_bar(const struct gpu_map *map, const struct node *node, int line, int column,
                      const char *caller)
 {
-    int64_t counts[MARK_COUNT] = {0}, total = count_marks(node, caller, counts), so_far = 0;
+    int64_t counts[MARK_COUNT] = {0}, total = count_marks(map, node, caller, counts), so_far = 0;
     int64_t width = node->gpus > 0 ? MIN(total, map->bar_width) : map->bar_width;
     int drawn = 0;
 
@@ -143,9 +167,11 @@ void gpu_map_draw(struct gpu_map *map, struct band band, bool focused, const cha
     arena_destroy(scratch);
 }
 
-void gpu_map_draw_legend(int line, int column)
+void gpu_map_draw_legend(const struct gpu_map *map, int line, int column)
 {
     for (int mark = 0; mark < MARK_COUNT && marks[mark].meaning; mark++) {
+        if (mark == MARK_IDLE && !map->idle_by_node.count) /* nothing is measured */
+            continue;
         column = put_mark(line, column + GAP, (enum mark)mark);
         column = screen_put(line, column + 1, STYLE_DIM, marks[mark].meaning);
     }

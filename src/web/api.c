@@ -134,7 +134,7 @@ static bool is_live(const struct request *request)
         if (args_given(&request->args, times[i]))
             return false;
     }
-    return request->command->topic == TOPIC_NOW;
+    return request->command->topic == TOPIC_NOW || args_switch(&request->args, "now");
 }
 
 /* Cuts each table down to the page that is asked for, and says how many rows each had. */
@@ -285,7 +285,7 @@ static void ask(struct question *question)
     struct http_call *call = question->visit->call;
     struct request *request = &question->request;
 
-    if (takes_snapshot(request->command))
+    if (takes_snapshot(request->command) || args_switch(&request->args, "now"))
         question->cached = server_snapshot(question->visit->server, request->arena);
     request->snapshot = cached->snapshot ? cached->snapshot : &no_snapshot;
     question->is_live = is_live(request);

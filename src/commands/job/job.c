@@ -4,6 +4,7 @@
 #include "commands/job/job_advice.h"
 #include "commands/job/job_by_name.h"
 #include "commands/job/job_card.h"
+#include "commands/job/job_live.h"
 #include "request/report.h"
 
 #include <inttypes.h>
@@ -185,9 +186,10 @@ static void add_advice(struct document *doc, struct table *table, const struct r
 }
 
 static void add_job(struct request *request, struct document *doc, const struct tables *tables,
-                    const struct job_summary *job)
+                    const struct job_summary *job, const struct queue_use *use)
 {
     job_card_add(doc, job);
+    job_live_describe(request, doc, job, use);
     if (table_rows(tables->jobs) < MOST_EXPLAINED)
         job_explain_failure(request, job, doc, tables->failures);
     add_advice(doc, tables->advice, &job->run);
@@ -277,6 +279,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     text_list ids = args_all(&request->args, "id");
     job_searches searches = {0};
     struct map shown = {0};
+    struct queue_use use;
     const char *where;
 
     if (!ids.count)
@@ -287,7 +290,8 @@ static int build(struct request *request, struct document *doc, struct error *er
         VECTOR_PUSH(arena, searches)->name = job_name_read(arena, *id);
     doc->title = ids.count == 1 ? arena_printf(arena, "Job %s", searches.items[0].name.id) : "Jobs";
     if (look_up(request, doc, &searches, &where, err) < 0 ||
-        report_missing(doc, &searches, where, err) < 0)
+        report_missing(doc, &searches, where, err) < 0 ||
+        job_live_read(request, doc, &searches, &use, err) < 0)
         return -1;
     tables.jobs->detail = !args_given(&request->args, "columns");
     document_add_table(doc, tables.jobs);
@@ -296,11 +300,12 @@ static int build(struct request *request, struct document *doc, struct error *er
 
         VECTOR_EACH (job, jobs) {
             if (is_new(arena, &shown, job))
-                add_job(request, doc, &tables, job);
+                add_job(request, doc, &tables, job, &use);
         }
     }
     document_add_table(doc, tables.runs);
     document_add_table(doc, tables.steps);
+    job_live_widen_gpus(tables.gpus, &use);
     document_add_table(doc, tables.gpus);
     document_add_table(doc, tables.advice);
     document_add_table(doc, tables.failures);
@@ -311,16 +316,21 @@ const struct command job_command = {
     .name = "job",
     .topic = TOPIC_HISTORY,
     .summary = "what a job asked for and used, with advice",
-    .description = "Gives a card for each job, running or finished: what it asked for, what it "
-                   "used, its wait, its steps and runs, and what to ask for next time. The id of "
-                   "an array gives a summary of its tasks. It looks in the history first, and asks "
-                   "the scheduler about jobs that have not ended there.",
+    .description =
+        "Gives a card for each job, running or finished: what it asked for, what it "
+        "used, its wait, its steps and runs, and what to ask for next time. The id of "
+        "an array gives a summary of its tasks. It looks in the history first, and asks "
+        "the scheduler about jobs that have not ended there.\n"
+        "For a running job it gives the use so far and now, from the recorder, Prometheus "
+        "or the scheduler, with the age of the reading.",
     .params =
         (const struct param[]){
             {"id", PARAM_LIST, "ID", .flags = PARAM_POSITIONAL | PARAM_REPEATED,
              .help = "123, 117_5, a whole array, a job's name, or a log file's such as "
                      "slurm-123.out; else your latest"},
             {"cluster", PARAM_LIST, "NAME", .letter = 'M', .help = "only these clusters"},
+            {"probe", PARAM_SWITCH, .flags = PARAM_LOCAL,
+             .help = "read the GPUs for a few seconds, inside your own running job"},
             {0},
         },
     .groups = PARAM_GROUPS(&history_params, &scheduler_params),

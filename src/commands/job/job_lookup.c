@@ -174,6 +174,7 @@ static void search_queue(const struct request *request, const struct snapshot *s
     VECTOR_EACH (run, queued)
         *VECTOR_PUSH(request->arena, runs) = *run;
     search->runs = runs;
+    search->queue = snapshot;
 }
 
 static bool any_open(const job_searches *searches)

@@ -8,7 +8,8 @@ typedef VECTOR(const struct run *) run_list;
 
 struct job_search {
     struct job_name name;
-    run_list runs; /* those of one job are together, the earliest first */
+    run_list runs;                /* those of one job are together, the earliest first */
+    const struct snapshot *queue; /* if the queue was searched; else NULL */
 };
 
 typedef VECTOR(struct job_search) job_searches;

@@ -3,6 +3,7 @@
 #include "commands/live/filter_hints.h"
 #include "commands/live/gpu_summary.h"
 #include "commands/live/job_table.h"
+#include "commands/live/use_columns.h"
 #include "model/holdings.h"
 #include "request/report.h"
 
@@ -11,6 +12,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     struct arena *arena = request->arena;
     const struct snapshot *snapshot;
     const struct holding *all;
+    struct queue_use use;
     struct filter filter;
     const char *filters;
     job_list jobs;
@@ -27,6 +29,8 @@ static int build(struct request *request, struct document *doc, struct error *er
     job_table_add(doc, "jobs", &jobs, snapshot->time)->when_empty =
         filters ? arena_printf(arena, "The queue has no job for %s.", filters)
                 : "The queue is empty.";
+    use = request_queue_use(request, doc, snapshot, &jobs, USE_NOW);
+    use_columns_add_to_jobs(doc->main_table, &use);
     all = holdings_by(arena, &jobs, GROUP_ALL, &filter).items;
     if ((all->running || all->pending) && !(known(all->gpus) && known(all->gpus_pending)))
         document_text(doc, "%s running; %s waiting.", count_format(arena, all->running),
@@ -35,6 +39,7 @@ static int build(struct request *request, struct document *doc, struct error *er
         document_text(doc, "%s running on %s; %s waiting for %s.",
                       count_format(arena, all->running), count_of(arena, all->gpus, "GPU"),
                       count_format(arena, all->pending), count_of(arena, all->gpus_pending, "GPU"));
+    use_summary_add(doc, &use);
     gpu_summary_note_mig(doc, gpu_set_mig_slices(&all->gpu_types));
     return 0;
 }

@@ -1,6 +1,7 @@
 /* The nodes, and which of their free GPUs a job could get. */
 #include "commands/live/filter_hints.h"
 #include "commands/live/gpu_summary.h"
+#include "commands/live/use_columns.h"
 #include "request/filters.h"
 #include "request/live_source.h"
 
@@ -62,7 +63,9 @@ static int build(struct request *request, struct document *doc, struct error *er
     const struct snapshot *snapshot;
     struct filter filter;
     struct table *table;
+    struct queue_use use;
     node_list nodes;
+    job_list jobs;
 
     doc->title = "Nodes";
     if (request_node_filter(request, doc, &filter, err) < 0 ||
@@ -74,6 +77,9 @@ static int build(struct request *request, struct document *doc, struct error *er
     table->when_empty = "No node passes the filters.";
     VECTOR_EACH (node, nodes)
         add_row(table, *node);
+    jobs = filter_jobs(request->arena, &(struct filter){0}, snapshot);
+    use = request_queue_use(request, doc, snapshot, &jobs, USE_NOW);
+    use_columns_add_to_nodes(table, &use, request->caller);
     gpu_summary_add(doc, &nodes, &filter, MOST_REASONS);
     return 0;
 }

@@ -6,6 +6,7 @@
 #include "commands/live/filter_hints.h"
 #include "commands/live/gpu_summary.h"
 #include "commands/live/job_table.h"
+#include "commands/live/use_columns.h"
 #include "model/holdings.h"
 #include "request/filters.h"
 #include "request/history_source.h"
@@ -52,7 +53,7 @@ static const struct column queue_columns[] = {
 };
 
 static void add_holders(struct document *doc, const job_list *jobs, const struct filter *filter,
-                        const char *by)
+                        const char *by, const struct queue_use *use)
 {
     struct table *table = DOCUMENT_TABLE(doc, "holders", holder_columns);
     const char *filters = filter_describe(doc->arena, filter);
@@ -85,15 +86,17 @@ static void add_holders(struct document *doc, const job_list *jobs, const struct
         table_put_integer(table, holding->shards);
         table_put_integer(table, holding->cpu_slots);
     }
+    use_columns_add_to_holders(table, &holdings, use);
 }
 
 /* People see the largest holders of GPUs, or all the jobs of someone they asked about. */
 static void add_jobs(struct document *doc, const job_list *jobs, const struct filter *filter,
-                     const struct snapshot *snapshot)
+                     const struct snapshot *snapshot, const struct queue_use *use)
 {
     struct table *table = job_table_add(doc, "jobs", jobs, snapshot->time);
     size_t holders = 0;
 
+    use_columns_add_to_jobs(table, use);
     VECTOR_EACH (job, *jobs)
         holders += (*job)->phase == JOB_HOLDING && (*job)->gpus > 0;
     table->detail = !jobs->count;
@@ -134,6 +137,7 @@ static int build(struct request *request, struct document *doc, struct error *er
 {
     const struct snapshot *snapshot;
     const struct holding *all;
+    struct queue_use use;
     struct filter filter;
     job_list jobs;
 
@@ -144,8 +148,9 @@ static int build(struct request *request, struct document *doc, struct error *er
     filter_hints_add(doc, &filter, snapshot);
     jobs = filter_jobs(request->arena, &filter, snapshot);
     all = holdings_by(request->arena, &jobs, GROUP_ALL, &filter).items;
-    add_holders(doc, &jobs, &filter, args_text(&request->args, "by"));
-    add_jobs(doc, &jobs, &filter, snapshot);
+    use = request_queue_use(request, doc, snapshot, &jobs, USE_NOW);
+    add_holders(doc, &jobs, &filter, args_text(&request->args, "by"), &use);
+    add_jobs(doc, &jobs, &filter, snapshot, &use);
     if (snapshot->parts & SNAPSHOT_NODES) {
         struct filter hardware = {.partition = filter.partition, .gpu_type = filter.gpu_type};
         node_list nodes = filter_nodes(request->arena, &hardware, snapshot);
@@ -154,7 +159,9 @@ static int build(struct request *request, struct document *doc, struct error *er
     } else {
         gpu_summary_note_mig(doc, gpu_set_mig_slices(&all->gpu_types));
     }
+    use_summary_add(doc, &use);
     add_queue(doc, all);
+    use_table_add(doc, snapshot, &use, request->caller);
     return 0;
 }
 

@@ -15,6 +15,8 @@ int writer_open(const struct plan *plan, const struct mail_templates *templates,
                 struct writer *writer, struct error *err)
 {
     *writer = (struct writer){.plan = plan, .templates = templates};
+    if (plan->idle)
+        return 0;
     if (waste_jobs(plan->arena, plan->waste, LATEST_JOBS, &writer->latest_jobs, err) < 0)
         return -1;
     for (size_t row = table_rows(writer->latest_jobs); row--;) {
@@ -240,6 +242,44 @@ static void describe_group(const struct plan *plan, json_t *values, const struct
     set(plan->arena, values, "accounts", text_join(plan->arena, &accounts, ", "));
 }
 
+static void add_idle_job(struct arena *arena, json_t *item, const struct table *idle, size_t row)
+{
+    const char *name = table_text(idle, row, "name");
+    int64_t gpus = table_integer(idle, row, "gpus"),
+            idle_gpus = table_integer(idle, row, "idle_gpus");
+    int64_t people = table_integer(idle, row, "people_waiting");
+
+    set(arena, item, "id", table_text(idle, row, "id"));
+    set(arena, item, "job_name",
+        name ? utf8_shorten(arena, utf8_clean(arena, name), LONGEST_JOB_NAME, true) : NULL);
+    set(arena, item, "gpus",
+        idle_gpus == gpus ? count_of(arena, gpus, "GPU")
+                          : arena_printf(arena, "%s of %s", count_format(arena, idle_gpus),
+                                         count_of(arena, gpus, "GPU")));
+    set(arena, item, "idle_for", duration_format(arena, table_integer(idle, row, "idle_s")));
+    set(arena, item, "since",
+        time_format_as(arena, table_integer(idle, row, "idle_since"), "%-d %B at %H:%M %Z"));
+    set(arena, item, "people_waiting",
+        people > 1 ? arena_printf(arena, "%s people are", count_format(arena, people))
+        : people   ? "1 person is"
+                   : NULL);
+}
+
+static void describe_holder(const struct plan *plan, json_t *values, const struct letter *letter)
+{
+    struct arena *arena = plan->arena;
+    const char *command = "muster job";
+
+    VECTOR_EACH (row, letter->rows) {
+        add_idle_job(arena, add_item(values, "idle"), plan->idle, *row);
+        if (row < letter->rows.items + LATEST_JOBS)
+            command = arena_printf(arena, "%s %s", command,
+                                   shell_quote(arena, table_text(plan->idle, *row, "id")));
+    }
+    set(arena, values, "jobs", count_of(arena, (int64_t)letter->rows.count, "running job"));
+    set(arena, values, "command", command);
+}
+
 static void describe_run(const struct plan *plan, json_t *values)
 {
     set(plan->arena, values, "outcome", plan_describe(plan));
@@ -278,7 +318,9 @@ static json_t *common_values(const struct plan *plan, const struct letter *lette
         : contact->full_name ? contact->full_name
                              : letter->user);
     set(plan->arena, values, "cluster", plan->settings->cluster);
-    set(plan->arena, values, "period", period_text(plan->arena, &plan->waste->history->window));
+    set(plan->arena, values, "period",
+        plan->idle ? time_format_as(plan->arena, plan->now, "on %-d %B %Y at %H:%M")
+                   : period_text(plan->arena, &plan->waste->history->window));
     set(plan->arena, values, "help_url", plan->settings->help_url);
     json_object_set_new(
         values, "signature",
@@ -304,6 +346,9 @@ struct message writer_write(const struct writer *writer, const struct letter *le
 
     if (letter->role == ROLE_USER) {
         describe_user(writer, values, letter);
+    } else if (letter->role == ROLE_HOLDER) {
+        form = FORM_IDLE;
+        describe_holder(plan, values, letter);
     } else if (letter->role == ROLE_PI) {
         form = FORM_PI;
         describe_group(plan, values, letter);

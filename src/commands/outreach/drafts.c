@@ -10,7 +10,7 @@
 
 static const struct column mail_columns[] = {
     {"user", COLUMN_TEXT, 0, "whom it is for"},
-    {"role", COLUMN_TEXT, COLUMN_MINOR, "user, pi or staff"},
+    {"role", COLUMN_TEXT, COLUMN_MINOR, "user, holder, pi or staff"},
     {"to", COLUMN_TEXT, 0, "their address"},
     {"subject", COLUMN_TEXT, COLUMN_LOOSE, "its subject"},
     {"text", COLUMN_TEXT, COLUMN_DETAIL, "its text part"},
@@ -70,7 +70,7 @@ static const char *file_name(struct arena *arena, const struct letter *letter)
         else
             buffer_printf(&name, "%%%02X", (unsigned char)*c);
     }
-    buffer_printf(&name, "%s.eml", letter->role == ROLE_USER ? "" : "+pi");
+    buffer_printf(&name, "%s.eml", letter->role == ROLE_PI ? "+pi" : "");
     return buffer_finish(&name, arena);
 }
 

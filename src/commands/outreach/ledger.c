@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 const char *const role_names[ROLE_COUNT] = {
-    [ROLE_USER] = "user", [ROLE_PI] = "pi", [ROLE_STAFF] = "staff"};
+    [ROLE_USER] = "user", [ROLE_PI] = "pi", [ROLE_STAFF] = "staff", [ROLE_HOLDER] = "holder"};
 const char *const fate_names[FATE_COUNT] = {[FATE_UNKNOWN] = "unknown",
                                             [FATE_SENT] = "sent",
                                             [FATE_REFUSED] = "refused",
@@ -106,6 +106,7 @@ static int read_record(struct ledger *ledger, struct map *by_id, const json_t *r
         .id = json_text_at(record, "id"),
         .address = json_text_at(record, "address"),
         .rules = json_text_at(record, "rules"),
+        .job_ids = json_text_at(record, "job_ids"),
         .jobs = json_integer_at(record, "jobs"),
         .wasted_gpu_hours = json_is_number(hours) ? json_number_value(hours) : NAN,
     };
@@ -210,6 +211,7 @@ static const char *entry_line(struct ledger *ledger, const struct entry *entry)
         set_text(ledger, record, "address", entry->address);
         set_text(ledger, record, "id", entry->id);
         set_text(ledger, record, "rules", entry->rules);
+        set_text(ledger, record, "job_ids", entry->job_ids);
         json_object_set_new(record, "jobs", json_known(entry->jobs));
         if (isfinite(entry->wasted_gpu_hours))
             json_object_set_new(record, "wasted_gpu_hours", json_real(entry->wasted_gpu_hours));

@@ -8,7 +8,8 @@
 
 enum { LEDGER_FORMAT = 1 };
 
-enum role { ROLE_USER, ROLE_PI, ROLE_STAFF, ROLE_COUNT };
+/* A holder is a user who is told of running jobs. */
+enum role { ROLE_USER, ROLE_PI, ROLE_STAFF, ROLE_HOLDER, ROLE_COUNT };
 
 enum fate {
     FATE_UNKNOWN, /* it may have gone out, and so counts as if it had */
@@ -32,6 +33,7 @@ struct entry {
     enum role role;
     enum fate fate;
     const char *id, *address, *rules;
+    const char *job_ids; /* of a mail to a holder: a comma list */
     int64_t jobs;
     double wasted_gpu_hours;
 

@@ -14,7 +14,7 @@ static const struct column log_columns[] = {
     {"time", COLUMN_TIME, 0, "when it was"},
     {"user", COLUMN_TEXT, 0, "whom it concerns"},
     {"status", COLUMN_TEXT, 0, "sent, refused, failed, unknown, snoozed or woken"},
-    {"role", COLUMN_TEXT, COLUMN_MINOR, "user, pi or staff"},
+    {"role", COLUMN_TEXT, COLUMN_MINOR, "user, holder, pi or staff"},
     {"address", COLUMN_TEXT, COLUMN_MINOR, "where the mail went"},
     {"detail", COLUMN_TEXT, COLUMN_PROSE | COLUMN_OPTIONAL,
      "the server's reply, or a snooze's end"},

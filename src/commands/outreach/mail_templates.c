@@ -35,6 +35,9 @@ static const struct {
                                                          "people.titles"},
     [FORM_STAFF] = {"staff", COMMON_NAMES SUM_NAMES("people.") "outcome,people.user,people.rules,"
                                                                "people.status,people.detail"},
+    [FORM_IDLE] = {"idle",
+                   COMMON_NAMES "jobs,command,idle.id,idle.job_name,idle.gpus,idle.idle_for,"
+                                "idle.since,idle.people_waiting"},
 };
 
 /* Leaves *TEXT NULL if the site has no such file. */

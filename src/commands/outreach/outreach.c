@@ -2,15 +2,17 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "commands/outreach/drafts.h"
+#include "commands/outreach/holders.h"
 #include "commands/outreach/ledger_source.h"
 #include "commands/outreach/send.h"
+#include "commands/waste/idle_now.h"
 #include "commands/waste/waste.h"
 
 enum { MOST_NAMED = 20, SHOWN_RECIPIENTS = 60 };
 
 static const struct column recipient_columns[] = {
     {"user", COLUMN_TEXT, 0, "who has findings, or leads a group that has"},
-    {"role", COLUMN_TEXT, COLUMN_DETAIL, "user, pi or staff"},
+    {"role", COLUMN_TEXT, COLUMN_DETAIL, "user, holder, pi or staff"},
     {"name", COLUMN_TEXT, COLUMN_DETAIL, "their name, from the list"},
     {"address", COLUMN_TEXT, 0, "where their mail goes"},
     {"status", COLUMN_TEXT, 0, "whether they are written to, or why not"},
@@ -61,6 +63,23 @@ static int read_setup(struct request *request, struct document *doc, struct outr
     return 0;
 }
 
+static int plan_idle(struct request *request, struct document *doc, struct plan *plan,
+                     struct error *err)
+{
+    struct table *idle;
+
+    if (args_given(&request->args, "pi-summary"))
+        return error_usage(err, "--now writes only to the holders; leave out --pi-summary");
+    if (idle_now_find(request, doc, &idle, err) < 0)
+        return -1;
+    idle->detail = true;
+    plan->idle = idle;
+    plan->waste = NULL;
+    plan_holders(plan);
+    plan_finish(plan);
+    return 0;
+}
+
 static int make_plan(struct request *request, struct document *doc, struct outreach *outreach,
                      const struct ledger *ledger, struct error *err)
 {
@@ -73,6 +92,8 @@ static int make_plan(struct request *request, struct document *doc, struct outre
                           .ledger = ledger,
                           .book = &outreach->book,
                           .now = request->now};
+    if (args_switch(&request->args, "now"))
+        return plan_idle(request, doc, plan, err);
     if (waste_open(request, doc, &outreach->waste, err) < 0 || plan_users(plan, err) < 0 ||
         (outreach->settings.pi_summary &&
          plan_pis(plan, config_get(request->config, "pis"), &unled, err) < 0))
@@ -97,7 +118,7 @@ static void fill_recipients(struct table *table, const struct plan *plan)
         table_put_text(table, letter->contact.full_name);
         table_put_text(table, letter->contact.address);
         table_put_text(table, status_names[letter->status]);
-        table_put_integer(table, people ? table_integer(people, letter->person, "jobs") : UNKNOWN);
+        table_put_integer(table, letter_jobs(plan, letter));
         for (size_t i = 0; i < ARRAY_LEN(hours); i++) {
             if (people)
                 table_put_real(table, table_real(people, letter->person, hours[i]));
@@ -107,9 +128,11 @@ static void fill_recipients(struct table *table, const struct plan *plan)
         table_put_text(table, letter->rules);
         table_put_text(table, letter->detail);
         table_put_integer(table, letter->last_mail);
-        if (!people)
+        if (letter->role == ROLE_PI || letter->role == ROLE_STAFF)
             table->columns[table_find_column(table, "role")].flags = 0;
     }
+    for (size_t i = 0; plan->idle && i < ARRAY_LEN(hours); i++)
+        table->columns[table_find_column(table, hours[i])].flags = COLUMN_DETAIL;
 }
 
 static void note_exceptions(struct document *doc, const struct plan *plan)
@@ -181,7 +204,8 @@ static int add_results(struct request *request, struct document *doc,
     bool sends = args_switch(&request->args, "send");
 
     doc->main_table = recipients;
-    recipients->when_empty = "Nobody has a finding.";
+    recipients->when_empty =
+        outreach->plan.idle ? outreach->plan.idle->when_empty : "Nobody has a finding.";
     recipients->preview_rows = sends ? 0 : SHOWN_RECIPIENTS;
     fill_recipients(recipients, &outreach->plan);
     note_exceptions(doc, &outreach->plan);
@@ -189,6 +213,8 @@ static int add_results(struct request *request, struct document *doc,
         document_text(doc, "In all: %s.%s", plan_describe(&outreach->plan),
                       sends ? ""
                             : " Nothing was sent: --email shows the mails, and --send sends them.");
+    if (outreach->plan.idle)
+        return 0;
     document_add_table(doc, outreach->waste.findings)->detail = true;
     if (text_equal(args_text(&request->args, "table"), "jobs"))
         return waste_add_jobs(request, doc, &outreach->waste, err);
@@ -212,7 +238,8 @@ static int build(struct request *request, struct document *doc, struct error *er
         (sends && prepare_sending(request, &outreach, &sending, err) < 0) ||
         request_ledger(request, sends && !sending.rehearse_to, &sending.ledger, err) < 0 ||
         make_plan(request, doc, &outreach, sending.ledger, err) < 0 ||
-        (sends && send_check_history(&outreach.plan, args_given(args, "db"), err) < 0) ||
+        (sends && outreach.plan.waste &&
+         send_check_history(&outreach.plan, args_given(args, "db"), err) < 0) ||
         ((sends || shows || folder) &&
          writer_open(&outreach.plan, &outreach.templates, &outreach.writer, err) < 0) ||
         (folder && drafts_save(doc, &outreach.writer, folder, err) < 0))
@@ -262,6 +289,7 @@ const struct command outreach_command = {
              .help = "with --send: rehearse, by sending all there and recording nothing"},
             {"pi-summary", PARAM_SWITCH, .help = "also write to each PI about their group"},
             {"staff-summary", PARAM_SWITCH, .help = "also tell staff what this run did"},
+            NOW_PARAMS("write about the idle GPUs of running jobs, once for each job"),
             LIST_RULES_PARAM,
             {0},
         },
@@ -269,7 +297,8 @@ const struct command outreach_command = {
     .examples = EXAMPLES({"outreach --userlist users.csv", "who would be written to"},
                          {"outreach --email --user lynx", "read one mail"},
                          {"outreach --send --to staff@example.org", "rehearse"},
-                         {"outreach --send", "send, as a daily cron job would"}),
+                         {"outreach --send", "send, as a daily cron job would"},
+                         {"outreach --now", "who would be told of GPUs that are idle at present"}),
     .build = build,
 };
 

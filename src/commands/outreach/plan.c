@@ -43,7 +43,7 @@ static void set_status(const struct plan *plan, struct letter *letter, enum lett
     letter->detail = arena_printf(plan->arena, "%s %s", words, date_text(plan, time));
 }
 
-static void decide(const struct plan *plan, struct letter *letter)
+void plan_decide(const struct plan *plan, struct letter *letter)
 {
     const struct entry *snooze = ledger_snooze(plan->ledger, letter->user, plan->now);
     const struct entry *last = ledger_last_mail(plan->ledger, letter->role, letter->user);
@@ -68,7 +68,7 @@ static void decide(const struct plan *plan, struct letter *letter)
     }
 }
 
-static struct letter *add_letter(struct plan *plan, enum role role, const char *user)
+struct letter *plan_add_letter(struct plan *plan, enum role role, const char *user)
 {
     struct letter *letter = VECTOR_PUSH(plan->arena, plan->letters);
 
@@ -134,12 +134,12 @@ int plan_users(struct plan *plan, struct error *err)
     struct map by_user = {0};
 
     for (size_t row = 0; row < table_rows(people); row++) {
-        struct letter *letter = add_letter(plan, ROLE_USER, table_text(people, row, "user"));
+        struct letter *letter = plan_add_letter(plan, ROLE_USER, table_text(people, row, "user"));
         struct overlap *overlap = ARENA_NEW(plan->arena, struct overlap);
 
         letter->person = row;
         letter->last_start = table_integer(people, row, "last_start");
-        decide(plan, letter);
+        plan_decide(plan, letter);
         overlap->letter = plan->letters.count - 1;
         *map_place(plan->arena, &by_user, letter->user) = overlap;
     }
@@ -156,7 +156,7 @@ static void tell_leader(struct plan *plan, size_t first_letter, const char *lead
     while (letter < plan->letters.items + plan->letters.count && !text_equal(letter->user, leader))
         letter++;
     if (letter == plan->letters.items + plan->letters.count)
-        letter = add_letter(plan, ROLE_PI, leader);
+        letter = plan_add_letter(plan, ROLE_PI, leader);
     if (!letter->contact.address && address_is_valid(leader))
         letter->contact = (struct contact){.address = leader};
     if (!letter->rows.count || letter->rows.items[letter->rows.count - 1] != row)
@@ -184,7 +184,7 @@ int plan_pis(struct plan *plan, const json_t *pis, text_list *unled, struct erro
             tell_leader(plan, first_letter, json_string_value(json_array_get(leaders, i)), row);
     }
     for (size_t i = first_letter; i < plan->letters.count; i++)
-        decide(plan, &plan->letters.items[i]);
+        plan_decide(plan, &plan->letters.items[i]);
     return 0;
 }
 
@@ -197,8 +197,15 @@ void plan_finish(struct plan *plan)
             letter->status = STATUS_OVER_CAP;
     }
     if (plan->settings->staff_summary && plan_count(plan, STATUS_DUE))
-        add_letter(plan, ROLE_STAFF, "staff")->contact =
+        plan_add_letter(plan, ROLE_STAFF, "staff")->contact =
             (struct contact){.address = plan->settings->staff_address};
+}
+
+int64_t letter_jobs(const struct plan *plan, const struct letter *letter)
+{
+    if (letter->role == ROLE_USER)
+        return table_integer(plan->waste->people, letter->person, "jobs");
+    return letter->role == ROLE_HOLDER ? (int64_t)letter->rows.count : UNKNOWN;
 }
 
 size_t plan_count(const struct plan *plan, enum letter_status status)

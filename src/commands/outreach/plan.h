@@ -33,10 +33,11 @@ struct letter {
     const char *detail; /* may be NULL */
     int64_t last_mail;
 
-    size_t person;      /* of a user: the row of waste->people */
-    row_list rows;      /* of a user: their findings worth a word; of a PI: rows of the accounts */
-    const char *rules;  /* of a user: a comma list */
-    int64_t last_start; /* of the latest job that it tells of */
+    size_t person;       /* of a user: the row of waste->people */
+    row_list rows;       /* of a user: their findings worth a word; of a PI: rows of the accounts */
+    const char *rules;   /* of a user: a comma list */
+    const char *job_ids; /* of a holder, whose rows are of the idle table: a comma list */
+    int64_t last_start;  /* of the latest job that it tells of */
 };
 
 struct plan {
@@ -49,7 +50,13 @@ struct plan {
 
     VECTOR(struct letter) letters; /* users by harm, then PIs, then staff */
     struct table *accounts;        /* each person's waste in each account, if PIs are written to */
+    const struct table *idle; /* that of `waste --now`, where it takes the place of the waste */
 };
+
+/* Its address holds until the next is added. */
+struct letter *plan_add_letter(struct plan *plan, enum role role, const char *user);
+/* Sets the status that the ledger and the address book call for. */
+void plan_decide(const struct plan *plan, struct letter *letter);
 
 int plan_users(struct plan *plan, struct error *err);
 /* PIS maps accounts to their leaders. The accounts that have findings and none go to UNLED. */
@@ -57,6 +64,8 @@ int plan_pis(struct plan *plan, const json_t *pis, text_list *unled, struct erro
 /* Applies the cap, and then adds the letter to staff if that is wanted. */
 void plan_finish(struct plan *plan);
 
+/* How many of their own jobs it tells its reader of, or UNKNOWN. */
+int64_t letter_jobs(const struct plan *plan, const struct letter *letter);
 size_t plan_count(const struct plan *plan, enum letter_status status);
 /* "3 due, 1 snoozed", without the letter to staff. */
 const char *plan_describe(const struct plan *plan);

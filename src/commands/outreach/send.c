@@ -36,8 +36,8 @@ static struct entry *entry_of(const struct plan *plan, const struct letter *lett
                               const struct message *message, const char *by)
 {
     struct entry *entry = ARENA_NEW(plan->arena, struct entry);
-    const struct table *people = plan->waste->people;
     bool is_user = letter->role == ROLE_USER;
+    const struct table *people = is_user ? plan->waste->people : NULL;
 
     *entry = (struct entry){
         .time = plan->now,
@@ -48,7 +48,8 @@ static struct entry *entry_of(const struct plan *plan, const struct letter *lett
         .id = message->id,
         .address = message->to,
         .rules = letter->rules,
-        .jobs = is_user ? table_integer(people, letter->person, "jobs") : UNKNOWN,
+        .job_ids = letter->job_ids,
+        .jobs = letter_jobs(plan, letter),
         .wasted_gpu_hours = is_user ? table_real(people, letter->person, "wasted_gpu_hours") : NAN,
     };
     return entry;

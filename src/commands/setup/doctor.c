@@ -1,6 +1,7 @@
 /* What was detected, what can be measured here, and what would change that. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "commands/setup/doctor_use.h"
 #include "request/history_source.h"
 #include "request/live_source.h"
 #include "schedulers/checkup.h"
@@ -178,6 +179,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (check_scheduler(request, &checkup, &snapshot, err) < 0)
         return -1;
     check_store(request, &checkup, &snapshot);
+    doctor_check_use(request, &checkup, &snapshot);
     add_findings(doc, &checkup);
     VECTOR_EACH (note, snapshot.notes)
         document_note(doc, "%s", *note);

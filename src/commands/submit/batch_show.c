@@ -6,6 +6,7 @@
 #include "commands/submit/growth.h"
 #include "commands/submit/jupyter.h"
 #include "commands/submit/scripts.h"
+#include "commands/submit/task_use.h"
 
 enum { LISTED_BATCHES = 20, SHOWN_TASKS = 40, US_PER_S = 1000000 };
 
@@ -221,6 +222,7 @@ static int build_show(struct request *request, struct document *doc, struct erro
             task_stage_of(&status.tasks[number]) == STAGE_FAILED)
             put_task(tasks, &status, number, request->now);
     }
+    task_use_add(request, doc, &status, tasks);
     summary = DOCUMENT_TABLE(doc, "batch", batch_columns);
     summary->detail = true;
     put_batch(summary, &status);

@@ -4,6 +4,7 @@
 #include "assess/waste/tables.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "commands/waste/idle_now.h"
 
 #include <math.h>
 
@@ -116,6 +117,8 @@ int waste_open(struct request *request, struct document *doc, struct waste *wast
 {
     struct waste_policy *policy = ARENA_NEW(request->arena, struct waste_policy);
 
+    if (args_given(&request->args, "idle-after"))
+        return error_usage(err, "--idle-after goes with --now");
     *waste = (struct waste){
         .policy = policy, .now = request->now, .known_until = UNKNOWN, .cleared_until = UNKNOWN};
     if (request_waste_policy(request, false, policy, err) < 0 ||
@@ -253,6 +256,8 @@ static int build(struct request *request, struct document *doc, struct error *er
 
     if (args_switch(&request->args, "list-rules"))
         return waste_list_rules(request, doc, err);
+    if (args_switch(&request->args, "now"))
+        return idle_now_build(request, doc, err);
     doc->title = "Waste by harm";
     if (waste_open(request, doc, &waste, err) < 0)
         return -1;
@@ -278,11 +283,16 @@ const struct command waste_command = {
         "another, and lists what they find for each person and rule. A job without the needed "
         "measurement never counts against anyone.\n"
         "Findings are ranked by an estimate of harm: the wasted GPU hours that fell while other "
-        "people's eligible jobs waited for that kind of GPU.",
-    .params = (const struct param[]){LIST_RULES_PARAM, {0}},
+        "people's eligible jobs waited for that kind of GPU.\n"
+        "With --now it lists the running jobs whose GPUs have been idle for a while, and how many "
+        "people wait for that type.",
+    .params = (const struct param[]){NOW_PARAMS("the GPUs that running jobs hold and leave idle"),
+                                     LIST_RULES_PARAM,
+                                     {0}},
     .groups = PARAM_GROUPS(WASTE_PARAM_GROUPS),
     .examples =
         EXAMPLES({"waste", "all findings, the most harmful first"},
+                 {"waste --now", "the GPUs that are held and idle at present"},
                  {"waste --me --table jobs", "your own jobs, and what to change"},
                  {"waste --rule low-gpu-memory --memory-threshold 20", "one rule, made stricter"},
                  {"waste --list-rules", "the rules and their thresholds"}),

@@ -1,5 +1,7 @@
 #include "schedulers/condor/ad_use.h"
 
+#include "schedulers/submitter.h"
+
 #include <math.h>
 
 #define SOURCE "condor"
@@ -72,13 +74,15 @@ const struct live_use *ad_use(struct arena *arena, const struct classad *ad, con
     return kept;
 }
 
-static text_list enter(struct arena *arena, const struct job *job)
+/* ssh hands its words to a shell. */
+static struct call enter(struct arena *arena, const struct job *job, const char *const *command)
 {
-    text_list words = {0};
+    text_list argv = {0};
 
-    *VECTOR_PUSH(arena, words) = "condor_ssh_to_job";
-    *VECTOR_PUSH(arena, words) = job->id;
-    return words;
+    *VECTOR_PUSH(arena, argv) = "condor_ssh_to_job";
+    *VECTOR_PUSH(arena, argv) = job->id;
+    *VECTOR_PUSH(arena, argv) = shell_line(arena, command);
+    return (struct call){"probe", {argv_finish(arena, &argv)}};
 }
 
 const struct meter condor_meter = {"HTCondor's job ads", NULL, enter};

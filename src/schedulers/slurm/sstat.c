@@ -1,7 +1,9 @@
 #include "schedulers/slurm/sstat.h"
 
 #include "base/text.h"
+#include "schedulers/slurm/sacct.h"
 #include "schedulers/slurm/slurm.h"
+#include "schedulers/submitter.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -19,6 +21,7 @@ enum { ENDED_ID, ENDED_STATE, ENDED_CPU_TIME, ENDED_LARGEST, ENDED_FIELDS };
 struct sums {
     double cpu_time_s;
     int64_t live_steps, numbered_steps, last_step;
+    int64_t most_tasks; /* of a step that runs */
     int64_t mem_now_bytes, mem_peak_bytes;
     int64_t gpu_now_pct, gpu_mem_now_bytes, gpu_mem_peak_bytes;
 };
@@ -86,9 +89,11 @@ static void add_cpu_time(struct sums *sums, const char *text)
 static void add_live_step(struct arena *arena, struct sums *sums, const char *step, char **fields)
 {
     const char *total = fields[LIVE_TOTAL], *largest = fields[LIVE_LARGEST];
-    int64_t gpu_pct = usage_amount(arena, total, "gres/gpuutil=");
+    int64_t gpu_pct = usage_amount(arena, total, "gres/gpuutil="), tasks;
 
     sums->live_steps++;
+    if (!text_equal(step, "extern") && integer_parse(fields[LIVE_TASKS], &tasks) == 0)
+        sums->most_tasks = MAX(sums->most_tasks, tasks);
     add_cpu_time(sums, usage_text(arena, total, "cpu="));
     add_amount(&sums->mem_now_bytes, usage_amount(arena, total, "mem="));
     sums->mem_peak_bytes = MAX(sums->mem_peak_bytes, usage_amount(arena, largest, "mem="));
@@ -112,15 +117,21 @@ static void add_ended_step(struct arena *arena, struct sums *sums, char **fields
 }
 
 static void set_use(struct arena *arena, const struct job *job, const struct sums *sums,
-                    int64_t now, struct live_use *use)
+                    const struct sstat_output *output, struct live_use *use)
 {
     bool has_all_steps = sums->numbered_steps == sums->last_step + 1;
+    /* What ssh starts on the other nodes is in no step. */
+    bool reaches_all_nodes = sums->most_tasks >= job->nodes;
+    bool sees_all_gpus =
+        job->gpus == 1 ||
+        (output->release && text_compare(output->release, slurm_feed.sees_all_gpus_since) >= 0);
+    int64_t now = output->time;
     struct gpu_reading *gpus;
 
     if (!sums->live_steps || sums->mem_now_bytes <= 0) /* nothing has been sampled */
         return;
     use->host_source = SOURCE;
-    use->host.nodes = job->nodes;
+    use->host.nodes = reaches_all_nodes ? job->nodes : 1;
     use->host.read_time = now;
     use->host.mem_now_bytes = sums->mem_now_bytes;
     if (has_all_steps)
@@ -128,7 +139,8 @@ static void set_use(struct arena *arena, const struct job *job, const struct sum
     if (has_all_steps && known(job->start_time) && now > job->start_time)
         use->host.busy_cores = sums->cpu_time_s / (double)(now - job->start_time);
     /* Slurm cannot see into MIG slices, and writes zeros for them. */
-    if (job->gpus <= 0 || !known(sums->gpu_now_pct) || gpu_set_mig_slices(&job->gpu_types))
+    if (job->gpus <= 0 || !reaches_all_nodes || !sees_all_gpus || !known(sums->gpu_now_pct) ||
+        gpu_set_mig_slices(&job->gpu_types))
         return;
     use->gpu_source = SOURCE;
     gpus = live_use_add_gpu(arena, use);
@@ -139,18 +151,18 @@ static void set_use(struct arena *arena, const struct job *job, const struct sum
     gpus->mem_peak_bytes = MAX(sums->gpu_mem_peak_bytes, sums->gpu_mem_now_bytes);
 }
 
-void sstat_read(struct arena *arena, const char *live, const char *ended, const job_list *jobs,
-                int64_t now, struct live_use *uses)
+void sstat_read(struct arena *arena, const struct sstat_output *output, const job_list *jobs,
+                struct live_use *uses)
 {
     struct sums *all = ARENA_ARRAY(arena, struct sums, jobs->count), *sums;
-    text_list live_lines = text_split(arena, live, '\n');
-    text_list ended_lines = text_split(arena, ended, '\n');
+    text_list live_lines = text_split(arena, output->live_steps, '\n');
+    text_list ended_lines = text_split(arena, output->ended_steps, '\n');
     struct map by_id = {0}, seen = {0};
     char *fields[MAX((int)LIVE_FIELDS, (int)ENDED_FIELDS)];
     const char *step;
 
     for (size_t i = 0; i < jobs->count; i++) {
-        all[i] = (struct sums){NAN, 0, 0, -1, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
+        all[i] = (struct sums){NAN, 0, 0, -1, 0, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
         *map_place(arena, &by_id, number_of(jobs->items[i])) = &all[i];
     }
     VECTOR_EACH (line, live_lines) {
@@ -165,7 +177,7 @@ void sstat_read(struct arena *arena, const char *live, const char *ended, const 
             add_ended_step(arena, sums, fields);
     }
     for (size_t i = 0; i < jobs->count; i++)
-        set_use(arena, jobs->items[i], &all[i], now, &uses[i]);
+        set_use(arena, jobs->items[i], &all[i], output, &uses[i]);
 }
 
 static int read_use(struct runner *runner, const job_list *jobs, struct live_use *uses,
@@ -187,24 +199,34 @@ static int read_use(struct runner *runner, const job_list *jobs, struct live_use
                                    WORDS("sacct", "-n", "-P", "--noconvert", list, "-o",
                                          "JobIDRaw,State,TotalCPU,TRESUsageInMax"),
                                    true);
+    struct call version = slurm_call("sstat-version", WORDS("sstat", "--version"), true);
 
     impatient.timeout_s = fmin(runner->timeout_s, PATIENCE_S);
-    if (runner_run(&impatient, (struct call *const[]){&live, &ended}, 2, err) < 0)
+    if (runner_run(&impatient, (struct call *const[]){&live, &ended, &version}, 3, err) < 0)
         return -1;
-    sstat_read(arena, live.process.out, ended.process.out, jobs, runner->now, uses);
+    sstat_read(arena,
+               &(struct sstat_output){live.process.out, ended.process.out,
+                                      strpbrk(version.process.out, "0123456789"), runner->now},
+               jobs, uses);
     return 0;
 }
 
-static text_list enter(struct arena *arena, const struct job *job)
+static struct call enter(struct arena *arena, const struct job *job, const char *const *command)
 {
+    /* Inside another job, srun would take that one's resources for its options. */
+    static const char *const prefixes[] = {"SRUN_",       "SLURM_JOB",  "SLURM_STEP", "SLURM_N",
+                                           "SLURM_CPU",   "SLURM_MEM",  "SLURM_GPU",  "SLURM_TRES",
+                                           "SLURM_TASKS", "SLURM_GRES", NULL};
+    static const struct environment_change environment = {prefixes};
     long long nodes = known_or(job->nodes, 1);
+    text_list argv = text_split(arena, "srun --overlap --ntasks-per-node=1 --job-name=probe", ' ');
 
-    return text_split(arena,
-                      arena_printf(arena,
-                                   "srun --jobid=%s --overlap --nodes=%lld --ntasks=%lld "
-                                   "--ntasks-per-node=1 --job-name=muster-probe --input=none",
-                                   number_of(job), nodes, nodes),
-                      ' ');
+    *VECTOR_PUSH(arena, argv) = arena_printf(arena, "--jobid=%s", number_of(job));
+    *VECTOR_PUSH(arena, argv) = arena_printf(arena, "--nodes=%lld", nodes);
+    *VECTOR_PUSH(arena, argv) = arena_printf(arena, "--ntasks=%lld", nodes);
+    for (; *command; command++)
+        *VECTOR_PUSH(arena, argv) = *command;
+    return (struct call){"probe", {argv_finish(arena, &argv), &environment}};
 }
 
 const struct meter slurm_meter = {SOURCE, read_use, enter};

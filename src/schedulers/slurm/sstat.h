@@ -5,6 +5,12 @@
 
 extern const struct meter slurm_meter;
 
-/* Fills USES, one for each of JOBS, from what sstat and sacct printed of their steps. */
-void sstat_read(struct arena *arena, const char *live, const char *ended, const job_list *jobs,
-                int64_t now, struct live_use *uses);
+struct sstat_output {
+    const char *live_steps, *ended_steps; /* as sstat and sacct print the fields that we ask for */
+    const char *release;                  /* may be NULL */
+    int64_t time;
+};
+
+/* Fills USES, one for each of JOBS. */
+void sstat_read(struct arena *arena, const struct sstat_output *output, const job_list *jobs,
+                struct live_use *uses);
