@@ -21,9 +21,10 @@ FOLDER = DATA / "big-queue"
 Row = dict[str, object]
 
 
-def jobs() -> Iterator[Row]:
-    for i in range(JOBS):
-        node, runs, user = i % NODES, i < RUNNING, i * 7919 % 2000
+def jobs(count: int = JOBS, running: int = RUNNING, ran_s: int = 0) -> Iterator[Row]:
+    """The first RUNNING of them have run for RAN_S or more."""
+    for i in range(count):
+        node, runs, user = i % NODES, i < running, i * 7919 % 2000
         kind, gpus = TYPES[node % len(TYPES)], 1 if runs else 1 + i % 4
         reason = "None" if runs else REASONS[i % len(REASONS)]
         yield {
@@ -44,17 +45,17 @@ def jobs() -> Iterator[Row]:
             "tres-alloc": f"cpu=8,mem=64G,node=1,billing=8,gres/gpu={gpus},gres/gpu:{kind}={gpus}",
             "tres-per-node": f"gres/gpu:{kind}:{gpus}",
             "SubmitTime": NOW - 100_000 + i,
-            "StartTime": NOW - i if runs else "N/A",
+            "StartTime": NOW - ran_s - i if runs else "N/A",
             "EndTime": NOW - i + 86_400 if runs else "N/A",
             "TimeLimit": "1-00:00:00",
             "PriorityLong": JOBS - i,
-            "Dependency": f"afterok:{1_000_000 + i % RUNNING}(unfulfilled)" if reason == "Dependency" else "(null)",
+            "Dependency": f"afterok:{1_000_000 + i % running}(unfulfilled)" if reason == "Dependency" else "(null)",
             "Name": f"train-model-{i % 977}",
         }
 
 
-def nodes() -> Iterator[Row]:
-    held = RUNNING // NODES
+def nodes(running: int) -> Iterator[Row]:
+    held = running // NODES
     for i in range(NODES):
         kind = TYPES[i % len(TYPES)]
         yield {
@@ -70,24 +71,25 @@ def nodes() -> Iterator[Row]:
         }
 
 
-def environment() -> dict[str, str]:
+def environment(count: int = JOBS, running: int = RUNNING, ran_s: int = 0) -> dict[str, str]:
     """Makes the stand-ins, and gives the variables that make muster find them."""
     FOLDER.mkdir(parents=True, exist_ok=True)
     version = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:8]
     for program in ("squeue", "sinfo", "scontrol", "sacctmgr"):
         script = FOLDER / program
         script.write_text(
-            f'#!/bin/bash\n[[ $* == *-O* ]] || exit 0\nformat="$*"\nkept="$0.{version}.${{#format}}"\n'
+            f'#!/bin/bash\n[[ $* == *-O* ]] || exit 0\nformat="$*"\nkept="$0.{version}.$BIG_QUEUE.${{#format}}"\n'
             f'[[ -e $kept ]] || "{sys.executable}" "{Path(__file__).resolve()}" {program} "$@" >"$kept"\n'
             'exec cat "$kept"\n'
         )
         script.chmod(0o755)
-    return {"PATH": f"{FOLDER}:{os.environ['PATH']}", "MUSTER_NOW": str(NOW)}
+    return {"PATH": f"{FOLDER}:{os.environ['PATH']}", "MUSTER_NOW": str(NOW), "BIG_QUEUE": f"{count}-{running}-{ran_s}"}
 
 
 def main() -> None:
     fields = [field.split(":") for field in sys.argv[sys.argv.index("-O") + 1].split(",")]
-    for row in jobs() if sys.argv[1] == "squeue" else nodes():
+    count, running, ran_s = map(int, os.environ["BIG_QUEUE"].split("-"))
+    for row in jobs(count, running, ran_s) if sys.argv[1] == "squeue" else nodes(running):
         print("".join(f"{row.get(name, 'N/A')}{suffix}" for name, suffix in fields))
 
 

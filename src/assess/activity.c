@@ -9,12 +9,12 @@
 #define PAUSE_S (2 * MINUTE_S)
 
 static struct gpu_verdict judge(const struct job *job, const struct live_use *use,
-                                const struct gpu_reading *gpu, int64_t now, int64_t idle_after_s)
+                                const struct live_gpu *gpu, int64_t now, int64_t idle_after_s)
 {
     struct gpu_verdict verdict = {GPU_UNKNOWN, UNKNOWN, UNKNOWN};
     int64_t since = MAX(gpu->quiet_since, job->start_time);
 
-    if (!gpu_reading_is_fresh(use, gpu, now) || isnan(gpu->now_pct))
+    if (!live_gpu_is_fresh(use, gpu, now) || isnan(gpu->now_pct))
         return verdict;
     if (gpu->now_pct >= IDLE_GPU_PCT)
         verdict.state = GPU_BUSY;
@@ -62,7 +62,7 @@ struct activity activity_of(struct arena *arena, const struct job *job, const st
     VECTOR_EACH (gpu, use->gpus)
         read_gpus += gpu->count;
     for (size_t i = 0; i < use->gpus.count; i++) {
-        const struct gpu_reading *gpu = &use->gpus.items[i];
+        const struct live_gpu *gpu = &use->gpus.items[i];
 
         /* With more GPUs than it holds, nobody can say which are its own. */
         activity.verdicts[i] = read_gpus <= job->gpus

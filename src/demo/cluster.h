@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/error.h"
 #include "base/units.h"
 
 #define DEMO_CLUSTER "aurora"
@@ -97,3 +98,6 @@ void demo_print_history(const struct demo_cluster *cluster, struct buffer *out);
 void demo_print_queue(const struct demo_cluster *cluster, struct buffer *out);
 void demo_print_nodes(const struct demo_cluster *cluster, struct buffer *out);
 void demo_print_reservations(const struct demo_cluster *cluster, struct buffer *out);
+/* A recording of each running job on each of its nodes. */
+int demo_write_recordings(const struct demo_cluster *cluster, const char *folder,
+                          struct error *err);

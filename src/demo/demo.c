@@ -74,6 +74,9 @@ static int write_demo(const char *folder, int64_t now, struct error *err)
     rc = write_capture(&cluster, arena_printf(cluster.arena, "%s/capture", folder), err);
     if (rc == 0)
         rc = write_store(&cluster, folder, err);
+    if (rc == 0)
+        rc = demo_write_recordings(&cluster, arena_printf(cluster.arena, "%s/recordings", folder),
+                                   err);
     arena_destroy(cluster.arena);
     return rc < 0 ? error_prefix(err, "cannot make the demo") : 0;
 }

@@ -40,7 +40,7 @@ static int64_t longest_run_s(const series_owners *owners, int64_t now)
 
 /* NULL if SAMPLES do not have that GPU. */
 static const struct gpu_series *series_of(const struct job_samples *samples,
-                                          const struct gpu_reading *gpu)
+                                          const struct live_gpu *gpu)
 {
     VECTOR_EACH (node, samples->nodes) {
         VECTOR_EACH (series, node->gpus) {

@@ -17,7 +17,7 @@ static int64_t moment_of(double time)
 static void add_gpu(struct arena *arena, const char *node, const struct gpu_series *series,
                     struct live_use *use)
 {
-    struct gpu_reading *gpu = live_use_add_gpu(arena, use);
+    struct live_gpu *gpu = live_use_add_gpu(arena, use);
 
     gpu->node = node;
     gpu->gpu = series->gpu;
@@ -31,12 +31,12 @@ static void add_gpu(struct arena *arena, const char *node, const struct gpu_seri
     gpu->power_w = series->latest.power_w;
 }
 
-static void add_host(const struct node_series *node, struct host_reading *host)
+static void add_host(const struct node_series *node, struct live_host *host)
 {
     double measured_s = node->totals.measured_s;
 
     if (!host->nodes++)
-        *host = (struct host_reading){.nodes = 1, .read_time = INT64_MAX};
+        *host = (struct live_host){.nodes = 1, .read_time = INT64_MAX};
     host->read_time = MIN(host->read_time, moment_of(node->latest.time));
     host->busy_cores += measured_s > 0 ? node->totals.cpu_time_s / measured_s : NAN;
     host->busy_cores_now += node->latest.busy_cpus;
@@ -134,7 +134,7 @@ int64_t use_gpus_covered(const struct live_use *use, int64_t now)
     int64_t covered = 0;
 
     VECTOR_EACH (gpu, use->gpus) {
-        if (gpu_reading_is_fresh(use, gpu, now) && !(isnan(gpu->now_pct) && isnan(gpu->mean_pct)))
+        if (live_gpu_is_fresh(use, gpu, now) && !(isnan(gpu->now_pct) && isnan(gpu->mean_pct)))
             covered += gpu->count;
     }
     return covered;

@@ -7,7 +7,7 @@
 #define FRESH_FOR_S (5 * MINUTE_S)
 
 /* One GPU; or all the job's GPUs together, from a source that does not tell them apart. */
-struct gpu_reading {
+struct live_gpu {
     const char *node, *gpu; /* NULL for all together */
     int64_t count;          /* GPUs that it stands for; percentages are means, bytes are sums */
     int64_t read_time;
@@ -21,26 +21,26 @@ struct gpu_reading {
 };
 
 /* Sums over the nodes that the source saw. */
-struct host_reading {
+struct live_host {
     int64_t nodes;
     int64_t read_time;
     double busy_cores, busy_cores_now;
     int64_t mem_now_bytes, mem_peak_bytes;
 };
 
-typedef VECTOR(struct gpu_reading) gpu_readings;
+typedef VECTOR(struct live_gpu) live_gpus;
 
 struct live_use {
     const char *host_source; /* as measure/sources.h ranks them; NULL if there is none */
-    struct host_reading host;
+    struct live_host host;
     const char *gpu_source;
-    gpu_readings gpus;
+    live_gpus gpus;
     int64_t gpu_interval_s; /* between its readings, if that is long */
 };
 
 /* Of which nothing is known. */
 void live_use_init(struct live_use *use);
 /* Adds one GPU, of which nothing is known. Its address holds until the next is added. */
-struct gpu_reading *live_use_add_gpu(struct arena *arena, struct live_use *use);
+struct live_gpu *live_use_add_gpu(struct arena *arena, struct live_use *use);
 /* Whether the reading of one of USE's GPUs still says what that GPU does at NOW. */
-bool gpu_reading_is_fresh(const struct live_use *use, const struct gpu_reading *gpu, int64_t now);
+bool live_gpu_is_fresh(const struct live_use *use, const struct live_gpu *gpu, int64_t now);

@@ -60,6 +60,7 @@ struct queue_use request_queue_use(struct request *request, struct document *doc
                             idle_after_s(request)};
     struct use_question question = {.depth = depth, .quiet_span_s = use.idle_after_s};
     const struct live_use *readings;
+    const char *elsewhere = NULL;
 
     /* A suspended job's idleness is not its own, and a snapshot of the past has no scheduler. */
     VECTOR_EACH (job, *jobs) {
@@ -70,9 +71,13 @@ struct queue_use request_queue_use(struct request *request, struct document *doc
     if (!question.jobs.count)
         return use;
     places.now = use.now;
-    places.cluster = snapshot->cluster;
     places.scheduler = scheduler_named(snapshot->scheduler);
-    places.runner = places.is_offline ? NULL : runner_to_ask(request, &question);
+    if (places.scheduler)
+        elsewhere =
+            scheduler_chosen_clusters(places.scheduler, args_text(&request->args, "cluster"));
+    places.cluster = snapshot->cluster ? snapshot->cluster : elsewhere;
+    if (!places.is_offline && !elsewhere) /* its ids mean other jobs here */
+        places.runner = runner_to_ask(request, &question);
     readings = use_read_live(&places, &question);
     VECTOR_EACH (job, question.jobs) {
         *VECTOR_PUSH(arena, use.jobs) = (struct job_use){

@@ -24,7 +24,7 @@ static struct job running_job(int64_t nodes, int64_t gpus, int64_t elapsed_s)
 static void add_gpu(struct live_use *use, double now_pct, double mean_pct, int64_t age_s,
                     int64_t quiet_s)
 {
-    struct gpu_reading *gpu = live_use_add_gpu(arena, use);
+    struct live_gpu *gpu = live_use_add_gpu(arena, use);
 
     gpu->now_pct = now_pct;
     gpu->mean_pct = mean_pct;

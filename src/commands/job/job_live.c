@@ -57,7 +57,7 @@ static bool covers_hosts(const struct job_use *job)
 
 static void set_host_figures(struct run *run, const struct job_use *job)
 {
-    const struct host_reading *host = &job->readings.host;
+    const struct live_host *host = &job->readings.host;
 
     if (!isnan(host->busy_cores) && known(run->elapsed_s)) {
         run->cpu_time_s = host->busy_cores * (double)run->elapsed_s;
@@ -182,7 +182,7 @@ static void describe_gpus(struct document *doc, const struct job_use *job,
 static void describe_host(struct document *doc, const struct job_use *job,
                           const struct queue_use *use)
 {
-    const struct host_reading *host = &job->readings.host;
+    const struct live_host *host = &job->readings.host;
     struct arena *arena = doc->arena;
     struct buffer text = {0};
 
@@ -252,7 +252,7 @@ static void put_present(struct table *more, const struct table *gpus, size_t row
     const struct job_use *job = queue_use_of(use, table_text(gpus, row, "id"));
 
     for (size_t i = 0; job && i < job->readings.gpus.count; i++) {
-        const struct gpu_reading *gpu = &job->readings.gpus.items[i];
+        const struct live_gpu *gpu = &job->readings.gpus.items[i];
 
         if (text_equal(gpu->node, table_text(gpus, row, "node")) &&
             text_equal(gpu->gpu, table_text(gpus, row, "gpu"))) {

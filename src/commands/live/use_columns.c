@@ -45,7 +45,7 @@ struct gpu_sums {
 static void add_reading(struct gpu_sums *sums, const struct job_use *job, size_t index,
                         const char *caller)
 {
-    const struct gpu_reading *gpu = &job->readings.gpus.items[index];
+    const struct live_gpu *gpu = &job->readings.gpus.items[index];
     enum gpu_state state = job->activity.verdicts[index].state;
 
     if (state == GPU_UNKNOWN)
@@ -133,7 +133,7 @@ void use_columns_add_to_holders(struct table *table, const holding_list *holding
 }
 
 /* The scheduler's name for the node of a reading, or NULL. */
-static const char *node_of(const struct job *job, const struct gpu_reading *gpu)
+static const char *node_of(const struct job *job, const struct live_gpu *gpu)
 {
     size_t length = gpu->node ? strcspn(gpu->node, ".") : 0;
 

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#define RECORDINGS_KEY "record.folder"
+#define RECORDINGS_KEY "recordings.path"
 enum { RECENT_DAYS = 30, MOST_NODES_NAMED = 8 };
 /* Some jobs are always too young or too short to have been read. */
 #define ENOUGH_PCT 90.0

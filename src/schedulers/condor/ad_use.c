@@ -39,7 +39,7 @@ static void read_gpus(struct arena *arena, const struct classad *ad, const struc
                       int64_t read_time, struct live_use *use)
 {
     double busy = classad_number(ad, "GPUsAverageUsage");
-    struct gpu_reading *gpus;
+    struct live_gpu *gpus;
 
     if (job->gpus <= 0 || !(busy >= 0))
         return;

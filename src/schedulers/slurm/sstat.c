@@ -126,7 +126,7 @@ static void set_use(struct arena *arena, const struct job *job, const struct sum
         job->gpus == 1 ||
         (output->release && text_compare(output->release, slurm_feed.sees_all_gpus_since) >= 0);
     int64_t now = output->time;
-    struct gpu_reading *gpus;
+    struct live_gpu *gpus;
 
     if (!sums->live_steps || sums->mem_now_bytes <= 0) /* nothing has been sampled */
         return;
