@@ -93,6 +93,16 @@ static int read_recorded_samples(struct use_places *places, const struct run *ru
     return 0;
 }
 
+static int check_recorder(const struct use_places *places, const char **title, struct error *err)
+{
+    int64_t first_time;
+
+    (void)err;
+    if (!recordings_ids(places->recordings, true, &first_time).count)
+        *title = NULL;
+    return 0;
+}
+
 static const char *find_ear(const struct use_places *places)
 {
     return !places->is_offline && program_find(places->arena, "eacct") ? "EAR" : NULL;
@@ -121,7 +131,7 @@ static int read_metered_use(struct use_places *places, const struct use_question
 
 const struct use_source *const use_sources[] = {
     &(const struct use_source){RECORDER_SOURCE, find_recorder, read_recorded_use,
-                               read_recorded_samples},
+                               read_recorded_samples, check_recorder},
     &prometheus_source,
     /* It knows only steps that have ended, and far more of them than samples hold: see ear/. */
     &(const struct use_source){"ear", find_ear},

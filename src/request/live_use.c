@@ -43,6 +43,16 @@ static struct runner *runner_to_ask(struct request *request, const struct use_qu
     return runner;
 }
 
+/* NULL for this machine's. */
+static const char *chosen_cluster(const struct request *request, const struct scheduler *scheduler)
+{
+    struct runner runner = {0};
+
+    scheduler_aim(scheduler, &runner,
+                  scheduler_chosen_clusters(scheduler, args_text(&request->args, "cluster")));
+    return runner.cluster;
+}
+
 static int64_t idle_after_s(const struct request *request)
 {
     return MAX(known_or(args_integer(&request->args, "idle-after"),
@@ -60,7 +70,7 @@ struct queue_use request_queue_use(struct request *request, struct document *doc
                             idle_after_s(request)};
     struct use_question question = {.depth = depth, .quiet_span_s = use.idle_after_s};
     const struct live_use *readings;
-    const char *elsewhere = NULL;
+    const char *elsewhere;
 
     /* A suspended job's idleness is not its own, and a snapshot of the past has no scheduler. */
     VECTOR_EACH (job, *jobs) {
@@ -72,9 +82,7 @@ struct queue_use request_queue_use(struct request *request, struct document *doc
         return use;
     places.now = use.now;
     places.scheduler = scheduler_named(snapshot->scheduler);
-    if (places.scheduler)
-        elsewhere =
-            scheduler_chosen_clusters(places.scheduler, args_text(&request->args, "cluster"));
+    elsewhere = places.scheduler ? chosen_cluster(request, places.scheduler) : NULL;
     places.cluster = snapshot->cluster ? snapshot->cluster : elsewhere;
     if (!places.is_offline && !elsewhere) /* its ids mean other jobs here */
         places.runner = runner_to_ask(request, &question);

@@ -84,3 +84,16 @@ setup() { isolate; }
 			"$(query '.tables[][0].kwh' sql --demo "SELECT energy_j / 3.6e6 AS kwh FROM jobs WHERE id = '$id'")"
 	done
 }
+
+@test "every view of the demo calls the same GPUs idle" {
+	local listed='[.[] | select(.idle_gpus > 0) | [.id, .idle_gpus]] | sort' idle total id
+	idle=$(query ".tables.idle | $listed" waste --now --demo)
+	total=$(jq 'map(.[1]) | add' <<<"$idle")
+	((total > 3))
+	assert_equal "$(query ".tables.jobs | $listed" jobs --demo)" "$idle"
+	assert_equal "$(query '[.tables.holders, .tables.node_use | map(.idle_gpus) | add]' who --demo)" "[$total,$total]"
+	assert_equal "$(query '.tables.nodes | map(.idle_gpus) | add' nodes --demo)" "$total"
+	id=$(jq -r '.[0][0]' <<<"$idle")
+	assert_equal "$(query '[.tables.gpus[] | select(.state == "idle")] | length' job "$id" --demo)" "$(jq '.[0][1]' <<<"$idle")"
+	assert_fails 2 'no mail is sent from --demo' outreach --now --demo --send
+}
