@@ -13,6 +13,8 @@
 const struct param api_params[] = {
     {"page-size", PARAM_INTEGER, "N", .help = "give at most N rows of each table"},
     {"page", PARAM_INTEGER, "N", .fallback = "1", .help = "which rows, counting pages from 1"},
+    {"snapshot", PARAM_INTEGER, "N",
+     .help = "use the snapshot that the header Muster-Snapshot named, if it is still kept"},
     {"if-any", PARAM_SWITCH, .help = "answer 204, not 404, if the job or its data is not there"},
     {0},
 };
@@ -281,12 +283,17 @@ static void ask(struct question *question)
 {
     /* A view that finds no snapshot in its request would ask the scheduler itself. */
     static const struct snapshot no_snapshot;
+    struct snapshot_cache *snapshots = question->visit->server->snapshots;
     const struct cached_snapshot *cached = &question->cached;
     struct http_call *call = question->visit->call;
     struct request *request = &question->request;
 
     if (takes_snapshot(request->command) || args_switch(&request->args, "now"))
-        question->cached = server_snapshot(question->visit->server, request->arena);
+        question->cached =
+            snapshots && args_given(&request->args, "snapshot")
+                ? snapshot_cache_find(snapshots, args_integer(&request->args, "snapshot"),
+                                      request->arena)
+                : server_snapshot(question->visit->server, request->arena);
     request->snapshot = cached->snapshot ? cached->snapshot : &no_snapshot;
     question->is_live = is_live(request);
     /* On a command line, naming a source picks the queue or the history. A server has both. */
@@ -298,6 +305,7 @@ static void ask(struct question *question)
         call->reply = (struct reply){.status = STATUS_NO_CONTENT, .body = ""};
     if (!cached->snapshot)
         return;
+    reply_header(call, "Muster-Snapshot", arena_printf(call->arena, "%" PRId64, cached->number));
     reply_header(call, "Muster-Snapshot-Age", arena_printf(call->arena, "%.1f", cached->age_s));
     if (cached->trouble)
         reply_header(call, "Muster-Snapshot-Old", "true");

@@ -1,6 +1,8 @@
 #include "web/routes.h"
 
 #include "base/asset.h"
+#include "base/clock.h"
+#include "base/http.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "web/api.h"
@@ -11,7 +13,7 @@
 #include <zlib.h>
 
 /* All are one level deep, so that the page's relative links hold under any prefix. */
-#define PAGES "status,gpu,cpu,waste,group,user,job"
+#define PAGES "me,status,gpu,cpu,summary,waste,idle,whatif,group,user,job,node"
 #define DASHBOARD "web/dashboard/"
 
 static const struct header guard_headers[] = {
@@ -75,13 +77,15 @@ static void session_answer(struct viewer_call *visit)
         VECTOR_EACH (account, viewer->scope->accounts)
             json_array_append_new(accounts, json_string(*account));
     }
-    reply_json(visit->call,
-               json_pack("{s:s?,s:s,s:o,s:s?,s:b,s:b,s:f,s:s}", "user",
-                         utf8_repair(visit->call->arena, viewer->user), "role", viewer->role,
-                         "accounts", accounts, "title",
-                         config_text(server->origin->config, "serve.title", NULL), "live",
-                         server->snapshots != NULL, "demo", server->origin->demo_store != NULL,
-                         "refresh_s", server->refresh_s, "version", MUSTER_VERSION));
+    reply_json(
+        visit->call,
+        json_pack("{s:s?,s:s,s:o,s:s?,s:b,s:b,s:b,s:I,s:f,s:s}", "user",
+                  utf8_repair(visit->call->arena, viewer->user), "role", viewer->role, "accounts",
+                  accounts, "title", config_text(server->origin->config, "serve.title", NULL),
+                  "live", server->snapshots != NULL, "demo", server->origin->demo_store != NULL,
+                  "has_token", viewer->has_token, "now_s",
+                  (json_int_t)(server->origin->demo_store ? server->origin->now : clock_now()),
+                  "refresh_s", server->refresh_s, "version", MUSTER_VERSION));
 }
 
 static void answer_viewer(struct viewer_call *visit, const char *path)
@@ -126,6 +130,25 @@ static void redirect(struct http_call *call, const char *location)
     call->reply.status = STATUS_MOVED;
 }
 
+/* A browser that opens an address that is none of ours gets a page. */
+static bool wants_page(const struct viewer_call *visit, const char *path)
+{
+    return text_starts(call_header(visit->call, "Accept"), "text/html") &&
+           !text_starts(path, "api/") && !text_equal(path, "metrics");
+}
+
+static void reply_no_page(const struct viewer_call *visit)
+{
+    struct arena *arena = visit->call->arena;
+    const char *top = "";
+
+    VECTOR_EACH (part, visit->server->base_path)
+        top = arena_printf(arena, "%s/%s", top, url_escape(arena, *part));
+    reply_text(visit->call, media_type_of(".html"),
+               text_replace(arena, asset_text(DASHBOARD "not_found.html"), "TOP", top));
+    visit->call->reply.status = STATUS_NOT_FOUND;
+}
+
 /* Gives whether the reply is one of the dashboard's files. */
 static bool route(struct viewer_call *visit)
 {
@@ -134,10 +157,13 @@ static bool route(struct viewer_call *visit)
     bool is_inside = url_parts_take_prefix(&visit->url, base);
     const char *path = text_join(call->arena, &visit->url.segments, "/");
     const struct asset *file = find_file(call->arena, path);
+    bool is_astray = !is_inside || (file && *path && visit->url.ends_in_slash);
 
     if (text_equal(path, "healthz")) {
         reply_text(call, "text/plain", "ok\n");
-    } else if (!is_inside || (file && *path && visit->url.ends_in_slash)) {
+    } else if ((is_astray || !file) && wants_page(visit, path)) {
+        reply_no_page(visit);
+    } else if (is_astray) {
         reply_error(call, STATUS_NOT_FOUND, "there is nothing at this path");
     } else if (!*path && !visit->url.ends_in_slash) {
         redirect(call, arena_printf(call->arena, "%s/", base->items[base->count - 1]));

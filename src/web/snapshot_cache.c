@@ -13,6 +13,7 @@ struct reading {
     struct arena *arena;
     const struct snapshot *snapshot;
     double time_s;
+    int64_t number;
     atomic_int holders;
 };
 
@@ -26,7 +27,7 @@ struct snapshot_cache {
     bool busy, stopping;
     double begun_s, ended_s; /* of the last attempt */
     uint64_t serial;
-    struct reading *latest;
+    struct reading *latest, *previous;
     struct error failure; /* of the last attempt; empty if it went well */
 };
 
@@ -71,7 +72,9 @@ static void *keep_watch(void *context)
         fresh = take_reading(snapshots, &failure);
         monitor_enter(&snapshots->monitor);
         if (fresh) {
-            let_go(snapshots->latest);
+            fresh->number = (int64_t)snapshots->serial + 1;
+            let_go(snapshots->previous);
+            snapshots->previous = snapshots->latest;
             snapshots->latest = fresh;
         }
         snapshots->failure = failure;
@@ -94,6 +97,7 @@ static void stop(void *resource)
     monitor_announce(&snapshots->monitor);
     monitor_leave(&snapshots->monitor);
     pthread_join(snapshots->thread, NULL);
+    let_go(snapshots->previous);
     let_go(snapshots->latest);
 }
 
@@ -124,6 +128,15 @@ static bool is_awaited(const struct snapshot_cache *snapshots)
                                       STALE_INTERVALS * snapshots->interval_s);
 }
 
+static void hold(struct reading *reading, struct arena *arena, struct cached_snapshot *cached)
+{
+    atomic_fetch_add(&reading->holders, 1);
+    arena_defer(arena, let_go, reading);
+    cached->snapshot = reading->snapshot;
+    cached->number = reading->number;
+    cached->age_s = clock_elapsed_s() - reading->time_s;
+}
+
 struct cached_snapshot snapshot_cache_get(struct snapshot_cache *snapshots, struct arena *arena)
 {
     struct cached_snapshot cached = {.age_s = NAN};
@@ -142,13 +155,24 @@ struct cached_snapshot snapshot_cache_get(struct snapshot_cache *snapshots, stru
         cached.trouble = arena_strdup(arena, snapshots->failure.text);
     else if (is_awaited(snapshots))
         cached.trouble = "the scheduler is slow to answer";
-    if (snapshots->latest) {
-        atomic_fetch_add(&snapshots->latest->holders, 1);
-        arena_defer(arena, let_go, snapshots->latest);
-        cached.snapshot = snapshots->latest->snapshot;
-        cached.age_s = clock_elapsed_s() - snapshots->latest->time_s;
-    }
+    if (snapshots->latest)
+        hold(snapshots->latest, arena, &cached);
     cached.serial = snapshots->serial;
     monitor_leave(&snapshots->monitor);
     return cached;
+}
+
+struct cached_snapshot snapshot_cache_find(struct snapshot_cache *snapshots, int64_t number,
+                                           struct arena *arena)
+{
+    struct cached_snapshot cached = {0};
+
+    monitor_enter(&snapshots->monitor);
+    if (snapshots->latest && snapshots->latest->number == number)
+        hold(snapshots->latest, arena, &cached);
+    else if (snapshots->previous && snapshots->previous->number == number)
+        hold(snapshots->previous, arena, &cached);
+    cached.serial = snapshots->serial;
+    monitor_leave(&snapshots->monitor);
+    return cached.snapshot ? cached : snapshot_cache_get(snapshots, arena);
 }

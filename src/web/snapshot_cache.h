@@ -14,6 +14,7 @@ struct cached_snapshot {
     double age_s;
     const char *trouble; /* why it is old or missing; NULL if it is current */
     uint64_t serial;     /* changes with every reading, good or bad */
+    int64_t number;      /* of the snapshot, for snapshot_cache_find() */
 };
 
 /* The arena stops it, waiting for a reading that is under way. */
@@ -22,3 +23,8 @@ struct snapshot_cache *snapshot_cache_start(struct arena *arena, double interval
 /* The snapshot stays for as long as ARENA does. A reading that is due is begun; this waits for it
  * only briefly, and only if what there is has gone stale. */
 struct cached_snapshot snapshot_cache_get(struct snapshot_cache *snapshots, struct arena *arena);
+
+/* The snapshot of that number if it is the latest or the one before, so that a page can ask several
+ * questions about one moment. Otherwise as snapshot_cache_get(). */
+struct cached_snapshot snapshot_cache_find(struct snapshot_cache *snapshots, int64_t number,
+                                           struct arena *arena);

@@ -20,6 +20,14 @@ walk() { URL=$URL TOKEN=$TOKEN PROXY_SECRET=$PROXY_SECRET node "$ROOT/tests/web/
 	walk demo
 }
 
+@test "controls keep what is typed and clicked, and a token may hold a plus" {
+	configure_roles
+	export MUSTER_TOKEN=with+a/plus=in-it
+	serve_start --demo --base-path /node/muster --refresh 1h
+	await_snapshot
+	walk controls
+}
+
 @test "names full of HTML stay text, and a scheduler's failure shows" {
 	slurm_stand_ins "$(jq -n --arg user "$HOSTILE_USER" --arg name "$HOSTILE_NAME" '[
 		{JobID: 7, UserName: $user, Account: $user, Name: $name, NodeList: "g1", "tres-alloc": "cpu=1,gres/gpu=1"},

@@ -74,3 +74,16 @@ setup() {
 	assert_lacks "$(<bob.txt)" 'job 2 '
 	assert_equal "$held" 5
 }
+
+# Last, as it changes the queue.
+@test "the live pages keep one moment, and say when it is old" {
+	need_browser
+	[[ ${TESTBED_RELEASE:-trixie} != bookworm ]] || skip "the pages are the same on every release"
+	as_admin env "PATH=$CLUSTER/bin:/usr/bin:/bin" "MUSTER_CONFIG=$CLUSTER/site.yaml" MUSTER_TOKEN=staffs \
+		bash -c 'echo $$ >serve.pid; exec muster serve --listen unix:site/live.sock --refresh 2' 3>&- &
+	eventually 90 test -S "$CLUSTER/site/live.sock"
+	URL=http://localhost TOKEN=staffs await_snapshot --unix-socket "$CLUSTER/site/live.sock"
+	SOCKET=$CLUSTER/site/live.sock TOKEN=staffs RUN=$CLUSTER/run SERVER=$(<"$CLUSTER/serve.pid") \
+		CONTROLLER_PID_FILE=$CLUSTER/state/slurmctld.pid node "$ROOT/tests/web/changing.test.js" 3>&-
+	as_admin bash -c 'kill "$(<serve.pid)"'
+}

@@ -1,7 +1,10 @@
 // What the browser tests share: one Chromium, and pages that keep a record of what went wrong.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
+import { connect, createServer } from 'node:net';
+import { pipeline } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 
@@ -133,4 +136,11 @@ export async function press(target) {
 export async function downloadBy(button) {
   const [download] = await Promise.all([button.page().waitForEvent('download'), button.click()]);
   return readFile(await download.path(), 'utf8');
+}
+
+/** Does what `ssh -L` would for the Unix socket SOCKET, and gives the port. */
+export async function tunnel() {
+  const relay = createServer((near) => pipeline(near, connect(String(process.env.SOCKET)), near, () => {}));
+  await once(relay.listen(0, '127.0.0.1').unref(), 'listening');
+  return /** @type {import('node:net').AddressInfo} */ (relay.address()).port;
 }

@@ -104,7 +104,7 @@ test('Status has the sections of the report', async () => {
   const { sections, tables } = JSON.parse(muster('status --json'));
   assert.deepEqual(
     await main.locator('h2').allTextContents(),
-    sections.map(({ title }) => title ?? 'Summary'),
+    sections.map(({ title }) => (title ?? 'Summary').replace('Account', 'Group').replace('account', 'group')),
   );
   assert.deepEqual(
     (await rowsOf(main, 'qos_limits')).map((row) => [row.QoS, figure(row.Running)]),
@@ -158,8 +158,8 @@ test('tables lead to the pages of groups and users, in the same window', async (
   assertNear((await tilesOf(page))['GPU hours'], hoursOf('--account vision'), 0.5);
   await assertFitsAPhone();
   await press(panel('Use by member').getByRole('link', { name: 'heron' }).first());
-  assert.equal(page.url(), `${base}/user?user=heron&days-back=7`);
-  assertNear((await tilesOf(page))['GPU hours'], hoursOf('--user heron'), 0.5);
+  assert.equal(page.url(), `${base}/user?user=heron&account=vision&days-back=7`);
+  assertNear((await tilesOf(page))['GPU hours'], hoursOf('--user heron --account vision'), 0.5);
   await assertFitsAPhone();
   await press(panel('Jobs').getByRole('link').first());
   assert.match(String(await panel('Summary').textContent()), /heron/);
@@ -239,6 +239,6 @@ test('a stranger is asked for the token, and a bad address gets a message', asyn
   const stranger = (await open(browser, `${base}/cpu?days-back=soon`)).page;
   await stranger.getByLabel('Token').fill(String(TOKEN));
   await stranger.keyboard.press('Enter');
-  assert.match(String(await stranger.getByRole('alert').first().textContent()), /days-back takes a number/);
+  assert.match(String(await stranger.getByRole('alert').first().textContent()), /“Window” takes a number/);
   await stranger.context().close();
 });

@@ -19,7 +19,7 @@ test('names stay text in tables, links, titles, tooltips and the search box', as
   await press(page.getByRole('button', { name: `Jobs of ${user}` }));
   assert.equal((await rowsOf(main, 'holders'))[0].User, user);
   assert.equal((await rowsOf(main, 'jobs'))[0].Name, name);
-  await page.getByRole('img', { name: /^g2/ }).hover();
+  await page.getByRole('link', { name: /^g2/ }).hover();
   assert.ok((await page.locator('.map-caption').textContent())?.includes(name));
   await assertHarmless();
 

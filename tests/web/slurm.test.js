@@ -1,17 +1,7 @@
 // The Now page on the real test cluster, whose server is at the Unix socket SOCKET.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
-import { pipeline } from 'node:stream';
 import { test } from 'node:test';
-import { launch, open, press, rowsOf, tilesOf } from './browser.js';
-
-/** Does what `ssh -L` would. */
-async function tunnel() {
-  const relay = createServer((near) => pipeline(near, connect(String(process.env.SOCKET)), near, () => {}));
-  await once(relay.listen(0, '127.0.0.1').unref(), 'listening');
-  return /** @type {import('node:net').AddressInfo} */ (relay.address()).port;
-}
+import { launch, open, press, rowsOf, tilesOf, tunnel } from './browser.js';
 
 test('it shows what the sample jobs hold', async (context) => {
   const browser = await launch();
@@ -28,7 +18,7 @@ test('it shows what the sample jobs hold', async (context) => {
   assert.deepEqual(holders, ['alice 6', 'bob 4', 'carol 3', 'dave.longusername 1']);
   assert.equal(await page.locator('.map .slot').count(), 24);
   assert.equal(await page.locator('.map .slot.held').count(), 14);
-  assert.match(String(await page.getByRole('img', { name: /^gpu05/ }).getAttribute('title')), /ECC errors/);
+  assert.match(String(await page.getByRole('link', { name: /^gpu05/ }).getAttribute('title')), /ECC errors/);
   assert.ok((await rowsOf(main, 'reasons')).some((row) => row.Cause === 'dependency'));
 
   await press(page.getByRole('button', { name: 'Jobs of alice' }));

@@ -32,17 +32,21 @@ static const struct column columns[] = {
     {"features", COLUMN_TEXT, COLUMN_DETAIL, "its features"},
 };
 
-static void add_row(struct table *table, const struct node *node)
+/* Of a node with several types of GPU, only those that pass the filter count, as in the totals. */
+static void add_row(struct table *table, const struct node *node, const struct filter *filter)
 {
-    int64_t unheld = node_gpus_unheld(node);
-    int64_t lost = known_sum(unheld, known_product(node->gpus_usable, -1));
+    struct capacity gpus = capacity_total(table->arena, &(node_list){&node, 1, 1}, filter);
+    bool is_narrowed = filter->gpu_type && node->gpu_types.count > 1;
+    int64_t usable = is_narrowed ? gpus.usable : node->gpus_usable;
+    int64_t unheld = is_narrowed ? known_sum(gpus.free, gpus.unavailable) : node_gpus_unheld(node);
+    int64_t lost = known_sum(unheld, known_product(usable, -1));
     bool explained = lost > 0 || node->out_of_service || node->reserved;
 
     table_put_text(table, node->name);
     table_put_text(table, node->state);
-    table_put_integer(table, node->gpus);
-    table_put_integer(table, node->gpus_held);
-    table_put_integer(table, node->gpus_usable);
+    table_put_integer(table, is_narrowed ? gpus.gpus : node->gpus);
+    table_put_integer(table, is_narrowed ? gpus.held : node->gpus_held);
+    table_put_integer(table, usable);
     table_put_text(table, gpu_set_label(table->arena, &node->gpu_types));
     table_put_integer(table, node->cpus);
     table_put_integer(table, node->cpus_held);
@@ -76,7 +80,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     table = DOCUMENT_TABLE(doc, "nodes", columns);
     table->when_empty = "No node passes the filters.";
     VECTOR_EACH (node, nodes)
-        add_row(table, *node);
+        add_row(table, *node, &filter);
     jobs = filter_jobs(request->arena, &(struct filter){0}, snapshot);
     use = request_queue_use(request, doc, snapshot, &jobs, USE_NOW);
     use_columns_add_to_nodes(table, &use, request->caller);

@@ -2,10 +2,18 @@
 /** @import {Cell, Column, Row} from './types.js' */
 import { addressOfSubject } from './address.js';
 import { element } from './dom.js';
-import { cellText, heading, isNumeric } from './format.js';
+import { cellText, heading, inPageWords, isNumeric } from './format.js';
+import { command } from './handover.js';
 
 /** The kind of page that a column's names lead to. @type {Record<string, string>} */
-const SUBJECTS = { user: 'user', account: 'account', accounts: 'account', id: 'job', job: 'job' };
+const SUBJECTS = {
+  user: 'user',
+  account: 'account',
+  accounts: 'account',
+  id: 'job',
+  job: 'job',
+  node: 'node',
+};
 const LISTS = ['gpu_type', 'gpu_types', 'gpu_types_pending', 'partitions', 'qos'];
 const LONG_TEXT = 40;
 const NEAR_CAP_PCT = 80;
@@ -29,14 +37,47 @@ export function badge(word) {
  * @param {string} name
  */
 export const subjectLink = (kind, name) =>
-  element('a', { href: addressOfSubject(kind, name), 'data-key': `${kind} ${name}` }, name);
+  element(
+    'a',
+    {
+      href: addressOfSubject(kind, name),
+      'data-key': `${kind} ${name}`,
+      'data-subject': kind,
+      'data-name': name,
+    },
+    name,
+  );
+
+/**
+ * How full a cap is.
+ * @param {number} percent
+ * @param {string} text
+ */
+function gauge(percent, text) {
+  const [tone, word] =
+    percent >= 100 ? ['bad', 'full · '] : percent >= NEAR_CAP_PCT ? ['warn', 'near · '] : ['busy', ''];
+  const filled = element('i');
+  filled.style.width = `${Math.min(percent, 100)}%`;
+  return element(
+    'span',
+    {
+      class: `gauge ${tone}`,
+      role: 'meter',
+      'aria-valuenow': String(Math.min(percent, 100)),
+      'aria-label': `${word}${text}`,
+    },
+    `${word}${text}`,
+    element('span', {}, filled),
+  );
+}
 
 /**
  * @param {Column} column
- * @param {Cell} value
+ * @param {Row} row
  * @returns {(Node | string)[]}
  */
-function content(column, value) {
+function content(column, row) {
+  const value = row[column.name];
   const text = cellText(column, value);
   const subject = Object.hasOwn(SUBJECTS, column.name) && SUBJECTS[column.name];
   if (value === null) return [element('span', { class: 'quiet' }, text)];
@@ -44,15 +85,14 @@ function content(column, value) {
     const names = column.name === 'accounts' ? text.split(/, ?/) : [text];
     return names.flatMap((name) => [', ', subjectLink(subject, name)]).slice(1);
   }
-  if (['option', 'command'].includes(column.name)) return [element('code', {}, text)];
+  if (['option', 'command'].includes(column.name)) return [command(text)];
+  if (column.name === 'explanation') {
+    const typed = typeof row.command === 'string' && text.endsWith(row.command) ? row.command : '';
+    return [inPageWords(text.slice(0, text.length - typed.length)), ...(typed ? [command(typed)] : [])];
+  }
   if (LISTS.includes(column.name)) return [text.replace(/,(?! )/g, ', ')];
   if (['state', 'cause'].includes(column.name)) return [badge(text)];
-  if (column.alert && Number(value) >= NEAR_CAP_PCT) {
-    const isFull = Number(value) >= 100;
-    return [
-      element('span', { class: `badge ${isFull ? 'bad' : 'warn'}` }, `${isFull ? 'full' : 'near'} · ${text}`),
-    ];
-  }
+  if (column.alert) return [gauge(Number(value), text)];
   return [value === 0 ? element('span', { class: 'quiet' }, text) : text];
 }
 
@@ -61,13 +101,13 @@ const isLong = (value) => typeof value === 'string' && value.length > LONG_TEXT;
 
 /**
  * @param {Column} column
- * @param {Cell} value
+ * @param {Row} row
  */
-export const tableCell = (column, value) =>
+export const tableCell = (column, row) =>
   element(
     'td',
-    { class: isNumeric(column) ? 'number' : isLong(value) && 'prose' },
-    ...content(column, value),
+    { class: isNumeric(column) ? 'number' : isLong(row[column.name]) && 'prose' },
+    ...content(column, row),
   );
 
 /**
@@ -84,7 +124,7 @@ export const card = (columns, row) =>
         'div',
         { class: isLong(row[column.name]) && 'wide' },
         element('dt', { title: column.help }, heading(column)),
-        element('dd', {}, ...content(column, row[column.name])),
+        element('dd', {}, ...content(column, row)),
       ),
     ),
   );

@@ -5,6 +5,8 @@ import {
   axisOption,
   colourOf,
   ink,
+  monthsOf,
+  seriesName,
   symbolOf,
   tooltip,
   valueText,
@@ -32,7 +34,7 @@ const liesFlat = ({ kind, x }) => x.scale === 'category' && ['bar', 'stacked_bar
  */
 function seriesOption(chart, series, valueOf = ({ x, y }) => (liesFlat(chart) ? [y, x] : [x, y])) {
   const data = series.points.map((point) => ({ value: valueOf(point), point, series }));
-  return { name: series.name ?? '', color: colourOf(series), data };
+  return { name: seriesName(series), color: colourOf(series), data };
 }
 
 /**
@@ -55,7 +57,7 @@ function band(series) {
         };
   const option = {
     type: 'custom',
-    name: series.name ?? '',
+    name: seriesName(series),
     color: colourOf(series),
     data: outline,
     renderItem,
@@ -152,7 +154,7 @@ const SERIES_OF_KIND = {
  */
 function guideOption(chart, series) {
   const lineStyle = { color: ink('quiet'), type: 'dashed', width: 1 };
-  const label = { show: true, color: ink('quiet'), formatter: () => series.name ?? '' };
+  const label = { show: true, color: ink('quiet'), formatter: () => seriesName(series) };
   const common = { type: 'line', silent: true, symbol: 'none', tooltip: { show: false } };
   const [{ x, y }] = series.points;
   if (series.points.length > 1) {
@@ -203,7 +205,7 @@ function describe(chart, hits) {
   return tooltip(
     [point.label, place].filter(Boolean).join(' · '),
     found.map((hit) => ({
-      name: hit.series.name ?? axisName(chart.y),
+      name: seriesName(hit.series) || axisName(chart.y),
       value: yText(hit.point.y),
       colour: colourOf(hit.series),
     })),
@@ -212,7 +214,7 @@ function describe(chart, hits) {
 
 /** @param {Chart} chart */
 function heatMapFrame(chart) {
-  const rows = { ...chart.x, categories: plotted(chart).map(({ name }) => name ?? '') };
+  const rows = { ...chart.x, categories: plotted(chart).map(seriesName) };
   const values = plotted(chart).flatMap(({ points }) => points.flatMap(({ y }) => y ?? []));
   const [min, max] = [chart.y.min ?? Math.min(...values), chart.y.max ?? Math.max(...values)];
   return {
@@ -238,7 +240,11 @@ function frame(chart) {
   if (chart.kind === 'heat_map') return heatMapFrame(chart);
   if (!liesFlat(chart)) {
     const yAxis = axisOption(chart.y, { upright: true, fromZero });
-    return { xAxis: axisOption(chart.x), yAxis, dataZoom: [zoomOption('horizontal')] };
+    return {
+      xAxis: axisOption(chart.x, { name: monthsOf(chart) }),
+      yAxis,
+      dataZoom: [zoomOption('horizontal')],
+    };
   }
   const isLong = (chart.x.categories?.length ?? 0) > ROWS_IN_VIEW;
   const dataZoom = isLong ? [{ ...zoomOption('vertical'), endValue: ROWS_IN_VIEW - 1 }] : [];
@@ -263,7 +269,7 @@ export function chartHeightPx(chart) {
 /** @param {Chart} chart */
 export function chartOption(chart) {
   const guides = chart.series.filter((series) => series.guide && series.points.length);
-  const names = plotted(chart).map(({ name }) => name ?? '');
+  const names = plotted(chart).map(seriesName);
   return {
     animation: false,
     textStyle: { fontFamily: getComputedStyle(document.body).fontFamily },

@@ -1,7 +1,7 @@
 // What all kinds of chart share: colours, axes, tooltips and zoom, as ECharts options.
 /** @import {Axis, Series} from './types.js' */
 import { element } from './dom.js';
-import { brief, capitalised, duration, moment, UNKNOWN } from './format.js';
+import { brief, capitalised, duration, inPageWords, label, moment, UNKNOWN } from './format.js';
 import { isDark } from './theme.js';
 
 // Both stay apart for the common kinds of colour blindness.
@@ -16,6 +16,12 @@ export const ink = (name) => getComputedStyle(document.documentElement).getPrope
 export const colourOf = ({ style }) => (isDark() ? DARK : LIGHT)[style % LIGHT.length];
 
 /** @param {Series} series */
+export const seriesName = ({ name }) => label(name ?? '');
+
+/** @param {Axis} axis */
+const isInHours = ({ unit }) => unit === 'h';
+
+/** @param {Series} series */
 export const symbolOf = ({ style }) => SYMBOLS[style % SYMBOLS.length];
 
 /**
@@ -27,13 +33,16 @@ export function valueText(axis, value) {
   if (value === null || value === undefined) return UNKNOWN;
   if (axis.scale === 'time') return moment(value);
   if (axis.scale === 'duration') return duration(Number(value));
-  if (axis.scale === 'category') return axis.categories?.[Number(value)] ?? UNKNOWN;
+  if (axis.scale === 'category') return label(axis.categories?.[Number(value)] ?? UNKNOWN);
+  if (axis.unit === 'h') return duration(Number(value) * 3600);
   return brief(Number(value)) + (axis.unit ? `${axis.unit === '%' ? '' : ' '}${axis.unit}` : '');
 }
 
 /** @param {Axis} axis */
-export const axisName = ({ label, unit }) =>
-  capitalised(label && unit && label !== unit ? `${label} (${unit})` : (label ?? unit ?? ''));
+export function axisName({ label: text, unit }) {
+  const name = text && inPageWords(label(text));
+  return capitalised(name && unit && text !== unit ? `${name} (${unit})` : (name ?? unit ?? ''));
+}
 
 /** @type {Record<string, string>} */
 const AXIS_TYPES = { linear: 'value', duration: 'value', log: 'log', time: 'time', category: 'category' };
@@ -54,36 +63,60 @@ const isRound = (bound) => (bound === null || Number(bound.toPrecision(1)) === b
 
 /** @type {Record<string, (value: number) => string>} */
 const TICKS = { linear: (value) => compact.format(value), log: (value) => compact.format(value), duration };
+const TIME_TICKS = { year: '{MMM} {yyyy}', month: '{MMM} {yyyy}', day: '{d} {MMM}', hour: '{HH}:{mm}' };
+const WAIT_TICKS_H = [1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400, 30 * 86400].map((s) => s / 3600);
+const monthAndYear = new Intl.DateTimeFormat('en', { month: 'short', year: 'numeric' });
+
+/**
+ * The months that a chart over time spans: "Nov – Dec 2026".
+ * @param {import('./types.js').Chart} chart
+ */
+export function monthsOf({ x, series }) {
+  const times =
+    x.scale === 'time'
+      ? series.flatMap(({ points }) =>
+          points.flatMap((point) => (point.x ? Date.parse(String(point.x)) : [])),
+        )
+      : [];
+  times.sort((a, b) => a - b);
+  return times.length ? monthAndYear.formatRange(times[0], times[times.length - 1]) : '';
+}
 
 /**
  * @param {Axis} axis
- * @param {{upright?: boolean, fromZero?: boolean}} [place]
+ * @param {{upright?: boolean, fromZero?: boolean, name?: string}} [place]
  */
-export function axisOption(axis, { upright = false, fromZero = false } = {}) {
+export function axisOption(axis, { upright = false, fromZero = false, name = '' } = {}) {
   const isMeasure = !['category', 'time'].includes(axis.scale);
   const isCategory = axis.scale === 'category';
+  const ticks = isInHours(axis) && axis.scale === 'log' ? WAIT_TICKS_H : undefined;
   const inMs = (/** @type {number | null} */ bound) =>
     bound === null ? undefined : bound * (axis.scale === 'time' ? 1000 : 1);
   return {
     type: AXIS_TYPES[axis.scale],
-    data: axis.categories?.map((name) => name ?? 'unknown'),
+    data: axis.categories?.map((category) => label(category ?? 'unknown')),
     inverse: upright && isCategory,
     scale: !(fromZero || axis.from_zero),
     min: inMs(axis.min),
     interval: axis.scale === 'duration' && axis.max ? roundStep(axis.max - (axis.min ?? 0)) : undefined,
     max: inMs(axis.max),
-    name: isMeasure ? axisName(axis) : '',
+    name: isMeasure ? axisName(isInHours(axis) ? { ...axis, unit: null } : axis) : name,
     nameLocation: 'middle',
     nameGap: upright ? 38 : 26,
     nameTextStyle: { color: ink('quiet') },
     axisLine: { show: !isMeasure, lineStyle: { color: ink('rule-strong') } },
-    axisTick: { show: false },
+    axisTick: { show: false, customValues: ticks },
     axisLabel: {
       color: ink('quiet'),
       hideOverlap: true,
       showMinLabel: isRound(axis.min),
       showMaxLabel: isRound(axis.max),
-      formatter: TICKS[axis.scale],
+      customValues: ticks,
+      formatter: isInHours(axis)
+        ? (/** @type {number} */ hours) => duration(hours * 3600)
+        : axis.scale === 'time'
+          ? TIME_TICKS
+          : TICKS[axis.scale],
       width: upright ? 120 : undefined,
       overflow: 'truncate',
     },

@@ -1,7 +1,10 @@
-// Draws any view's document: its sections of sentences, tables and charts, and its notes.
+// Draws any view's document: its sections of sentences, tables and charts, and its notes. A later
+// answer changes only what differs.
 /** @import {Answer, Block, Doc, Query} from './types.js' */
-import { chartFigure } from './chart.js';
-import { element } from './dom.js';
+import { ChartFigure } from './chart.js';
+import { element, lasting, patch } from './dom.js';
+import { inPageWords } from './format.js';
+import { command } from './handover.js';
 import { PagedTable } from './table.js';
 
 /** A last sentence that tells people at a terminal how to see what the page shows anyway. */
@@ -15,56 +18,7 @@ const sentence = (text) =>
   text
     .replace(TERMINAL_HINT, '')
     .split(/`(--[^`]+)`/)
-    .map((part, index) => (index % 2 ? element('code', {}, part) : part));
-
-/**
- * @typedef {object} Drawing
- * @property {Answer} answer
- * @property {Query} query
- * @property {AbortSignal} signal
- * @property {boolean} [chartsFirst] Otherwise the blocks keep the view's order.
- * @property {import('./table.js').Settings} [tables]
- */
-
-/**
- * @param {Block} block
- * @param {Drawing} drawing
- */
-function drawBlock(block, { answer, query, signal, tables }) {
-  if ('text' in block) return element('p', {}, ...sentence(block.text));
-  if ('bullet' in block) return element('li', {}, ...sentence(block.bullet));
-  if ('code' in block) return element('pre', { tabindex: '0' }, block.code);
-  if ('chart' in block) {
-    const chart = answer.doc.charts.find(({ name }) => name === block.chart);
-    return chart && chartFigure(chart, signal);
-  }
-  if (!block.shown) return null;
-  const table = new PagedTable(query, block.table, signal, tables);
-  table.show(answer);
-  return element(
-    'div',
-    { class: block.as_cards ? 'cards' : 'tabular' },
-    block.title && element('h3', {}, block.title),
-    table.element,
-  );
-}
-
-/**
- * @param {Block[]} blocks
- * @param {Drawing} drawing
- */
-export function drawBlocks(blocks, drawing) {
-  const flow = element('div', { class: 'flow' });
-  const rank = (/** @type {Block} */ block) => Number(Boolean(drawing.chartsFirst) && 'table' in block);
-  for (const drawn of [...blocks]
-    .sort((a, b) => rank(a) - rank(b))
-    .map((block) => drawBlock(block, drawing))) {
-    if (drawn instanceof HTMLLIElement && !(flow.lastChild instanceof HTMLUListElement))
-      flow.append(element('ul'));
-    if (drawn) (drawn instanceof HTMLLIElement ? flow.lastElementChild : flow)?.append(drawn);
-  }
-  return flow;
-}
+    .map((part, index) => (index % 2 ? element('code', {}, part) : inPageWords(part)));
 
 /**
  * The caveats, less the demo's, which the masthead shows once.
@@ -74,7 +28,11 @@ export function drawNotes(doc) {
   const notes = doc.notes.filter((note) => !(doc.facts.Data === 'demo' && note.startsWith('Demo:')));
   return (
     notes.length > 0 &&
-    element('ul', { class: 'notes', 'aria-label': 'Notes' }, ...notes.map((note) => element('li', {}, note)))
+    element(
+      'ul',
+      { class: 'notes', 'aria-label': 'Notes' },
+      ...notes.map((note) => element('li', {}, inPageWords(note))),
+    )
   );
 }
 
@@ -86,15 +44,104 @@ export function takeSubtitle(doc) {
   const opening = doc.sections[0]?.blocks[0];
   if (!opening || !('text' in opening) || !opening.text.startsWith(`${doc.title}, `)) return '';
   doc.sections[0].blocks.shift();
-  return opening.text.slice(0, -1);
+  return inPageWords(opening.text.slice(0, -1));
 }
 
-/** @param {Drawing} drawing */
-export function drawDocument(drawing) {
-  const { doc } = drawing.answer;
-  const sections = doc.sections.flatMap(({ title, blocks }) => {
-    const flow = drawBlocks(blocks, drawing);
-    return flow.hasChildNodes() ? [title && element('h3', { class: 'section' }, title), flow] : [];
-  });
-  return [...sections, drawNotes(doc)];
+/**
+ * @typedef {object} Look
+ * @property {boolean} [chartsFirst] Otherwise the blocks keep the view's order.
+ * @property {string[]} [only] The tables and charts to draw, also those that the view would not show. No sentence is drawn then.
+ * @property {import('./table.js').Settings} [tables]
+ */
+export class DocumentView {
+  /** @type {Map<string, any>} */
+  #parts = new Map();
+  #query;
+  #signal;
+  #look;
+
+  /**
+   * @param {Query} query
+   * @param {AbortSignal} signal
+   * @param {Look} [look]
+   */
+  constructor(query, signal, look = {}) {
+    this.#query = query;
+    this.#signal = signal;
+    this.#look = look;
+  }
+
+  /**
+   * @template T
+   * @param {string} key
+   * @param {() => T} make
+   * @returns {T}
+   */
+  #part(key, make) {
+    if (!this.#parts.has(key)) this.#parts.set(key, make());
+    return this.#parts.get(key);
+  }
+
+  /**
+   * @param {Block} block
+   * @param {Answer} answer
+   */
+  #block(block, answer) {
+    const { only, tables } = this.#look;
+    if (only && !only.includes('table' in block ? block.table : 'chart' in block ? block.chart : ''))
+      return null;
+    if ('text' in block) return element('p', {}, ...sentence(block.text));
+    if ('bullet' in block) return element('li', {}, ...sentence(block.bullet));
+    if ('code' in block) return command(block.code, 'pre');
+    if ('chart' in block) {
+      const chart = answer.doc.charts.find(({ name }) => name === block.chart);
+      const figure = this.#part(`chart ${block.chart}`, () => new ChartFigure(this.#signal));
+      return chart && figure.show(chart, answer.doc.facts.Window);
+    }
+    if (!block.shown && !only) return null;
+    const table = this.#part(
+      `table ${block.table}`,
+      () => new PagedTable(this.#query, block.table, this.#signal, tables),
+    );
+    const frame = this.#part(`frame ${block.table}`, () =>
+      lasting(element('div', { class: block.as_cards ? 'cards' : 'tabular' })),
+    );
+    table.showFirstPage(answer);
+    patch(frame, block.title && element('h3', {}, inPageWords(block.title)), table.element);
+    return frame;
+  }
+
+  /**
+   * One section's blocks.
+   * @param {Answer} answer
+   * @param {number} index
+   */
+  flow(answer, index) {
+    const flow = this.#part(`flow ${index}`, () => lasting(element('div', { class: 'flow' })));
+    const rank = (/** @type {Block} */ block) => Number(Boolean(this.#look.chartsFirst) && 'table' in block);
+    /** @type {Element[]} */
+    const children = [];
+    for (const block of [...answer.doc.sections[index].blocks].sort((a, b) => rank(a) - rank(b))) {
+      const drawn = this.#block(block, answer);
+      if (drawn instanceof HTMLLIElement && !(children.at(-1) instanceof HTMLUListElement))
+        children.push(element('ul'));
+      if (drawn instanceof HTMLLIElement) children.at(-1)?.append(drawn);
+      else if (drawn) children.push(drawn);
+    }
+    patch(flow, ...children);
+    return flow;
+  }
+
+  /**
+   * All of it, for patch().
+   * @param {Answer} answer
+   */
+  draw(answer) {
+    const sections = answer.doc.sections.flatMap(({ title }, index) => {
+      const flow = this.flow(answer, index);
+      const heading = title && !this.#look.only && element('h3', { class: 'section' }, inPageWords(title));
+      return flow.hasChildNodes() ? [heading, flow] : [];
+    });
+    return [...sections, drawNotes(answer.doc)];
+  }
 }

@@ -2,8 +2,26 @@
 
 /** @typedef {Node | string | null | undefined | false} Child */
 
+/** By event name. patch() passes them on to the element that stays. @type {WeakMap<Node, Record<string, (event: any) => void>>} */
+const listeners = new WeakMap();
+/** @type {WeakSet<Node>} */
+const lastingNodes = new WeakSet();
+
 /** @param {Child[]} children */
-const present = (children) => /** @type {(Node | string)[]} */ (children.filter(Boolean));
+const nodesOf = (children) =>
+  children.flatMap((child) => (child ? [typeof child === 'string' ? new Text(child) : child] : []));
+
+/** @param {Event} event */
+const relay = (event) => listeners.get(/** @type {Node} */ (event.currentTarget))?.[event.type]?.(event);
+
+/**
+ * @param {Element} target
+ * @param {Record<string, (event: any) => void>} handlers
+ */
+function listen(target, handlers) {
+  listeners.set(target, handlers);
+  for (const name of Object.keys(handlers)) target.addEventListener(name, relay);
+}
 
 /**
  * An attribute that is a function listens for that event; one that is false or null is left out.
@@ -14,31 +32,115 @@ const present = (children) => /** @type {(Node | string)[]} */ (children.filter(
  */
 export function element(tag, attributes = {}, ...children) {
   const made = document.createElement(tag);
+  /** @type {Record<string, (event: any) => void>} */
+  const handlers = {};
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === 'function') made.addEventListener(name, value);
+    if (typeof value === 'function') handlers[name] = value;
     else if (value === true) made.setAttribute(name, '');
     else if (typeof value === 'string') made.setAttribute(name, value);
   }
-  made.append(...present(children));
+  listen(made, handlers);
+  made.append(...nodesOf(children));
   return made;
+}
+
+/**
+ * Marks an element that its owner keeps and fills, so that patch() never takes another for it.
+ * @template {Node} T
+ * @param {T} node
+ */
+export function lasting(node) {
+  lastingNodes.add(node);
+  return node;
 }
 
 /** The `data-key` of the element that had the focus when it was taken off the page. */
 let lostFocus = '';
 
 /**
- * Replaces the children. Keyboard focus passes to the element with the same `data-key`, among these
- * or among those that a later call brings, unless the viewer has put it elsewhere by then.
+ * Replaces the children; one that is there already is left untouched. Keyboard focus passes to the
+ * element with the same `data-key`, among these or among those that a later call brings, unless the
+ * viewer has put it elsewhere by then.
  * @param {Element} parent
  * @param {Child[]} children
  */
 export function refill(parent, ...children) {
-  const focused = document.activeElement;
+  const [nodes, focused] = [nodesOf(children), document.activeElement];
+  const staying = new Set(nodes);
+  for (const old of [...parent.childNodes]) if (!staying.has(old)) old.remove();
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = next.nextSibling;
+    else parent.insertBefore(node, next);
+  }
   if (focused !== document.body)
-    lostFocus = (parent.contains(focused) && focused?.getAttribute('data-key')) || '';
-  parent.replaceChildren(...present(children));
+    lostFocus = (document.activeElement !== focused && focused?.getAttribute('data-key')) || '';
   const heir = lostFocus && parent.querySelector(`[data-key="${CSS.escape(lostFocus)}"]`);
   if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+}
+
+/**
+ * @param {Node} old
+ * @param {Node} fresh
+ */
+function morph(old, fresh) {
+  if (!(old instanceof HTMLElement && fresh instanceof HTMLElement)) {
+    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+    return old;
+  }
+  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) {
+    if (name === 'style') old.style.cssText = value;
+    else if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  }
+  listen(old, listeners.get(fresh) ?? {});
+  patch(old, ...fresh.childNodes);
+  if (old instanceof HTMLInputElement || old instanceof HTMLSelectElement) showValue(old);
+  return old;
+}
+
+/**
+ * What the viewer is typing wins over what the page would show.
+ * @param {HTMLInputElement | HTMLSelectElement} control
+ */
+function showValue(control) {
+  const value =
+    control instanceof HTMLInputElement
+      ? control.defaultValue
+      : ([...control.options].find((option) => option.defaultSelected)?.value ?? '');
+  if (control.value !== value && !editing.has(control)) control.value = value;
+}
+
+/** The fields whose text the viewer has changed, and that the URL does not have yet. @type {WeakSet<EventTarget>} */
+const editing = new WeakSet();
+document.addEventListener('input', ({ target }) => target instanceof HTMLInputElement && editing.add(target));
+
+/**
+ * Lets the page set the field's text again.
+ * @param {HTMLInputElement} input
+ */
+export const endEditing = (input) => editing.delete(input);
+
+/**
+ * Makes the children look like these by changing only what differs, which leaves the focus, the caret,
+ * a selection and scrolling as they are. Elements are paired by tag and `data-key`, in order.
+ * @param {Element} parent
+ * @param {Child[]} children
+ */
+export function patch(parent, ...children) {
+  const kindOf = (/** @type {Node} */ node) =>
+    `${node.nodeName} ${node instanceof HTMLElement ? (node.dataset.key ?? '') : ''}`;
+  /** @type {Map<string, Node[]>} */
+  const spare = new Map();
+  for (const old of parent.childNodes) {
+    if (!spare.has(kindOf(old))) spare.set(kindOf(old), []);
+    if (!lastingNodes.has(old)) spare.get(kindOf(old))?.push(old);
+  }
+  const kept = nodesOf(children).map((fresh) => {
+    const old = lastingNodes.has(fresh) ? undefined : spare.get(kindOf(fresh))?.shift();
+    return old ? morph(old, fresh) : fresh;
+  });
+  refill(parent, ...kept);
 }
 
 /**
@@ -68,15 +170,4 @@ export function select(key, choices, chosen, choose) {
  * @param {Child[]} controls
  */
 export const field = (label, ...controls) =>
-  element('label', { class: 'field' }, element('span', {}, label), ...controls);
-
-/**
- * Hands the viewer a file.
- * @param {Blob} content
- * @param {string} name
- */
-export function save(content, name) {
-  const href = URL.createObjectURL(content);
-  element('a', { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
+  element('label', { class: 'field', 'data-key': `field ${label}` }, element('span', {}, label), ...controls);

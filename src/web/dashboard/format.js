@@ -5,6 +5,15 @@ export const UNKNOWN = '–';
 
 /** @type {Record<string, string>} */
 const WORDS = {
+  account: 'group',
+  accounts: 'groups',
+  std: 'standard deviation',
+  p25: 'lower quartile',
+  p75: 'upper quartile',
+
+  q1: 'lower quartile',
+  q3: 'upper quartile',
+  p90: '90th percentile',
   cpi: 'CPI',
   cpu: 'CPU',
   cpus: 'CPUs',
@@ -39,6 +48,28 @@ export const inWords = (name) =>
       .map((word) => WORDS[word] ?? word)
       .join(' '),
   );
+
+/**
+ * The server speaks the command line's language, and the scheduler's.
+ * @param {string} text
+ */
+export const inPageWords = (text) =>
+  text
+    .replace(/(?<![-\w'=/.])account(s?)(?![-\w'=])/g, 'group$1')
+    .replace(/(?<![-\w'=/.])Account(s?)(?![-\w'=])/g, 'Group$1')
+    .replace(/\b(a)n group/gi, '$1 group');
+
+const STATES =
+  /^(BOOT_FAIL|CANCELLED|COMPLETED|DEADLINE|FAILED|NODE_FAIL|OUT_OF_MEMORY|PENDING|PREEMPTED|REQUEUED|RUNNING|SUSPENDED|TIMEOUT)$/;
+
+/**
+ * A label of a chart. It may as well be someone's name, so only states and columns' names change.
+ * @param {string} name
+ */
+export const label = (name) =>
+  STATES.test(name) || /^\w*(cpu|gpu|mem)s?_(\w+_)?(hours|pct|gib|held)$/.test(name)
+    ? inWords(name.toLowerCase())
+    : name;
 
 /**
  * Without a unit that the cells show themselves.

@@ -1,50 +1,66 @@
-// Keeps a live page current, and says how old its data is.
+// Keeps a live page current and of one moment, and says how old its data is.
 /** @import {Answer, Visit} from './types.js' */
-import { element, refill } from './dom.js';
+import { holdSnapshot } from './api.js';
+import { element, patch } from './dom.js';
 import { duration } from './format.js';
 import { failure } from './states.js';
 
 const TICK_MS = 1000;
+/** The server answers within two seconds, even while the scheduler is slow. */
+const PATIENCE_MS = 5000;
 
 /**
- * Calls `refresh` now and then once an interval, but not while the tab is hidden. Gives the place
- * where trouble is shown; the last good figures stay below it.
+ * Calls `read` now and then once an interval, but not while the tab is hidden. `draw` gets each answer,
+ * and until the next one the page's other questions are about the same snapshot. Gives the place where
+ * trouble is shown; the last good figures stay below it.
  * @param {Visit} visit
- * @param {() => Promise<Answer>} refresh
+ * @param {(options: import('./types.js').Options) => Promise<Answer>} read
+ * @param {(answer: Answer) => unknown} draw
  */
-export function keepFresh({ session, signal, aside }, refresh) {
-  const [trouble, age] = [
+export function keepFresh({ session, signal, aside }, read, draw) {
+  const [banner, age] = [
     element('div', { class: 'trouble' }),
     element('span', { class: 'age', hidden: true }),
   ];
-  let [readAtMs, dueAtMs] = [NaN, 0];
+  let [readAtMs, askedAtMs, dueAtMs] = [NaN, NaN, 0];
+  /** @type {unknown} */
+  let trouble;
 
   const showAge = () => {
+    const isSilent = Date.now() - askedAtMs > PATIENCE_MS && !Number.isNaN(readAtMs);
+    const fault =
+      trouble ?? (isSilent ? 'the server does not answer; the tunnel may have stalled' : undefined);
     age.hidden = Number.isNaN(readAtMs);
-    age.classList.toggle('old', trouble.hasChildNodes());
-    age.textContent = `${trouble.hasChildNodes() ? 'Old: from' : 'Updated'} ${duration((Date.now() - readAtMs) / 1000)} ago`;
+    age.classList.toggle('old', Boolean(fault));
+    patch(age, `${fault ? 'Old: from' : 'Updated'} ${duration((Date.now() - readAtMs) / 1000)} ago`);
+    patch(banner, Boolean(fault) && failure(fault, trouble instanceof Error ? renew : undefined));
   };
-  const renew = async () => {
-    dueAtMs = Infinity;
+  async function renew() {
+    if (dueAtMs === Infinity) return;
+    [askedAtMs, dueAtMs] = [Date.now(), Infinity];
     try {
-      const { ageSeconds, isOld, doc } = await refresh();
-      readAtMs = Date.now() - (ageSeconds ?? 0) * 1000;
-      refill(trouble, isOld && failure(doc.notes.at(-1)));
+      const answer = await read({ snapshot: '' });
+      readAtMs = Date.now() - (answer.ageSeconds ?? 0) * 1000;
+      trouble = answer.isOld ? answer.doc.notes.pop() : undefined;
+      holdSnapshot(answer.snapshot, signal);
+      askedAtMs = Date.now();
+      await draw(answer);
     } catch (error) {
-      if (!signal.aborted) refill(trouble, failure(error, renew));
+      trouble = signal.aborted ? undefined : error;
     }
     // The server renews its snapshot when asked after the interval, so ask again soon after that.
-    const isRenewing = Date.now() - readAtMs > session.refresh_s * 1000 && !trouble.hasChildNodes();
-    dueAtMs = Date.now() + (isRenewing ? 2 : session.refresh_s) * 1000;
+    const isRenewing = Date.now() - readAtMs > session.refresh_s * 1000 && !(trouble instanceof Error);
+    [askedAtMs, dueAtMs] = [NaN, Date.now() + Math.min(isRenewing ? 2 : Infinity, session.refresh_s) * 1000];
     showAge();
-  };
+  }
   const timer = setInterval(() => {
     if (!document.hidden && Date.now() >= dueAtMs) renew();
     showAge();
   }, TICK_MS);
 
   signal.addEventListener('abort', () => clearInterval(timer));
+  addEventListener('snapshotgone', renew, { signal });
   aside.append(age);
   renew();
-  return trouble;
+  return banner;
 }

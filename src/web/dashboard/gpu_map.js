@@ -1,12 +1,10 @@
 // GPUs drawn one by one for each node, and as a bar for each type.
 /** @import {Row} from './types.js' */
-import { addressOf, currentOptions } from './address.js';
+import { addressOf, addressOfSubject, currentOptions } from './address.js';
 import { element } from './dom.js';
 import { count } from './format.js';
 import { empty } from './states.js';
 
-export const MAP_COLUMNS =
-  'name,state,gpu_type,gpus,gpus_held,gpus_usable,gpus_stranded,gpus_unavailable,reason';
 const MOST_SLOTS = 64;
 
 /** The look of each kind of GPU, and what it means. */
@@ -35,23 +33,21 @@ const describe = (node) =>
     .filter(Boolean)
     .join('; ');
 
-/**
- * @param {Row} node
- * @param {HTMLElement} caption Says what the node under the pointer or in focus is doing.
- */
-function nodeTile(node, caption) {
+/** @param {Row} node */
+function nodeTile(node) {
   const kinds = Object.keys(KINDS).flatMap((kind) =>
     Array(Math.min(Number(node[`gpus_${kind}`]), MOST_SLOTS)).fill(kind),
   );
   const slots = Array.from({ length: Math.min(Number(node.gpus), MOST_SLOTS) }, (_, index) =>
     element('i', { class: `slot ${kinds[index] ?? 'unknown'}` }),
   );
-  const explain = () => caption.replaceChildren(describe(node));
+  const explain = (/** @type {{currentTarget: Element}} */ { currentTarget }) =>
+    currentTarget.closest('.panel')?.querySelector('.map-caption')?.replaceChildren(describe(node));
   return element(
-    'div',
+    'a',
     {
       class: 'node',
-      role: 'img',
+      href: addressOfSubject('node', String(node.name)),
       'aria-label': describe(node),
       title: describe(node),
       tabindex: node.reason ? '0' : '-1',
@@ -69,14 +65,14 @@ export function gpuMap(nodes) {
   const caption = element(
     'p',
     { class: 'quiet map-caption' },
-    'Point at a node to see why its free GPUs cannot be had.',
+    'Point at a node to see why its free GPUs cannot be had; click for its jobs.',
   );
   /** @type {Map<string, HTMLElement>} */
   const types = new Map();
   for (const node of nodes.filter(({ gpus }) => gpus)) {
     const type = String(node.gpu_type ?? 'GPUs');
     if (!types.has(type)) types.set(type, element('div', { class: 'nodes' }));
-    types.get(type)?.append(nodeTile(node, caption));
+    types.get(type)?.append(nodeTile(node));
   }
   if (!types.size) return [empty('No node here has GPUs.')];
   const groups = [...types].map(([type, tiles]) =>

@@ -1,34 +1,11 @@
 // The mail that a person would get, in both styles. Nothing here can send it.
 /** @import {Options, Row} from './types.js' */
 import { ask, queryFor } from './api.js';
-import { button, element, save } from './dom.js';
+import { button, element } from './dom.js';
+import { copyButton, save } from './handover.js';
 import { empty, load } from './states.js';
 
 const STYLES = { short: 'Short', full: 'Full' };
-const CONFIRMATION_MS = 2000;
-
-/**
- * The clipboard is closed to pages served over plain HTTP from another machine; there the text is
- * selected, ready for the viewer to copy.
- * @param {HTMLElement} body
- */
-function copyButton(body) {
-  const made = button(
-    'Copy',
-    async () => {
-      try {
-        await navigator.clipboard.writeText(body.textContent ?? '');
-        made.textContent = 'Copied';
-      } catch {
-        getSelection()?.selectAllChildren(body);
-        made.textContent = 'Selected';
-      }
-      setTimeout(() => made.replaceChildren('Copy'), CONFIRMATION_MS);
-    },
-    { 'aria-live': 'polite' },
-  );
-  return made;
-}
 
 /**
  * @param {Row} mail
@@ -47,7 +24,7 @@ function letter({ user, to, subject, text, eml }, style) {
       element('dd', {}, String(subject)),
     ),
     body,
-    element('div', { class: 'controls' }, copyButton(body), button('Download .eml', saveMail)),
+    element('div', { class: 'controls' }, copyButton(), button('Download .eml', saveMail)),
   ];
 }
 
@@ -60,7 +37,7 @@ export const mailPreviews = (filters, signal) =>
     'div',
     { class: 'mails' },
     ...Object.entries(STYLES).map(([style, label]) => {
-      const place = element('div', { class: 'mail' });
+      const place = element('div', { class: 'mail copyable' });
       load(place, signal, async () => {
         const { doc } = await ask(queryFor('outreach/preview', filters, { style, table: 'mails' }), signal);
         const [mail] = doc.tables.mails;

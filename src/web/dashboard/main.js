@@ -1,8 +1,16 @@
 // Starts the dashboard, and shows the page that the URL names.
 /** @import {Page, Session} from './types.js' */
-import { addressOf, currentOptions, currentPath, followLinks, pick, WINDOW_OPTIONS } from './address.js';
+import {
+  addressOf,
+  currentOptions,
+  currentPath,
+  FILTER_OPTIONS,
+  followLinks,
+  pick,
+  WINDOW_OPTIONS,
+} from './address.js';
 import { ApiError, openSession } from './api.js';
-import { button, element, field, refill } from './dom.js';
+import { button, element, lasting, patch, refill } from './dom.js';
 import { filterBar, filtersOf } from './filters.js';
 import { cpuPage, gpuPage } from './pages/analytics.js';
 import { jobPage } from './pages/job.js';
@@ -10,17 +18,19 @@ import { nowPage } from './pages/now.js';
 import { statusPage } from './pages/status.js';
 import { groupPage, userPage } from './pages/subjects.js';
 import { wastePage } from './pages/waste.js';
-import { panel } from './panel.js';
+import { returnToPlace } from './scrolling.js';
 import { searchBox } from './search.js';
+import { signInPanel } from './sign_in.js';
 import { empty, failure, loading } from './states.js';
 import { switchTheme } from './theme.js';
-import { findToken, keepToken, takeTokenFromAddress, token } from './token.js';
+import { findToken, takeTokenFromAddress } from './token.js';
 
 const PAGES = [nowPage, statusPage, gpuPage, cpuPage, wastePage, groupPage, userPage, jobPage];
 
 /** @param {string} id */
 const place = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
+const head = element('div', { class: 'page-head' });
 let visiting = new AbortController();
 /** What the last visit was about, whatever its filters. */
 let lastSubject = '';
@@ -31,9 +41,12 @@ let lastSubject = '';
  * @param {Page} current
  */
 function drawNavigation(session, current) {
-  const kept = pick(currentOptions(), [...current.filters, ...WINDOW_OPTIONS]);
-  const listed = PAGES.filter(({ label, needsScheduler }) => label && (session.live || !needsScheduler));
-  refill(
+  const kept = pick(currentOptions(), [...FILTER_OPTIONS, ...WINDOW_OPTIONS]);
+  const listed = PAGES.filter(
+    ({ label, needsScheduler, isFor }) =>
+      label && (session.live || !needsScheduler) && (isFor?.(session) ?? true),
+  );
+  patch(
     place('navigation'),
     ...listed.map((page) =>
       element(
@@ -52,38 +65,38 @@ function drawNavigation(session, current) {
   );
 }
 
+const currentPage = () => PAGES.find(({ path }) => path === currentPath()) ?? nowPage;
+
 /** @param {Session} session */
 function showPage(session) {
   if (!session.live && !currentPath())
     history.replaceState(null, '', addressOf(gpuPage.path, currentOptions()));
-  const page = PAGES.find(({ path }) => path === currentPath()) ?? nowPage;
-  const [main, address, aside] = [place('main'), currentOptions(), element('div', { class: 'aside' })];
-  const title = page.title(address);
+  const [page, main, address] = [currentPage(), place('main'), currentOptions()];
+  const [title, aside] = [page.title(address), lasting(element('div', { class: 'aside' }))];
   const isSameSubject = title === lastSubject;
   visiting.abort();
   visiting = new AbortController();
   const visit = { session, address, filters: filtersOf(page, address), signal: visiting.signal, aside };
 
+  if (!isSameSubject) dispatchEvent(new Event('pagechange'));
   document.title = `${title} · ${session.title ?? 'muster'}`;
   drawNavigation(session, page);
   // While its panels load anew, the page keeps its height and the viewer their place.
   main.style.minHeight = isSameSubject ? `${scrollY + innerHeight}px` : '';
+  patch(
+    head,
+    element('div', {}, element('h1', {}, title), element('p', { class: 'quiet' }, page.lead)),
+    aside,
+  );
   refill(
     main,
-    element(
-      'div',
-      { class: 'page-head' },
-      element('div', {}, element('h1', {}, title), element('p', { class: 'quiet' }, page.lead)),
-      aside,
-    ),
+    head,
     ...(page.needsScheduler && !session.live
       ? [empty('This server has no scheduler at hand, and shows the history alone.')]
-      : [filterBar(page, address), ...page.draw(visit)]),
+      : [filterBar(page, session), ...page.draw(visit)]),
   );
-  if (lastSubject && !isSameSubject) {
-    scrollTo(0, 0);
-    main.focus({ preventScroll: true });
-  }
+  if (!isSameSubject) returnToPlace(main, visit.signal);
+  if (!isSameSubject && lastSubject) main.focus({ preventScroll: true });
   lastSubject = title;
 }
 
@@ -124,38 +137,13 @@ function drawFrame(session) {
   );
 }
 
-function askForToken() {
-  const input = element('input', {
-    type: 'password',
-    required: true,
-    autocomplete: 'off',
-    pattern: '\\s*[!-~]+\\s*',
-  });
-  const submit = (/** @type {Event} */ event) => {
-    event.preventDefault();
-    keepToken(input.value.trim());
-    location.reload();
-  };
+/** @param {Event} event */
+function askForToken(event) {
+  const refusal = String(/** @type {CustomEvent} */ (event).detail);
   visiting.abort();
-  refill(
-    place('main'),
-    element(
-      'div',
-      { class: 'sign-in' },
-      panel('Sign in', [
-        token() &&
-          failure('the server does not know that token; it makes a new one each time that it starts'),
-        element('p', {}, 'Open the address that “muster serve” printed, or paste its token here.'),
-        element(
-          'form',
-          { class: 'filters', submit },
-          field('Token', input),
-          element('button', { class: 'button' }, 'Sign in'),
-        ),
-      ]),
-    ),
-  );
-  input.focus();
+  if (!place('main').querySelector('.sign-in'))
+    refill(place('main'), signInPanel(refusal, refusal.includes('proxy')));
+  place('main').querySelector('input')?.focus();
 }
 
 async function start() {
@@ -165,6 +153,7 @@ async function start() {
     const session = await openSession();
     drawFrame(session);
     addEventListener('popstate', () => showPage(session));
+    addEventListener('addresschange', () => drawNavigation(session, currentPage()));
     showPage(session);
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 401)) refill(place('main'), failure(error, start));

@@ -3,8 +3,8 @@
 import { changeOptions } from './address.js';
 import { ApiError, ask, parametersOf, queryFor, withOptions } from './api.js';
 import { loadCharts } from './chart.js';
-import { drawDocument, takeSubtitle } from './document.js';
-import { element, field, select } from './dom.js';
+import { DocumentView, takeSubtitle } from './document.js';
+import { element, field, patch, select } from './dom.js';
 import { inWords } from './format.js';
 import { load } from './states.js';
 import { PAGE_SIZE } from './table.js';
@@ -33,9 +33,10 @@ export const panel = (title, content, { subtitle, controls = [] } = {}) =>
  * @property {string} view
  * @property {Options} [options] With `if-any`, the panel appears only if there is an answer.
  * @property {string} [choice] A parameter that the viewer picks; the URL keeps it as VIEW.NAME.
- * @property {boolean} [chartsFirst]
- * @property {import('./table.js').Settings} [tables]
- * @property {(answer: Answer) => void} [onAnswer]
+ * @property {import('./document.js').Look} [look]
+ * @property {import('./dom.js').Child[]} [controls]
+ * @property {(answer: Answer) => import('./dom.js').Child[] | void} [onAnswer] May give more to show below.
+ * @property {(error: unknown) => import('./dom.js').Child} [onFailure] May give something to show in its place.
  */
 
 /**
@@ -59,31 +60,42 @@ function offerChoice(visit, { view, choice, options }) {
 }
 
 /**
- * A panel that shows one view, under the page's filters.
+ * A panel that shows one view, under the page's filters. Its `renew` asks again, and changes what differs.
  * @param {Visit} visit
  * @param {ViewPanel} about
  */
 export function viewPanel(visit, about) {
-  const { title, view, options = {}, chartsFirst, tables, onAnswer } = about;
+  const { title, view, options = {}, look, controls = [], onAnswer, onFailure } = about;
   const [chosen, control] = offerChoice(visit, about);
   const query = queryFor(view, visit.filters, { ...options, ...chosen });
   const [body, subtitle] = [element('div'), element('span')];
-  const made = panel(title, [body], { subtitle, controls: [control] });
+  const made = panel(title, [body], { subtitle, controls: [control, ...controls] });
+  const drawing = new DocumentView(query, visit.signal, look);
+  const produce = async () => {
+    const paging = { 'page-size': String(look?.tables?.pageSize ?? PAGE_SIZE) };
+    try {
+      const answer = await ask(withOptions(query, paging), visit.signal);
+      if (answer.doc.charts.length) await loadCharts();
+      made.hidden = false;
+      patch(subtitle, takeSubtitle(answer.doc));
+      const more = onAnswer?.(answer) ?? [];
+      return [...drawing.draw(answer), ...more];
+    } catch (error) {
+      const standIn = onFailure?.(error);
+      made.hidden = !standIn && error instanceof ApiError && error.status === 204;
+      if (standIn || made.hidden) return [standIn];
+      throw error;
+    }
+  };
   made.hidden = 'if-any' in options;
-  load(body, visit.signal, async () => {
-    const paging = { 'page-size': String(tables?.pageSize ?? PAGE_SIZE) };
-    const [answer] = await Promise.all([ask(withOptions(query, paging), visit.signal), loadCharts()]).catch(
-      (error) => {
-        made.hidden = error instanceof ApiError && error.status === 204;
-        throw error;
-      },
+  load(body, visit.signal, produce);
+  // The page's banner tells of a failure, and the last figures stay.
+  const renew = () =>
+    produce().then(
+      (content) => patch(body, ...content),
+      () => {},
     );
-    made.hidden = false;
-    subtitle.textContent = takeSubtitle(answer.doc);
-    onAnswer?.(answer);
-    return drawDocument({ answer, query, signal: visit.signal, chartsFirst, tables });
-  });
-  return made;
+  return Object.assign(made, { renew });
 }
 
 /**

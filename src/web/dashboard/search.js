@@ -11,10 +11,13 @@ const MOST_NAMES = 6;
 const PAUSE_MS = 250;
 const JOB_DAYS = '90';
 
-/** @param {string} text */
-async function matchingNames(text) {
+/**
+ * @param {string} text
+ * @param {number} [mostAgeMs]
+ */
+async function matchingNames(text, mostAgeMs) {
   const at = (/** @type {Row} */ { name }) => String(name).toLowerCase().indexOf(text.toLowerCase());
-  const matches = (await knownNames()).filter((row) => String(row.kind) in KINDS && at(row) >= 0);
+  const matches = (await knownNames(mostAgeMs)).filter((row) => String(row.kind) in KINDS && at(row) >= 0);
   const rank = (/** @type {Row} */ row) => (row.name === text ? -1 : Math.min(at(row), 1));
   return matches.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_NAMES);
 }
@@ -32,7 +35,7 @@ const asJobId = (text) => (/^\d+([_.+]\d+)?$/.test(text) ? [{ kind: 'job', name:
  */
 async function matchingJobs(text, signal) {
   await new Promise((done) => setTimeout(done, PAUSE_MS));
-  const query = { view: 'search', options: { text, kind: 'jobs', 'days-back': JOB_DAYS } };
+  const query = { view: 'search', options: { text, kind: 'jobs', snapshot: '', 'days-back': JOB_DAYS } };
   return (await ask(query, signal)).doc.tables.matches;
 }
 
@@ -115,11 +118,15 @@ export function searchBox() {
     const { signal } = (searching = new AbortController());
     active = 0;
     show(asJobId(text), 'Searching…');
-    const names = [...asJobId(text), ...(await matchingNames(text))];
+    let names = [...asJobId(text), ...(await matchingNames(text))];
     if (signal.aborted) return;
     show(names, 'Searching…');
     try {
       const jobs = await matchingJobs(text, signal);
+      // Someone may have arrived since the names were read.
+      if (!names.some(({ name }) => name === text))
+        names = [...asJobId(text), ...(await matchingNames(text, PAUSE_MS))];
+      if (signal.aborted) return;
       const isExact = (/** @type {Row} */ { kind, name }) => kind === 'job' && name === text;
       const first = names.map((row) => (isExact(row) && jobs.find(isExact)) || row);
       show([...first, ...jobs.filter((job) => !first.includes(job))], 'Nothing matches.');

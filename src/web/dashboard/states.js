@@ -1,6 +1,6 @@
 // What stands in for content: loading, empty and failed.
 import { button, element, refill } from './dom.js';
-import { capitalised } from './format.js';
+import { capitalised, inPageWords } from './format.js';
 
 export const loading = () =>
   element(
@@ -30,12 +30,24 @@ export const scopeNotice = ({ role, accounts }) =>
     `These figures cover only your own jobs${accounts.length ? ` and those of ${accounts.join(', ')}` : ''}.`,
   );
 
+/** What the page calls the options that the server's messages name. @type {Record<string, string>} */
+const FIELD_NAMES = {
+  '--since': '“From”',
+  '--until': '“Before”',
+  '--days-back': '“Window”',
+  '--all': '“All history”',
+  '--threshold': 'a threshold',
+};
+
 /**
  * @param {unknown} error
  * @param {() => void} [retry]
  */
 export function failure(error, retry) {
-  const message = capitalised(error instanceof Error ? error.message : String(error));
+  const text = error instanceof Error ? error.message : String(error);
+  const message = capitalised(
+    inPageWords(text).replace(/--[a-z-]+/g, (option) => FIELD_NAMES[option] ?? option),
+  );
   return element(
     'div',
     { class: 'failure', role: 'alert' },

@@ -1,10 +1,12 @@
 // A table that the server sorts and pages.
 /** @import {Answer, Column, Layout, Query, Row} from './types.js' */
+import { currentOptions, recordOptions } from './address.js';
 import { ask, download, withOptions } from './api.js';
 import { card, tableCell } from './cells.js';
-import { button, element, refill } from './dom.js';
+import { button, element, lasting, patch, refill } from './dom.js';
 import { count, heading, inWords, isNumeric } from './format.js';
 import { empty, failure, loading } from './states.js';
+import { fitToWidth } from './table_fit.js';
 
 export const PAGE_SIZE = 12;
 
@@ -21,10 +23,19 @@ const layoutIn = ({ doc }, name) =>
  * @typedef {object} Settings
  * @property {number} [pageSize]
  * @property {string[]} [hide] Columns that the page makes plain already.
+ * @property {string[]} [show] Columns to show, although the view would not.
+ * @property {boolean} [isInner] It is in another's row, and the URL does not keep its order and page.
  * @property {(row: Row) => PagedTable | null} [open] What a row opens into.
  */
 export class PagedTable {
-  element = element('div', { class: 'table' }, loading());
+  element = lasting(element('div', { class: 'table' }, loading()));
+  #head = element('tr');
+  #body = element('tbody');
+  #scroller = lasting(element('div', { class: 'scroller' }));
+  /** The row that holds this table, when it is opened within another. */
+  #opening = lasting(element('tr', { class: 'opening' }));
+  /** What its order and page are called in the URL. */
+  #state = '';
   #sort = '';
   #page = 1;
   #turns = 0;
@@ -46,6 +57,13 @@ export class PagedTable {
     this.#signal = signal;
     this.#settings = { pageSize: PAGE_SIZE, ...settings };
     this.element.dataset.table = name;
+    this.#scroller.append(
+      element('table', { 'aria-label': inWords(name) }, element('thead', {}, this.#head), this.#body),
+    );
+    if (settings.isInner) return;
+    this.element.dataset.state = this.#state = [...new Set([query.view.split('/').at(-1), name])].join('-');
+    this.#sort = currentOptions()[`${this.#state}.sort`] ?? '';
+    this.#page = Math.max(parseInt(currentOptions()[`${this.#state}.page`]) || 1, 1);
   }
 
   /** @returns {Promise<void>} */
@@ -64,6 +82,15 @@ export class PagedTable {
   }
 
   /**
+   * Draws an answer with the view's own first rows, or fetches those that the viewer has turned to.
+   * @param {Answer} answer
+   */
+  showFirstPage(answer) {
+    if (this.#sort || this.#page > 1 || this.#opened.size) this.reload();
+    else this.show(answer);
+  }
+
+  /**
    * Draws an answer whose rows begin with the present page.
    * @param {Answer} answer
    */
@@ -78,16 +105,16 @@ export class PagedTable {
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
     if (!layout || !total)
-      return refill(this.element, empty(layout?.when_empty ?? 'There is nothing to show.'));
+      return patch(this.element, empty(layout?.when_empty ?? 'There is nothing to show.'));
+    const { hide, show } = this.#settings;
     const columns = layout.columns.filter(
-      (column) => column.shown && !this.#settings.hide?.includes(column.name),
+      ({ name, shown }) => (shown || show?.includes(name)) && !hide?.includes(name),
     );
-    const scrolled = this.element.querySelector('.scroller')?.scrollLeft ?? 0;
     const body = layout.as_cards
       ? rows.map((row) => card(columns, row))
       : [this.#grid(columns, rows, answer)];
-    refill(this.element, ...body, this.#footer(rows.length, total));
-    if (scrolled) this.element.querySelector('.scroller')?.scrollTo(scrolled, 0);
+    patch(this.element, ...body, this.#footer(rows.length, total, answer));
+    if (!layout.as_cards) fitToWidth(this.#scroller, columns, this.#signal);
   }
 
   #sorted() {
@@ -110,6 +137,11 @@ export class PagedTable {
   #turnTo(page) {
     this.#page = page;
     this.#opened.clear();
+    if (this.#state)
+      recordOptions({
+        [`${this.#state}.sort`]: this.#sort,
+        [`${this.#state}.page`]: page > 1 ? String(page) : '',
+      });
     this.reload();
   }
 
@@ -139,10 +171,11 @@ export class PagedTable {
    * @param {Answer} answer
    */
   #lines(columns, row, answer) {
-    const cells = columns.map((column) => tableCell(column, row[column.name]));
+    const cells = columns.map((column) => tableCell(column, row));
     const key = String(row[columns[0].name]);
     const inner = this.#opened.get(key) ?? this.#settings.open?.(row);
-    if (!inner) return [element('tr', {}, ...cells)];
+    const line = () => element('tr', { 'data-key': `row ${key}` }, ...cells);
+    if (!inner) return [line()];
     const isOpen = this.#opened.has(key);
     const toggle = () => {
       if (isOpen) this.#opened.delete(key);
@@ -158,12 +191,10 @@ export class PagedTable {
         'data-key': `open ${key}`,
       }),
     );
-    const opening = element(
-      'tr',
-      { class: 'opening' },
-      element('td', { colspan: String(cells.length) }, inner.element),
-    );
-    return [element('tr', {}, ...cells), ...(isOpen ? [opening] : [])];
+    if (!isOpen) return [line()];
+    if (!inner.#opening.hasChildNodes())
+      refill(inner.#opening, element('td', { colspan: '99' }, inner.element));
+    return [line(), inner.#opening];
   }
 
   /**
@@ -172,33 +203,28 @@ export class PagedTable {
    * @param {Answer} answer
    */
   #grid(columns, rows, answer) {
-    return element(
-      'div',
-      { class: 'scroller' },
-      element(
-        'table',
-        { 'aria-label': inWords(this.#query.options.table) },
-        element('thead', {}, element('tr', {}, ...columns.map((column) => this.#header(column)))),
-        element('tbody', {}, ...rows.flatMap((row) => this.#lines(columns, row, answer))),
-      ),
-    );
+    patch(this.#head, ...columns.map((column) => this.#header(column)));
+    patch(this.#body, ...rows.flatMap((row) => this.#lines(columns, row, answer)));
+    return this.#scroller;
   }
 
   /**
    * @param {number} shown
    * @param {number} total
+   * @param {Answer} answer
    */
-  #footer(shown, total) {
+  #footer(shown, total, { doc }) {
     const before = (this.#page - 1) * this.#settings.pageSize;
     const turner = (/** @type {string} */ label, /** @type {number} */ step, /** @type {boolean} */ isEnd) =>
       button(label, () => isEnd || this.#turnTo(this.#page + step), {
         'aria-disabled': String(isEnd),
         'data-key': label,
       });
-    const saveCsv = () => download(this.#sorted(), 'csv').catch((error) => this.#complain(error, saveCsv));
+    const saveCsv = () =>
+      download(this.#sorted(), 'csv', doc.facts.Window).catch((error) => this.#complain(error, saveCsv));
     return element(
       'div',
-      { class: 'table-footer' },
+      { class: 'table-footer', 'data-key': 'footer' },
       shown < total &&
         element(
           'span',

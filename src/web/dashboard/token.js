@@ -11,9 +11,22 @@ export const token = () => sessionStorage.getItem(KEY);
 /** @param {string} value */
 export const keepToken = (value) => sessionStorage.setItem(KEY, value);
 
+/**
+ * The token in an address that "muster serve" printed. A "+" in it is no space.
+ * @param {string} address
+ */
+export function tokenIn(address) {
+  const text = /#(?:.*&)?token=(.+)/.exec(address.trim())?.[1];
+  try {
+    return text && decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
 /** Gives whether the URL had one. */
 export function takeTokenFromAddress() {
-  const value = new URLSearchParams(location.hash.slice(1)).get('token');
+  const value = tokenIn(location.hash);
   if (!value) return false;
   keepToken(value);
   history.replaceState(null, '', location.pathname + location.search);

@@ -4,6 +4,7 @@
  * @typedef {string | number | boolean | null} Cell
  * @typedef {Record<string, Cell>} Row
  * @typedef {{name: string, type: string, shown: boolean, alert?: boolean, precise?: boolean,
+ *   minor?: boolean,
  *   help: string | null}} Column
  * @typedef {{table: string, title: string | null, when_empty: string | null, shown: boolean,
  *   as_cards: boolean, columns: Column[]}} Layout
@@ -19,10 +20,12 @@
  *
  * @typedef {{title: string | null, facts: Record<string, string>, notes: string[],
  *   tables: Record<string, Row[]>, charts: Chart[], sections: Section[]}} Doc
- * @typedef {{doc: Doc, rowCounts: Map<string, number>, ageSeconds: number | null, isOld: boolean}} Answer
+ * @typedef {{doc: Doc, rowCounts: Map<string, number>, ageSeconds: number | null,
+ *   snapshot: string, isOld: boolean}} Answer
  *
  * @typedef {{user: string | null, role: string, accounts: string[], title: string | null,
- *   live: boolean, demo: boolean, refresh_s: number, version: string}} Session
+ *   live: boolean, demo: boolean, has_token: boolean, now_s: number, refresh_s: number,
+ *   version: string}} Session
  * @typedef {{name: string, description?: string,
  *   schema: {type: string, format?: string, default?: Cell, enum?: string[]}}} Parameter
  *
@@ -40,6 +43,7 @@
  * @property {string} path
  * @property {string} [label] In the navigation, if it is there.
  * @property {boolean} [needsScheduler]
+ * @property {(session: Session) => boolean} [isFor] Who gets it in the navigation, if not all.
  * @property {(address: Options) => string} title
  * @property {string} lead
  * @property {string[]} filters

@@ -13,7 +13,11 @@ export const gpuPage = {
   defaultDays: 30,
   draw: (visit) => [
     scopeNotice(visit.session),
-    viewPanel(visit, { title: 'Utilisation over time', view: 'report/utilization', chartsFirst: true }),
+    viewPanel(visit, {
+      title: 'Utilisation over time',
+      view: 'report/utilization',
+      look: { chartsFirst: true },
+    }),
     viewPanel(visit, { title: 'Waits', view: 'report/waittime', choice: 'by' }),
     viewPanel(visit, { title: 'GPU types', view: 'report/usage', options: { by: 'gpu-type' } }),
     viewPanel(visit, { title: 'GPU memory', view: 'report/memory', choice: 'measure' }),

@@ -54,7 +54,7 @@ function draw(visit, id) {
     title: 'Profile, from EAR',
     view: 'plot',
     options: { jobid: id, 'if-any': 'true' },
-    tables: { hide: ['job'] },
+    look: { tables: { hide: ['job'] } },
   };
   return [
     shares,

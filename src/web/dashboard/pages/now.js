@@ -1,11 +1,12 @@
 // Who holds the GPUs, where they are, and who waits.
-/** @import {Cell, Doc, Page, Visit} from '../types.js' */
+/** @import {Answer, Cell, Doc, Options, Page, Visit} from '../types.js' */
+import { pick } from '../address.js';
 import { ask, queryFor, withOptions } from '../api.js';
 import { drawNotes } from '../document.js';
-import { element, refill } from '../dom.js';
+import { element, patch } from '../dom.js';
 import { count } from '../format.js';
 import { keepFresh } from '../freshness.js';
-import { capacityBar, gpuMap, MAP_COLUMNS, mapLegend } from '../gpu_map.js';
+import { capacityBar, gpuMap, mapLegend } from '../gpu_map.js';
 import { panel, tile } from '../panel.js';
 import { empty, loading } from '../states.js';
 import { PagedTable } from '../table.js';
@@ -56,39 +57,39 @@ function draw(visit) {
       user
         ? new PagedTable(withOptions(who, { user: String(user) }), 'jobs', signal, {
             hide: ['user', 'account', 'qos', 'partition'],
+            isInner: true,
           })
         : null,
   });
   const queue = new PagedTable(queryFor('why', filters, { 'all-users': 'true' }), 'reasons', signal);
+  // The map is of the hardware, whoever holds it.
+  const nodes = queryFor('nodes', pick(filters, ['partition', 'gpu-type']), { table: 'nodes' });
   let drawnNodes = '';
 
   const refreshMap = async () => {
-    const { nodes } = (
-      await ask(queryFor('nodes', filters, { table: 'nodes', columns: MAP_COLUMNS }), signal)
-    ).doc.tables;
-    if (drawnNodes !== (drawnNodes = JSON.stringify(nodes))) refill(map, ...gpuMap(nodes));
+    const rows = (await ask(nodes, signal)).doc.tables.nodes;
+    if (drawnNodes !== (drawnNodes = JSON.stringify(rows))) patch(map, ...gpuMap(rows));
   };
-  const refresh = async () => {
-    const answer = await ask(withOptions(who, { 'page-size': SUMMARY_ROWS }), signal).catch((error) => {
+  const read = (/** @type {Options} */ options) =>
+    ask(withOptions(who, { ...options, 'page-size': SUMMARY_ROWS }), signal).catch((error) => {
       content.hidden = !cluster.textContent;
       throw error;
     });
-    const { doc } = answer;
+  const show = (/** @type {Answer} */ { doc }) => {
     content.hidden = false;
     cluster.textContent = [doc.facts.Cluster, doc.facts.Scheduler, doc.facts['As of']]
       .filter(Boolean)
       .join(' · ');
-    refill(figures, ...tiles(doc));
-    refill(
+    patch(figures, ...tiles(doc));
+    patch(
       capacity,
       ...(doc.tables.gpu_types ?? []).map(capacityBar),
       !doc.tables.gpu_types?.length && empty('No GPUs are known.'),
       obstacles(doc),
     );
-    refill(notes, drawNotes(answer.isOld ? { ...doc, notes: doc.notes.slice(0, -1) } : doc));
-    if (!doc.tables.totals) refill(map, empty('The source does not describe the nodes.'));
-    await Promise.all([holders.reload(), queue.reload(), doc.tables.totals && refreshMap()]);
-    return answer;
+    patch(notes, drawNotes(doc));
+    if (!doc.tables.totals) patch(map, empty('The source does not describe the nodes.'));
+    return Promise.all([holders.reload(), queue.reload(), doc.tables.totals && refreshMap()]);
   };
 
   const content = element(
@@ -106,7 +107,7 @@ function draw(visit) {
     notes,
   );
   visit.aside.append(cluster);
-  return [keepFresh(visit, refresh), content];
+  return [keepFresh(visit, read, show), content];
 }
 
 /** @type {Page} */

@@ -44,7 +44,10 @@ function queuePanel(visit, hidden) {
   );
   return (
     visit.session.live &&
-    viewPanel({ ...visit, filters }, { title: 'In the queue now', view: 'jobs', tables: { hide: [hidden] } })
+    viewPanel(
+      { ...visit, filters },
+      { title: 'In the queue now', view: 'jobs', look: { tables: { hide: [hidden] } } },
+    )
   );
 }
 
@@ -76,7 +79,7 @@ export const groupPage = {
       totals(visit),
       queuePanel(visit, 'account'),
       viewPanel(visit, { title: 'Use by member', view: 'report/pi' }),
-      viewPanel(visit, { title: 'Findings', view: 'waste', tables: { hide: ['account'] } }),
+      viewPanel(visit, { title: 'Findings', view: 'waste', look: { tables: { hide: ['account'] } } }),
     ];
   }),
 };
@@ -97,8 +100,8 @@ export const userPage = {
       isOther && limitNotice('Of their history, you see only what is charged to your groups.'),
       totals(visit),
       queuePanel(visit, 'user'),
-      viewPanel(visit, { title: 'Findings', view: 'waste', tables: { hide: ['user'] } }),
-      viewPanel(visit, { title: 'Jobs', view: 'jobs', tables: { hide: ['user'] } }),
+      viewPanel(visit, { title: 'Findings', view: 'waste', look: { tables: { hide: ['user'] } } }),
+      viewPanel(visit, { title: 'Jobs', view: 'jobs', look: { tables: { hide: ['user'] } } }),
       viewPanel(visit, { title: 'Outcomes', view: 'report/outcomes' }),
     ];
   }),

@@ -1,8 +1,8 @@
 // Who holds what they do not use, and what they would be told.
 /** @import {Answer, Options, Page, Query, Row, Visit} from '../types.js' */
-import { addressOf, currentOptions, pick } from '../address.js';
+import { pick, recordOptions } from '../address.js';
 import { ask, queryFor, withOptions } from '../api.js';
-import { drawDocument, takeSubtitle } from '../document.js';
+import { DocumentView, takeSubtitle } from '../document.js';
 import { element, field, refill, select } from '../dom.js';
 import { count } from '../format.js';
 import { mailPreviews } from '../mail.js';
@@ -34,7 +34,7 @@ function mailPanel(people, filters, { address, signal }) {
   const first = users.includes(address.mail) ? address.mail : users[0];
   const body = element('div', {}, mailPreviews({ ...filters, user: first }, signal));
   const choose = (/** @type {string} */ user) => {
-    history.replaceState(null, '', addressOf('waste', { ...currentOptions(), mail: user }));
+    recordOptions({ mail: user });
     refill(body, mailPreviews({ ...filters, user }, signal));
   };
   return panel('Mail preview', [body], {
@@ -63,15 +63,18 @@ function tablePanels(query, answer, signal) {
     if (!row.user) return null;
     return new PagedTable(withOptions(query, { user: String(row.user) }), 'jobs', signal, {
       hide: ['user', 'account'],
+      isInner: true,
     });
   };
   const people = new PagedTable(query, 'people', signal, { open: jobsOf });
   const subtitle = takeSubtitle(answer.doc);
-  people.show(answer);
+  people.showFirstPage(answer);
 
   return [
     panel('Flagged users', [people.element], { subtitle: 'Most harm first; open a row to see the jobs' }),
-    panel('Findings', drawDocument({ answer, query, signal, tables: { hide: ['account'] } }), { subtitle }),
+    panel('Findings', new DocumentView(query, signal, { tables: { hide: ['account'] } }).draw(answer), {
+      subtitle,
+    }),
   ];
 }
 
@@ -84,7 +87,7 @@ function draw(visit) {
   load(results, signal, async () => {
     const answer = await ask(withOptions(query, { 'page-size': MOST_PEOPLE }), signal);
     const { people, totals } = answer.doc.tables;
-    if (!people.length) return [panel('Findings', drawDocument({ answer, query, signal }))];
+    if (!people.length) return [panel('Findings', new DocumentView(query, signal).draw(answer))];
     return [tiles(totals[0]), ...tablePanels(query, answer, signal), mailPanel(people, filters, visit)];
   });
   return [scopeNotice(visit.session), thresholdPanel(visit), results];
