@@ -11,9 +11,10 @@ enum { MOST_NAMES = 300000, MOST_ROWS = 600000, KEY_BITS = 1 << 28 };
 
 struct name {
     int64_t key;
+    int64_t number; /* the job's; keys that meet by chance differ in this */
 };
 
-static const struct field name_fields[] = {FIELD(name, key, INTEGER)};
+static const struct field name_fields[] = {FIELD(name, key, INTEGER), FIELD(name, number, INTEGER)};
 static const struct record_type name_type = RECORD_TYPE(name);
 
 struct repeats {
@@ -21,20 +22,31 @@ struct repeats {
     size_t rows;
     /* A bit for each key is several times quicker than GROUP BY. Two that share a bit by chance
      * only have their rows compared. */
-    guint8 *seen;
+    guint8 *keys_seen, *numbers_seen;
     VECTOR(struct name *) names;
 };
+
+/* Returns whether it was set already. */
+static bool set_bit(guint8 *bits, int64_t key)
+{
+    uint64_t bit = (uint64_t)key % KEY_BITS;
+    bool was_set = bits[bit / 8] >> bit % 8 & 1;
+
+    bits[bit / 8] |= (guint8)(1U << bit % 8);
+    return was_set;
+}
 
 static int take_name(void *context, const void *record, struct error *err)
 {
     struct repeats *repeats = context;
-    uint64_t bit = (uint64_t)((const struct name *)record)->key % KEY_BITS;
+    const struct name *name = record;
+    bool had_key = set_bit(repeats->keys_seen, name->key);
+    bool had_number = set_bit(repeats->numbers_seen, known_or(name->number, name->key));
 
     (void)err;
-    if ((repeats->seen[bit / 8] >> bit % 8 & 1) && repeats->names.count <= MOST_NAMES)
+    if (had_key && had_number && repeats->names.count <= MOST_NAMES)
         *VECTOR_PUSH(repeats->set.arena, repeats->names) =
-            record_copy(repeats->set.arena, &name_type, record);
-    repeats->seen[bit / 8] |= (guint8)(1U << bit % 8);
+            record_copy(repeats->set.arena, &name_type, name);
     return 0;
 }
 
@@ -80,11 +92,11 @@ static int find_and_merge(struct database *database, struct repeats *repeats, st
     struct table *waiting;
 
     if (database_table(database, asset_text("import/table_repeats.sql"), NULL, &waiting, err) < 0 ||
-        query_unload(
-            database,
-            "SELECT source_key(id, source_id, job_number, array_task) AS key FROM file_runs() "
-            "UNION ALL SELECT id_key(id) FROM file_runs() WHERE id <> source_id",
-            NULL, &name_type, take_name, repeats, err) < 0)
+        query_unload(database,
+                     "SELECT source_key(id, source_id, job_number, array_task) AS key, job_number "
+                     "AS number FROM file_runs() "
+                     "UNION ALL SELECT id_key(id), NULL FROM file_runs() WHERE id <> source_id",
+                     NULL, &name_type, take_name, repeats, err) < 0)
         return -1;
     if (repeats->names.count > MOST_NAMES)
         return 0;
@@ -92,17 +104,21 @@ static int find_and_merge(struct database *database, struct repeats *repeats, st
         return 1;
     if (table_load(database, "found_keys", &name_type, repeats->names.items, repeats->names.count,
                    err) < 0 ||
-        database_run(database, "INSERT INTO repeated_keys FROM found_keys", NULL, err) < 0)
+        database_run(database, "INSERT INTO repeated_keys SELECT key FROM found_keys", NULL, err) <
+            0)
         return -1;
     return merge(database, repeats, err);
 }
 
 int table_merge_repeats(struct database *database, struct error *err)
 {
-    struct repeats repeats = {.set = {arena_create()}, .seen = g_malloc0(KEY_BITS / 8)};
+    struct repeats repeats = {.set = {arena_create()},
+                              .keys_seen = g_malloc0(KEY_BITS / 8),
+                              .numbers_seen = g_malloc0(KEY_BITS / 8)};
     int rc = find_and_merge(database, &repeats, err);
 
-    g_free(repeats.seen);
+    g_free(repeats.keys_seen);
+    g_free(repeats.numbers_seen);
     arena_destroy(repeats.set.arena);
     return rc;
 }

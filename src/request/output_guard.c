@@ -48,6 +48,7 @@ static void add_store(const struct request *request)
     inputs_add(store_file_path(request->arena, &store, ""));
     inputs_add(arena_printf(request->arena, "%s/lock", store.path));
     inputs_add(arena_printf(request->arena, "%s/rejects", store.path));
+    inputs_add(arena_printf(request->arena, "%s/" STORE_OUTREACH, store.path));
 }
 
 int request_guard_output(const struct request *request, struct error *err)

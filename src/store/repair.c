@@ -3,6 +3,9 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "store/integrity.h"
+#include "store/zone_match.h"
+
+#include <sys/param.h>
 
 /* A file from before checksums gets one only if all of it can be read. */
 static int adopt(struct store_writer *writer, enum store_table table, struct store_file *file,
@@ -81,17 +84,43 @@ int repair_examine(struct store_writer *writer, struct error *err)
     return 0;
 }
 
-static bool was_in(const struct store_file *file, const struct run *run)
+static bool is_in_month(const struct store_file *file, int64_t time)
 {
-    int64_t time = run_first_time(run);
     char date[TIME_TEXT_BYTES] = "undated";
 
     if (known(time))
         time_format_utc(time, date);
-    return text_starts(date, file->month) && time >= file->first_time && time <= file->last_time &&
+    return text_starts(date, file->month);
+}
+
+/* SLACK_S allows for a source that is read in another zone this time. */
+static bool was_in(const struct store_file *file, const struct run *run, int64_t slack_s)
+{
+    int64_t time = run_first_time(run);
+    int64_t earliest = known(time) ? MAX(time - slack_s, 0) : time,
+            latest = known(time) ? time + slack_s : time;
+
+    return latest >= file->first_time && earliest <= file->last_time &&
+           (is_in_month(file, earliest) || is_in_month(file, latest)) &&
            (!file->cluster || !run->cluster || text_equal(file->cluster, run->cluster)) &&
            (!known(run->job_number) ||
             (run->job_number >= file->first_number && run->job_number <= file->last_number));
+}
+
+/* Runs come in order, so of files that overlap, the one that ends first is filled first. */
+static struct store_file *lacking(const store_file_list *damaged, const struct run *run,
+                                  int64_t slack_s)
+{
+    struct store_file *found = NULL;
+
+    VECTOR_EACH (each, *damaged) {
+        struct store_file *file = *each;
+
+        if (file->restored_rows < file->rows && was_in(file, run, slack_s) &&
+            (!found || file->last_number < found->last_number))
+            found = file;
+    }
+    return found;
 }
 
 void repair_count_restored(struct store_writer *writer, const run_list *runs)
@@ -102,14 +131,13 @@ void repair_count_restored(struct store_writer *writer, const run_list *runs)
         if (file->damage)
             *VECTOR_PUSH(writer->arena, damaged) = file;
     }
-    VECTOR_EACH (run, *runs) {
-        VECTOR_EACH (file, damaged) {
-            if (!(*run)->is_stored && (*file)->restored_rows < (*file)->rows &&
-                was_in(*file, *run)) {
-                (*file)->restored_rows++;
-                break;
-            }
-        }
+    for (size_t i = 0; damaged.count && i < runs->count; i++) {
+        const struct run *run = runs->items[i];
+        struct store_file *file = lacking(&damaged, run, 0);
+
+        file = file ? file : lacking(&damaged, run, MOST_ZONE_SHIFT_S);
+        if (file && !run->is_stored)
+            file->restored_rows++;
     }
     remove_damaged(writer, STORE_RUNS, true);
 }

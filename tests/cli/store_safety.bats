@@ -62,6 +62,13 @@ flip() {
 	assert_equal "$(hours)" 31
 }
 
+@test "the remedy works when every file is lost, and in another zone" {
+	TZ=Asia/Tokyo muster ingest east.psv west.psv
+	rm store/data/*
+	muster ingest west.psv east.psv
+	assert_equal "$(hours)" 31
+}
+
 @test "doctor finds a missing file, and what has no source can be given up" {
 	muster ingest east.psv
 	flip store/data/2025-03* 100 0
