@@ -37,6 +37,10 @@ gpus_by_node() { query '[.tables.nodes[] | [.name, .gpus_held, .gpus_usable]]' n
 	assert_equal "$(query '[.tables.jobs[] | select(.state == "RUNNING" and .gpus > 0) | [.name, .gpus]] | sort' jobs --from "$QUIRKS/condor-25")" \
 		'[["legacy",1],["mixed",1],["train",2]]'
 	assert_equal "$(query '.tables.reasons[] | select(.name == "no-match") | .cause' why --all-users --from "$QUIRKS/condor-25")" impossible
+	# Only the analysis of the busy slots by themselves would show that one has such a GPU.
+	cp -r "$QUIRKS/condor-25" busy
+	sed -i 's/0\(  countMatches\)/1\1/' busy/match-busy.out
+	assert_equal "$(query '.tables.reasons[] | select(.name == "no-match") | .cause' why --all-users --from busy)" hardware
 }
 
 @test "a Slurm without StateComplete is refused by its release, and any other error stays" {

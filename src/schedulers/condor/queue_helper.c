@@ -199,6 +199,41 @@ static const char *const *analysis_argv(struct arena *arena, const char *slots,
     return length > ARRAY_LEN(start) ? argv : NULL;
 }
 
+static bool has_hopeless_clause(const struct analysis *analysis)
+{
+    VECTOR_EACH (clause, analysis->clauses) {
+        if (clause->never)
+            return true;
+    }
+    return false;
+}
+
+/* HTCondor 25 leaves out the slots that jobs have carved off, unless it is given no others. A
+ * clause that one of them meets only has to wait. The call fails or says nothing if there are none.
+ */
+static int try_busy_slots(struct runner *runner, struct analysis *analysis, size_t count,
+                          struct error *err)
+{
+    struct arena *arena = runner->arena;
+    struct analysis *busy = ARENA_ARRAY(arena, struct analysis, count);
+    struct call call = {
+        "match-busy", {analysis_argv(arena, "SlotType == \"Dynamic\"", analysis, count)}, true};
+
+    if (runner_run(runner, &(struct call *){&call}, 1, err) < 0)
+        return -1;
+    for (size_t i = 0; i < count; i++)
+        busy[i] = (struct analysis){analysis[i].job, .machines = UNKNOWN};
+    read_report(arena, call.process.out, busy, count);
+    for (size_t i = 0; i < count; i++) {
+        VECTOR_EACH (clause, analysis[i].clauses) {
+            clause->never &= !call.process.timed_out;
+            VECTOR_EACH (other, busy[i].clauses)
+                clause->never &= !other->machines || !text_equal(clause->text, other->text);
+        }
+    }
+    return 0;
+}
+
 /* The first call leaves out the slots that jobs have carved off, and so counts machines. */
 static int analyse(struct runner *runner, struct analysis *analyses, size_t count,
                    struct error *err)
@@ -209,6 +244,7 @@ static int analyse(struct runner *runner, struct analysis *analyses, size_t coun
                             {analysis_argv(arena, "SlotType =!= \"Dynamic\"", analyses, count)}};
     struct call slots = {"match-slots",
                          {analysis_argv(arena, "SlotType =!= \"\"", analyses, count)}};
+    bool is_in_doubt = false;
 
     if (!machines.process.argv)
         return 0;
@@ -217,9 +253,12 @@ static int analyse(struct runner *runner, struct analysis *analyses, size_t coun
     memcpy(of_slots, analyses, count * sizeof(*analyses));
     read_report(arena, machines.process.out, analyses, count);
     read_report(arena, slots.process.out, of_slots, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         mark_hopeless(&analyses[i], &of_slots[i], has_choice(analyses[i].job));
-    return 0;
+        is_in_doubt |=
+            has_hopeless_clause(&analyses[i]) && of_slots[i].machines == analyses[i].machines;
+    }
+    return is_in_doubt ? try_busy_slots(runner, analyses, count, err) : 0;
 }
 
 const struct queue_helper condor_queue_helper = {release, cancel, .change = change,
