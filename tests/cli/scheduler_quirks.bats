@@ -50,6 +50,15 @@ gpus_by_node() { query '[.tables.nodes[] | [.name, .gpus_held, .gpus_usable]]' n
 	assert_fails 1 'Slurm 20.11.9 is too old: live views need 21.08 or later' who --scheduler slurm
 }
 
+@test "an older squeue's complaint of the field Exclusive is no failure, nor a part of one" {
+	local complaint='echo "squeue: error: Invalid job format specification: Exclusive" >&2'
+	slurm_stand_ins '[]' '[{"NodeList": "n1"}]'
+	stand_in squeue <<<"$complaint"
+	assert_equal "$(query .tables.jobs jobs --scheduler slurm)" '[]'
+	stand_in squeue <<<"$complaint; echo 'Unable to contact slurm controller' >&2; exit 1"
+	assert_fails 1 'squeue failed: Unable to contact' jobs --scheduler slurm
+}
+
 @test "nodes that boot or sleep take jobs, and others that do not respond take none" {
 	assert_equal "$(gpus_by_node --from "$QUIRKS/booting-node.txt")" '[["cl3",1,3],["cl4",0,4]]'
 	sed 's/+POWERING_UP//; s/IDLE+CLOUD/DOWN+CLOUD/' "$QUIRKS/booting-node.txt" >dead.txt
@@ -58,6 +67,9 @@ gpus_by_node() { query '[.tables.nodes[] | [.name, .gpus_held, .gpus_usable]]' n
 
 @test "a GPU that is given out through MPS is not usable" {
 	assert_equal "$(gpus_by_node --from "$QUIRKS/slurm-mps")" '[["g1",0,0]]'
+	# Without -d, scontrol tells only the total.
+	sed '/GresUsed/d; s/Gres=gpu:h100:4/&,mps:400/; s|1G,gres/gpu=1|1G,gres/mps=50|' "$QUIRKS/booting-node.txt" >plain.txt
+	assert_equal "$(gpus_by_node --from plain.txt)" '[["cl3",0,3],["cl4",0,4]]'
 }
 
 @test "a job that waits in two partitions counts in each" {

@@ -76,7 +76,7 @@ const char *saved_set_gres(struct arena *arena, struct node *node, const char *g
         gpu_set_add(arena, &used.gpu_types, NULL,
                     known_or(used.gpus, 0) - gpu_set_total(&used.gpu_types));
         node_set_gpus(arena, node, node->gpu_types, &used.gpu_types);
-        node->shards_held = known_or(used.shards, 0);
+        sinfo_set_shards_held(node, known_or(used.shards, 0), UNKNOWN);
     }
     return NULL;
 }

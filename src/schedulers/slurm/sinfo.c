@@ -40,6 +40,17 @@ const char *sinfo_format(struct arena *arena)
     return records_format(arena, field_names, FIELD_COUNT);
 }
 
+void sinfo_set_shards_held(struct node *node, int64_t shards, int64_t gpus_with_shards)
+{
+    node->shards_held = shards;
+    if (shards && node->gpus) {
+        int64_t each = MAX(node->shards / node->gpus, 1);
+
+        node->gpus_shared =
+            MIN(known_or(gpus_with_shards, (shards + each - 1) / each), node_gpus_unheld(node));
+    }
+}
+
 int sinfo_set_gres(struct arena *arena, struct node *node, const char *all, const char *used)
 {
     struct gres has, uses;
@@ -48,14 +59,7 @@ int sinfo_set_gres(struct arena *arena, struct node *node, const char *all, cons
         return -1;
     node_set_gpus(arena, node, has.gpus, used ? &uses.gpus : NULL);
     node->shards = has.shards;
-    node->shards_held = uses.shards;
-    if (uses.shards && node->gpus && used) {
-        /* Where Slurm does not say which devices the shards are on, take them as packed. */
-        int64_t each = MAX(has.shards / node->gpus, 1);
-        int64_t shared = known_or(uses.gpus_with_shards, (uses.shards + each - 1) / each);
-
-        node->gpus_shared = MIN(shared, node_gpus_unheld(node));
-    }
+    sinfo_set_shards_held(node, uses.shards, uses.gpus_with_shards);
     return 0;
 }
 

@@ -22,6 +22,8 @@
 enum { LIVE_CALLS = 3 };
 /* The first whose sinfo has StateComplete. */
 #define OLDEST_RELEASE "21.08"
+/* Before 26.05, squeue says this, leaves the field empty and goes on. */
+#define NO_EXCLUSIVE "squeue: error: Invalid job format specification: Exclusive"
 
 /* SQUEUE_USERS and its like drop rows without a word, whatever format is asked for. */
 const struct environment_change slurm_environment = {
@@ -72,9 +74,7 @@ const char *slurm_complaint(struct arena *arena, const struct process *process)
     text_list lines = text_split(arena, process->errors, '\n');
 
     VECTOR_EACH (line, lines) {
-        /* Before 26.05, squeue complains of that field and leaves it empty. */
-        if ((strstr(*line, "error") || strstr(*line, "fatal")) &&
-            !text_ends(*line, "specification: Exclusive"))
+        if ((strstr(*line, "error") || strstr(*line, "fatal")) && !text_equal(*line, NO_EXCLUSIVE))
             return *line;
     }
     return NULL;
@@ -142,8 +142,11 @@ static int read_snapshot(struct runner *runner, unsigned parts, struct snapshot 
     size_t count = LIVE_CALLS + policy_calls_plan(&policy, parts, calls + LIVE_CALLS);
     bool totals_tracked;
 
-    if (runner_run(runner, calls, count, err) < 0)
+    if (runner_run(runner, calls, count, err) < 0) {
+        error_set(err, "%s",
+                  text_replace(arena, arena_strdup(arena, err->text), NO_EXCLUSIVE "; ", ""));
         return jobs.process.timed_out || nodes.process.timed_out ? -1 : blame_age(runner, err);
+    }
     if (check_silence(arena, &jobs.process, err) < 0 ||
         check_silence(arena, &nodes.process, err) < 0 ||
         squeue_read(arena, jobs.process.out, jobs.process.out_length, snapshot, &totals_tracked,
