@@ -91,11 +91,11 @@ static void weigh_gpus(const struct run *run, int64_t used_bytes, struct evidenc
         idle += gpu->util_pct < IDLE_GPU_PCT;
         fullest_bytes = MAX(fullest_bytes, gpu->mem_used_bytes);
     }
-    has_all_util = run->gpu_use.count ? with_util >= run->gpus : saw_all != TRUTH_NO;
-    has_all_mem = with_mem ? with_mem >= run->gpus : saw_all != TRUTH_NO;
+    has_all_util = saw_all != TRUTH_NO && (!run->gpu_use.count || with_util >= run->gpus);
+    has_all_mem = saw_all != TRUTH_NO && (!with_mem || with_mem >= run->gpus);
     evidence->gpus_touched = gpus_touched(run);
     evidence->gpu_pct = has_all_util ? run->gpu_util_pct : NAN;
-    evidence->idle_gpus = idle < with_util ? idle : UNKNOWN;
+    evidence->idle_gpus = saw_all != TRUTH_NO && idle < with_util ? idle : UNKNOWN;
     evidence->gpu_mem_used_bytes = has_all_mem ? used_bytes : UNKNOWN;
     evidence->most_gpu_mem_bytes =
         known_product(evidence->gpu_mem_used_bytes, saw_all == TRUTH_UNKNOWN ? run->gpus : 1);

@@ -291,9 +291,7 @@ static void submit_showcase(struct source *source)
 {
     struct demo_job sweep = plain_job(demo_person("heron"), V100, 1, 9 * HOUR_S), *job;
 
-    job = submit_named(source, "heron", "stencil", CPU_ONLY, 0, 1, 2900);
-    job->id = DEMO_STENCIL_ID;
-    job->cpus = demo_racks[CPU_ONLY].cpus; /* its profile is that of a whole node */
+    submit_named(source, "heron", "stencil", CPU_ONLY, 0, 1, 2900)->id = DEMO_STENCIL_ID;
     submit_named(source, "heron", "train-resnet", A100, 4, 1, 4400)->id = DEMO_TRAINING_ID;
     submit_named(source, "heron", "train-detector", L40S, 2, 40, 900);
     job = submit_named(source, "heron", "evaluate", L40S, 1, 2, 890);

@@ -91,3 +91,12 @@ rules() { query '[.tables.findings[].rule]' waste --all --db "$@" 2>/dev/null; }
 	}
 	assert_equal "$(gpus 0.75) $(gpus 70)" '["--gpus=1"] []'
 }
+
+@test "GPUs that were all seen, but for a part of the time, bring no advice or finding" {
+	for cover in 100:true 20:false; do
+		jq -cn --argjson cover "${cover%:*}" '{id: "1", source_id: "1", job_number: 1, user: "ann", state: "COMPLETED", elapsed_s: 360000, gpus: 2,
+			gpu_source: "prometheus", gpu_util_pct: 45, gpu_cover_pct: $cover, gpu_use: [{util_pct: 90}, {util_pct: 0}]}' >run.jsonl
+		assert_equal "${cover%:*}:$(rules run.jsonl | jq 'length > 0')" $cover
+		assert_equal "${cover%:*}:$(query '.tables.advice | length > 0' job 1 --db run.jsonl)" $cover
+	done
+}

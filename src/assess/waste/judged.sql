@@ -18,8 +18,10 @@ SELECT hash(cluster, source_id, id, array_task) AS job, id, name, "user", accoun
        TRY_CAST(a.needed_mem_bytes >> 30 AS INTEGER) AS needed_mem_gib, a.needed_cores::INTEGER AS needed_cores,
        TRY_CAST(a.needed_gpus AS INTEGER) AS needed_gpus, (a.needed_gpu_mem_bytes / 2 ^ 30)::FLOAT AS needed_gpu_gib,
        TRY_CAST(a.needed_time_limit_s AS INTEGER) AS needed_time_s,
-       CASE WHEN gpus > 1 THEN [g.util_pct FOR g IN gpu_use IF g.util_pct IS NOT NULL] END AS each_gpu_pct,
-       CASE WHEN nodes > 1 THEN [n.cpu_time_s / elapsed_s FOR n IN node_use IF n.cpu_time_s IS NOT NULL] END AS each_node_busy_cores
+       CASE WHEN gpus > 1 AND (a.gpu_pct IS NOT NULL OR gpu_cover_pct IS NULL)
+            THEN [g.util_pct FOR g IN gpu_use IF g.util_pct IS NOT NULL] END AS each_gpu_pct,
+       CASE WHEN nodes > 1 AND (a.busy_cores IS NOT NULL OR cpu_cover_pct IS NULL)
+            THEN [n.cpu_time_s / elapsed_s FOR n IN node_use IF n.cpu_time_s IS NOT NULL] END AS each_node_busy_cores
 FROM (SELECT *, assess(struct_pack(kind, application, state, preempted, start_time, end_time, elapsed_s, time_limit_s,
                                    req_cpus, nodes, cpus, mem_bytes, gpus,
                                    gpu_mem_bytes, cpu_time_s, cpu_source, mem_used_bytes, mem_estimated, mem_source,

@@ -173,7 +173,8 @@ static void add_cover(struct document *doc, const struct run *run)
     enum truth saw_gpus = run->gpu_source ? saw_every_gpu(run) : TRUTH_YES;
     bool by_step = source_measures_by_step(run->mem_source ? run->mem_source : run->cpu_source);
 
-    if (cover_is_partial(cover_pct) && nodes > 0 && nodes < run->nodes)
+    if (cover_is_partial(cover_pct) && nodes > 0 && nodes < run->nodes &&
+        (by_step || nodes == (int64_t)run->node_use.count))
         document_text(doc, "Its use is unknown: only %s of its %s %s measured.%s",
                       count_format(arena, nodes), count_of(arena, run->nodes, "node"),
                       nodes == 1 ? "was" : "were",
