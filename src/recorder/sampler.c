@@ -11,6 +11,7 @@
 #include <math.h>
 #include <poll.h>
 #include <pwd.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -62,12 +63,15 @@ static const struct node_scheduler *identify(struct arena *arena,
     const struct node_scheduler *const *each = node_schedulers;
     const struct passwd *account = getpwuid(geteuid());
     const char *user = account ? arena_strdup(arena, account->pw_name) : NULL;
+    cpu_set_t cores;
 
     *job = NODE_JOB_NONE;
     while (*each && !((*each)->read_own_job && (*each)->read_own_job(arena, job)))
         each++;
     if (!*each)
         job->id = arena_printf(arena, RECORDED_PROGRAM_ID "%d", supervisor);
+    if (!*each && sched_getaffinity(0, sizeof(cores), &cores) == 0)
+        job->cpus = CPU_COUNT(&cores);
     job->user = user;
     job->name = job->name ? job->name : basename(options->program[0]);
     job->node = options->node_name ? options->node_name

@@ -1,8 +1,14 @@
-/* How did my job run? Its roofline, timelines and energy, from what EAR recorded. */
+/* How did my job run? Its timelines from any source, and from EAR its roofline and energy too. */
 #include "commands/plot/plot.h"
 
+#include "base/file.h"
 #include "base/text.h"
+#include "commands/plot/timelines.h"
 #include "demo/profiles.h"
+#include "request/history_source.h"
+#include "request/live_source.h"
+
+#include <sys/stat.h>
 
 static index_vector want_metrics(struct plot *plot, const char *option)
 {
@@ -105,10 +111,12 @@ static int draw(struct plot *plot, struct error *err)
     return 0;
 }
 
-static int build(struct request *request, struct document *doc, struct error *err)
+/* Sets *HAS_METRICS if EAR has more of some job than its time and energy. */
+static int build_from_ear(struct request *request, struct document *doc, text_list ids,
+                          bool *has_metrics, struct error *err)
 {
     const struct args *args = &request->args;
-    struct plot plot = {request->arena, request, doc, profile_set_create(request->arena)};
+    struct plot plot = {request->arena, request, doc, profile_set_create(request->arena), ids};
     bool lists_architectures = args_switch(args, "list-architectures");
 
     if (architectures_load(plot.arena, request->config, args_text(args, "arch-file"),
@@ -125,16 +133,112 @@ static int build(struct request *request, struct document *doc, struct error *er
     }
     plot.time_metrics = want_metrics(&plot, "time-metrics");
     plot.xy_metrics = want_metrics(&plot, "xvy-metrics");
-    return lists_architectures ? 0 : draw(&plot, err);
+    if (!lists_architectures && draw(&plot, err) < 0)
+        return -1;
+    VECTOR_EACH (step, plot.steps)
+        *has_metrics |= step->summary.has_metrics;
+    return 0;
+}
+
+/* The first option that only EAR can serve, or NULL. */
+static const char *option_of_ear(const struct args *args)
+{
+    static const char *const options[] = {"time-metrics", "xvy-metrics",  "arch",
+                                          "arch-file",    "list-metrics", "list-architectures"};
+
+    for (size_t i = 0; i < ARRAY_LEN(options); i++) {
+        if (args_given(args, options[i]))
+            return options[i];
+    }
+    return NULL;
+}
+
+static bool are_ids_of_ear(const text_list *ids)
+{
+    int64_t job, step;
+
+    VECTOR_EACH (id, *ids) {
+        if (profile_id_parse(*id, &job, &step) < 0)
+            return false;
+    }
+    return true;
+}
+
+static int build_from_samples(struct request *request, struct document *doc, struct error *err)
+{
+    struct timelines timelines = {request, doc};
+
+    if (option_of_ear(&request->args))
+        return error_usage(err, "--%s is for EAR's profiles, not for samples",
+                           option_of_ear(&request->args));
+    if (args_switch(&request->args, "follow") && timelines_follow(request, err) < 0)
+        return -1;
+    return timelines_load(&timelines, err) < 0 ? -1 : timelines_show(&timelines, err);
+}
+
+/* EAR's picture says the most, where its library ran. Elsewhere samples say more. */
+static int build_from_best(struct request *request, struct document *doc, struct error *err)
+{
+    struct timelines timelines = {request, document_create(doc->arena, doc->command, request->now)};
+    bool wants_ear = option_of_ear(&request->args), has_metrics = false, is_loaded = false;
+    bool has_ear = wants_ear || request->demo_store || program_find(request->arena, "eacct");
+    text_list ids = args_all(&request->args, "jobid");
+    int rc = -1;
+
+    if (!are_ids_of_ear(&ids)) {
+        if (timelines_load(&timelines, err) < 0)
+            return -1;
+        is_loaded = true;
+        ids = timelines.own_ids;
+        has_ear &= ids.count && are_ids_of_ear(&ids);
+    }
+    if (has_ear &&
+        ((rc = build_from_ear(request, doc, ids, &has_metrics, err)) < 0 ? err->wrong_usage
+                                                                         : has_metrics))
+        return rc;
+    if (!is_loaded && !wants_ear && timelines_load(&timelines, err) < 0)
+        return -1;
+    if (has_ear && (wants_ear || (!timelines.jobs.count && (rc == 0 || !timelines.own_ids.count))))
+        return rc;
+    *err = (struct error){0};
+    *doc = *timelines.doc;
+    timelines.doc = doc;
+    if (!has_ear && !timelines.jobs.count && !timelines.own_ids.count && !request->scope &&
+        !is_loaded)
+        *VECTOR_PUSH(doc->arena, timelines.missing) =
+            "for EAR's profiles, eacct is not on PATH: try 'module load ear'";
+    return timelines_show(&timelines, err);
+}
+
+static int build(struct request *request, struct document *doc, struct error *err)
+{
+    const struct args *args = &request->args;
+    text_list paths = args_all(args, "csv");
+    bool has_metrics = false, follows = args_switch(args, "follow");
+    struct stat status;
+
+    if (timelines_are_named(request) || (follows && !paths.count && args_given(args, "jobid")))
+        return build_from_samples(request, doc, err);
+    if (paths.count == 1 && stat(paths.items[0], &status) == 0 && S_ISDIR(status.st_mode))
+        return error_set(err, "'%s' is a folder, and has no recordings", paths.items[0]);
+    if (follows)
+        return error_usage(err, "--follow takes a job, or recordings after -c");
+    if (paths.count || !args_given(args, "jobid"))
+        return build_from_ear(request, doc, args_all(args, "jobid"), &has_metrics, err);
+    return build_from_best(request, doc, err);
 }
 
 const struct command plot_command = {
     .name = "plot",
     .links = "eacctview",
     .topic = TOPIC_JOBS,
-    .summary = "a job's roofline, timelines and energy, from EAR",
+    .summary = "how a job runs or ran: its timelines, and what they show",
     .description =
-        "Says whether a job was bound by memory or by compute, which GPUs sat idle and what it "
+        "Draws a job's use of GPUs, CPUs and memory over time, from the recorder or Prometheus, "
+        "and "
+        "says what the shape shows.\n"
+        "Where EAR profiled the job, it says instead whether it was bound by memory or by compute, "
+        "which GPUs sat idle and what it "
         "cost in energy, and draws it. It asks eacct, or reads CSV files of EAR 4 to 6: averages, "
         "loops or both. Several jobs are compared with the first.\n"
         "EAR records a job whose script has '#SBATCH --ear=on' and "
@@ -144,9 +248,11 @@ const struct command plot_command = {
         (const struct param[]){
             {"jobid", PARAM_LIST, "JOB[.STEP]", .letter = 'j',
              .flags = PARAM_POSITIONAL | PARAM_REPEATED | PARAM_GREEDY,
-             .help = "the jobs; without a step, the first that has metrics"},
+             .help = "the jobs, arrays or tasks; for EAR, also their steps"},
             {"csv", PARAM_PATH, "FILE", .letter = 'c', .flags = PARAM_REPEATED | PARAM_GREEDY,
-             .help = "read these files, and do not ask eacct"},
+             .help = "read these recordings, their folder, or EAR's files"},
+            {"follow", PARAM_SWITCH, .flags = PARAM_LOCAL,
+             .help = "keep drawing until the job has ended"},
             {"time-metrics", PARAM_LIST, "METRIC", .flags = PARAM_REPEATED | PARAM_GREEDY,
              .help = "the timelines: CPI, MEM_GBS and GFLOPS, or the GPUs' for a GPU job"},
             {"xvy-metrics", PARAM_LIST, "METRIC", .flags = PARAM_REPEATED | PARAM_GREEDY,
@@ -159,8 +265,10 @@ const struct command plot_command = {
             {"list-architectures", PARAM_SWITCH, .help = "list the architectures and their peaks"},
             {0},
         },
+    .groups = PARAM_GROUPS(&history_params, &scheduler_params),
     .examples =
-        EXAMPLES({"plot -j 4711", "one job"},
+        EXAMPLES({"plot 4711 --follow", "one job, while it runs"},
+                 {"plot -c run1", "what 'muster record --out run1' wrote"},
                  {"plot -j 4711.0 4712.0 --time-metrics DC_NODE_POWER_W", "two runs compared"},
                  {"plot -c apps.csv loops.csv --arch genoa -o job.html", "from saved files"},
                  {"plot --demo", "a made-up CPU job and GPU job"}),

@@ -21,6 +21,7 @@ struct plot {
     struct request *request;
     struct document *doc;
     struct profile_set *set;
+    text_list job_ids; /* as EAR knows them */
     architecture_list architectures;
     index_vector time_metrics, xy_metrics; /* as they were named; often empty */
     VECTOR(struct plotted) steps;

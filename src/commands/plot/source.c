@@ -30,7 +30,7 @@ bool plot_names_jobs(const struct plot *plot)
 
 static int read_queries(struct loader *loader, struct error *err)
 {
-    text_list ids = args_all(&loader->plot->request->args, "jobid");
+    text_list ids = loader->plot->job_ids;
 
     if (ids.count > MOST_JOBS)
         return error_usage(err, "at most %d jobs can be compared", MOST_JOBS);

@@ -51,7 +51,7 @@ function draw(visit, id) {
     for (const place of [shares, waiting]) place.hidden = !place.hasChildNodes();
   };
   const profile = {
-    title: 'Profile, from EAR',
+    title: 'Over time',
     view: 'plot',
     options: { jobid: id, 'if-any': 'true' },
     look: { tables: { hide: ['job'] } },
@@ -60,7 +60,7 @@ function draw(visit, id) {
     shares,
     viewPanel(visit, { title: 'Summary', view: 'job', options: { id }, onAnswer }),
     waiting,
-    /^\d+$/.test(id) && viewPanel(visit, profile),
+    viewPanel(visit, profile),
   ];
 }
 
