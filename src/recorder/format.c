@@ -253,7 +253,7 @@ char *recording_find_state(char *tail, size_t length)
 
 static void print_number(struct buffer *text, double value, int decimals)
 {
-    if (!(value >= 0 && value < 1e15)) {
+    if (!(value >= 0 && value < 1e14)) {
         buffer_add_text(text, " -");
         return;
     }
@@ -326,14 +326,14 @@ void recording_print_state(const struct recording *recording, struct buffer *tex
     buffer_add_text(text, "state\n");
     print_gpus(&recording->series, text);
     buffer_add_text(text, "totals");
-    print_number(text, totals->measured_s, 2);
+    print_number(text, totals->measured_s, 3);
     print_number(text, totals->cpu_time_s, 2);
     print_amount(text, totals->mem_used_bytes, KIB);
     print_number(text, totals->read_bytes / 1024, 0);
     print_number(text, totals->written_bytes / 1024, 0);
     VECTOR_EACH (gpu, recording->series.gpus) {
-        print_number(text, gpu->totals.measured_s, 2);
-        print_number(text, gpu->totals.busy_s, 2);
+        print_number(text, gpu->totals.measured_s, 4);
+        print_number(text, gpu->totals.busy_s, 4);
         print_number(text, gpu->totals.peak_pct, 1);
         print_amount(text, gpu->totals.mem_used_bytes, MIB);
         print_number(text, gpu->totals.energy_j, 0);

@@ -59,7 +59,9 @@ static const char *visible_list(bool is_amd)
 static bool numbers_are_sure(const struct gpu_readings *seen)
 {
     for (size_t i = 1; i < seen->count; i++) {
-        if (!seen->gpus[i].is_amd && !text_equal(seen->gpus[i].model, seen->gpus[0].model))
+        const char *model = seen->gpus[i].model, *first = seen->gpus[0].model;
+
+        if (!seen->gpus[i].is_amd && *model && *first && !text_equal(model, first))
             return text_equal(getenv("CUDA_DEVICE_ORDER"), "PCI_BUS_ID");
     }
     return true;

@@ -21,7 +21,7 @@ ran() {
 	echo "$1|$2|$3|COMPLETED|$from|$from|2026-03-01T${7:-11:00}:00|3600|$nodes|cpu=4,mem=32G,gres/gpu=$nodes,node=$nodes|${5-}" >>jobs.psv
 }
 
-stored() { query '[.tables[][] | [.[]]]' sql "SELECT $1 FROM all_runs ORDER BY id, start_time"; }
+stored() { query '[.tables[][] | [.[]]]' sql "SELECT $1 FROM runs ORDER BY id, start_time"; }
 
 verdict() {
 	rm -rf out
