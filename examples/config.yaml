@@ -8,6 +8,10 @@ store:
   path: /shared/muster/store
   group: hpc-staff              # may read the history; without this, only its owner may
 
+recordings:                     # of `muster record`; muster-record.service says how to make the folder
+  path: /shared/muster/recordings
+  keep: 90d
+
 gpus:
   # Memory of one GPU, where a model comes in several sizes or muster does not know it.
   models:

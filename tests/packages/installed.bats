@@ -27,6 +27,7 @@ check_program() {
 	assert_has "$(in_tree student "$1" report usage --demo)" 'GPU hours'
 	assert_has "$(in_tree student "${1%/*}/eacctview" --list-architectures)" Genoa
 	assert_has "$(in_tree student "${1%/*}/fly.py" --help)" 'muster submit'
+	assert_has "$(in_tree student "$1" record -- true 2>&1)" 'recorded in'
 	port=$("$MUSTER_PYTHON" -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
 	pages=$(in_tree student bash -c "$VISIT" "$1" "$port")
 	assert_has "$pages" '<title>'
