@@ -18,14 +18,22 @@ struct use_places request_use_places(struct request *request)
     return places;
 }
 
-/* Use is for those who may see the job's history, even where all may see the queue. */
-static bool may_see_use(const struct scope *scope, const struct job *job)
+bool request_may_see_use(const struct request *request, const char *user, const char *account)
 {
-    bool may = !scope || (job->user && text_equal(job->user, scope->user));
+    const struct scope *scope = request->scope;
+    bool may = !scope || (user && text_equal(user, scope->user));
 
-    for (size_t i = 0; !may && job->account && i < scope->accounts.count; i++)
-        may = text_equal(scope->accounts.items[i], job->account);
+    for (size_t i = 0; !may && account && i < scope->accounts.count; i++)
+        may = text_equal(scope->accounts.items[i], account);
     return may;
+}
+
+void request_note_troubles(const struct request *request, struct document *doc,
+                           const struct use_places *places)
+{
+    VECTOR_EACH (trouble, places->troubles) /* it may quote anyone's series */
+        document_note(doc, "%s",
+                      request->scope ? "A source of use failed; staff can see why." : *trouble);
 }
 
 /* Asking troubles the jobs' nodes, so it is done only for jobs that were named, or for someone who
@@ -75,7 +83,7 @@ struct queue_use request_queue_use(struct request *request, struct document *doc
     /* A suspended job's idleness is not its own, and a snapshot of the past has no scheduler. */
     VECTOR_EACH (job, *jobs) {
         if (text_equal((*job)->state, "RUNNING") && snapshot->scheduler &&
-            ((*job)->gpus > 0 || depth == USE_SO_FAR) && may_see_use(request->scope, *job))
+            ((*job)->gpus > 0 || depth == USE_SO_FAR) && request_may_see_use(request, (*job)->user, (*job)->account))
             *VECTOR_PUSH(arena, question.jobs) = *job;
     }
     if (!question.jobs.count)
@@ -94,9 +102,7 @@ struct queue_use request_queue_use(struct request *request, struct document *doc
     }
     VECTOR_EACH (job, use.jobs)
         *map_place(arena, &use.by_id, job->job->id) = job;
-    VECTOR_EACH (trouble, places.troubles) /* it may quote anyone's series */
-        document_note(doc, "%s",
-                      request->scope ? "A source of use failed; staff can see why." : *trouble);
+    request_note_troubles(request, doc, &places);
     return use;
 }
 

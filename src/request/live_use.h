@@ -27,6 +27,11 @@ struct queue_use {
 /* The sources that the request may read. A capture has only what it holds, and the demo its own. */
 struct use_places request_use_places(struct request *request);
 
+/* Use is for those who may see the job's history, even where all may see the queue. */
+bool request_may_see_use(const struct request *request, const char *user, const char *account);
+void request_note_troubles(const struct request *request, struct document *doc,
+                           const struct use_places *places);
+
 /* The use of those of JOBS that run and that the viewer may see; short of USE_SO_FAR, only of those
  * with GPUs. A source that fails costs a note in DOC. */
 struct queue_use request_queue_use(struct request *request, struct document *doc,

@@ -105,6 +105,14 @@ queries_of() {
 	assert_equal "$(query '.tables.jobs[0].gpu_pct' job 6)" null
 }
 
+@test "a job that has ended gets its figures from Prometheus, over its own span alone" {
+	local tres=cpu=4,mem=16G,node=1,gres/gpu=2
+	printf '%s\n' 'JobID|User|State|Start|End|NodeList|AllocTRES' \
+		"2|bob|COMPLETED|$((MUSTER_NOW - 7200))|$((MUSTER_NOW - 3600))|n1|$tres" >jobs.psv
+	muster ingest jobs.psv
+	assert_equal "$(query '[.tables.jobs[0].gpu_pct, .tables.gpus[].gpu_pct]' job 2)" '[75,100,50]'
+}
+
 @test "waste --now lists the idle GPUs, since when, and who waits for their type" {
 	# For an A100 wait eve and bob, for a V100 only bob; held and dependent jobs wait for neither.
 	assert_equal "$(query '[.tables.idle[] | [.id, .user, .gpus, .idle_gpus, .idle_s, .people_waiting]]' waste --now)" \

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "commands/job/job_probe.h"
+#include "measure/samples_use.h"
 #include "model/hostlist.h"
 
 #include <math.h>
@@ -107,6 +108,33 @@ static const struct run *with_figures(struct arena *arena, const struct run *run
     return copy;
 }
 
+/* People look at a job as soon as it has ended, before any ingest. A server is asked only about a
+ * single run whose GPUs nothing else has measured. */
+static void complete_ended_runs(struct request *request, struct document *doc,
+                                job_searches *searches)
+{
+    struct use_places places = request_use_places(request);
+    bool is_single = searches->count == 1 && searches->items->runs.count == 1;
+
+    VECTOR_EACH (search, *searches) {
+        VECTOR_EACH (item, search->runs) {
+            struct run run = **item;
+            struct job_samples samples;
+
+            if (!run_has_ended(&run) || !known(run.start_time) ||
+                text_equal(run.cpu_source, RECORDER_SOURCE) ||
+                text_equal(run.gpu_source, RECORDER_SOURCE) ||
+                !request_may_see_use(request, run.user, run.account))
+                continue;
+            places.is_offline = !is_single || run.gpus <= 0 || !isnan(run.gpu_util_pct);
+            if (use_read_samples(&places, &run, &samples) &&
+                run_take_samples(request->arena, &run, &samples) != TAKEN_NOTHING)
+                *item = memcpy(ARENA_NEW(request->arena, struct run), &run, sizeof(run));
+        }
+    }
+    request_note_troubles(request, doc, &places);
+}
+
 int job_live_read(struct request *request, struct document *doc, job_searches *searches,
                   struct queue_use *use, struct error *err)
 {
@@ -121,6 +149,8 @@ int job_live_read(struct request *request, struct document *doc, job_searches *s
                 add_job(arena, *run, search->queue, &running);
         }
     }
+    if (!from_file && !request->demo_store)
+        complete_ended_runs(request, doc, searches);
     jobs = filter_jobs(arena, &(struct filter){0}, &running);
     *use = request_queue_use(request, doc, &running, &jobs, USE_SO_FAR);
     if (args_switch(&request->args, "probe") && job_probe(request, doc, use, err) < 0)

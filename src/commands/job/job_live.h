@@ -5,7 +5,7 @@
 #include "request/live_use.h"
 
 /* Reads the use of the runs that go on, probes them if that is asked for, and puts the figures so
- * far into them. */
+ * far into them. Runs that have ended get what was measured of them and is not yet ingested. */
 int job_live_read(struct request *request, struct document *doc, job_searches *searches,
                   struct queue_use *use, struct error *err);
 /* The lines on the present, below a card. */

@@ -149,6 +149,15 @@ static const char *next_step(const struct request *request, const struct cover *
                             : "each GPU node");
 }
 
+/* What the scheduler's own accounting lacks needs no remedy then. */
+static void settle_schedulers_finding(struct checkup *checkup)
+{
+    VECTOR_EACH (finding, checkup->findings) {
+        if (text_equal(finding->check, "GPU use") && finding->verdict != VERDICT_OK)
+            *finding = (struct finding){finding->check, VERDICT_OK, "it is measured; see 'cover'"};
+    }
+}
+
 void doctor_check_use(struct request *request, struct checkup *checkup,
                       const struct snapshot *snapshot)
 {
@@ -173,6 +182,8 @@ void doctor_check_use(struct request *request, struct checkup *checkup,
             arena, &now,
             arena_printf(arena, "the %s held now", count_of(arena, llround(now.whole), "GPU")));
     step = next_step(request, &now, &lately, &unmeasured);
+    if (lately.whole > 0 && !step)
+        settle_schedulers_finding(checkup);
     checkup_add(checkup, "cover",
                 !parts.count ? VERDICT_UNKNOWN
                 : step       ? VERDICT_MISSING
