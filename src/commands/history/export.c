@@ -141,6 +141,6 @@ const struct command export_command = {
     .examples =
         EXAMPLES({"export -o jobs.parquet", "everything, for pandas or Polars"},
                  {"export --account vision --days-back 30 -o vision.csv", "for a spreadsheet"},
-                 {"export --layout unity -o slurm_data.db", "for notebooks written for Unity"}),
+                 {"export --layout unity -o unity.db", "for notebooks written for Unity"}),
     .run = run,
 };
