@@ -79,8 +79,9 @@ setup() {
 @test "the live pages keep one moment, and say when it is old" {
 	need_browser
 	[[ ${TESTBED_RELEASE:-trixie} != bookworm ]] || skip "the pages are the same on every release"
+	# Not exec: the sandbox's nsenter would stop with the server, and stay stopped.
 	as_admin env "PATH=$CLUSTER/bin:/usr/bin:/bin" "MUSTER_CONFIG=$CLUSTER/site.yaml" MUSTER_TOKEN=staffs \
-		bash -c 'echo $$ >serve.pid; exec muster serve --listen unix:site/live.sock --refresh 2' 3>&- &
+		bash -c 'muster serve --listen unix:site/live.sock --refresh 2 & echo $! >serve.pid; wait' 3>&- &
 	eventually 90 test -S "$CLUSTER/site/live.sock"
 	URL=http://localhost TOKEN=staffs await_snapshot --unix-socket "$CLUSTER/site/live.sock"
 	SOCKET=$CLUSTER/site/live.sock TOKEN=staffs RUN=$CLUSTER/run SERVER=$(<"$CLUSTER/serve.pid") \
