@@ -13,7 +13,7 @@ CHECKED := -DMUSTER_TESTS=ON -DMUSTER_WERROR=ON
 SANITIZED := -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-Og -DMUSTER_SANITIZE=address,undefined
 FUZZED := -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=RelWithDebInfo -DMUSTER_TESTS=ON -DMUSTER_FUZZ=ON -DMUSTER_SANITIZE=address,undefined,fuzzer-no-link
 
-.PHONY: all demo test test-sanitized test-newest lint format bench install dist test-packages fuzz clean
+.PHONY: all demo test test-sanitized test-newest lint format bench install dist test-packages test-training fuzz clean
 
 all:
 	@scripts/setup build
@@ -62,6 +62,13 @@ dist:
 test-packages: dist
 	@scripts/setup build test
 	@$(RUN) bats --print-output-on-failure tests/packages
+
+TRAINING_ENVS ?= /var/cache/muster-testbed/training
+test-training: all
+	@for name in jupyterlab pytorch-cpu; do [ -e $(TRAINING_ENVS)/$$name/conda-meta ] || \
+		micromamba create -y -q -p $(TRAINING_ENVS)/$$name -c conda-forge $$name || exit; done
+	@$(RUN) for scheduler in slurm condor; do \
+		TRAINING_ENVS=$(TRAINING_ENVS) TRAINING_SCHEDULER=$$scheduler bats tests/optional || exit; done
 
 fuzz:
 	@scripts/setup build test fuzz

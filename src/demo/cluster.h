@@ -96,6 +96,8 @@ const char *demo_job_tres(struct arena *arena, const struct demo_job *job);
 /* What sacct, squeue, sinfo and scontrol show reservation would print. */
 void demo_print_history(const struct demo_cluster *cluster, struct buffer *out);
 void demo_print_queue(const struct demo_cluster *cluster, struct buffer *out);
+void demo_print_priorities(const struct demo_cluster *cluster, struct buffer *out);
+void demo_print_shares(const struct demo_cluster *cluster, struct buffer *out);
 void demo_print_nodes(const struct demo_cluster *cluster, struct buffer *out);
 void demo_print_reservations(const struct demo_cluster *cluster, struct buffer *out);
 /* A recording of each running job on each of its nodes. */

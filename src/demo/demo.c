@@ -40,6 +40,8 @@ static int write_capture(const struct demo_cluster *cluster, const char *folder,
             return -1;
     }
     if (write_text(cluster, folder, "squeue.out", demo_print_queue, err) < 0 ||
+        write_text(cluster, folder, "priorities.out", demo_print_priorities, err) < 0 ||
+        write_text(cluster, folder, "shares.out", demo_print_shares, err) < 0 ||
         write_text(cluster, folder, "sinfo.out", demo_print_nodes, err) < 0)
         return -1;
     return write_text(cluster, folder, "reservations.out", demo_print_reservations, err);

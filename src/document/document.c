@@ -169,12 +169,23 @@ static int keep_only(struct document *doc, const char *name, struct error *err)
                        text_join(doc->arena, &names, ", "), text_suggest(doc->arena, name, &names));
 }
 
+/* Whoever shapes a table wants to see that very table. */
+static void drop_screen_layout(struct document *doc)
+{
+    table_list tables = document_tables(doc);
+
+    doc->lead = NULL;
+    VECTOR_EACH (table, tables)
+        (*table)->on_screen = NULL;
+}
+
 int document_shape(struct document *doc, const struct shape *shape, struct error *err)
 {
     if (!shape->table && !shape->columns && !shape->sort && !known(shape->limit))
         return 0;
     if (!doc->main_table)
         return error_usage(err, "'%s' gives no table to pick or shape", doc->command);
+    drop_screen_layout(doc);
     if (shape->table && keep_only(doc, shape->table, err) < 0)
         return -1;
     if (shape->sort && table_sort(doc->main_table, shape->sort, err) < 0)

@@ -37,6 +37,7 @@ struct document {
     struct arena *arena;
     const char *command; /* "report usage" */
     const char *title;
+    const char *lead; /* the answer in a sentence, with which a terminal opens; may be NULL */
     int64_t generated_at;
     fact_list facts;
     VECTOR(struct section) sections;

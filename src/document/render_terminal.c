@@ -113,10 +113,13 @@ static void print_section(struct page *page, const struct section *section)
         page->wants_gap = false;
     }
     VECTOR_EACH (block, section->blocks) {
+        const struct table *table = block->table && block->table->on_screen && page->options->width
+                                        ? block->table->on_screen
+                                        : block->table;
         bool follows_text = previous && previous->text && block->text && block->kind != BLOCK_TEXT;
         chart_list figure = block->chart ? section_figure(section, block) : (chart_list){0};
 
-        if (!block_is_shown(block) || (block->chart && !figure.count))
+        if ((table ? table->detail : !block_is_shown(block)) || (block->chart && !figure.count))
             continue;
         if (page->defers_bullets && block->kind == BLOCK_BULLET) {
             *VECTOR_PUSH(page->arena, page->verdicts) = block->text;
@@ -126,7 +129,7 @@ static void print_section(struct page *page, const struct section *section)
         if (!follows_text)
             leave_gap(page);
         if (block->kind == BLOCK_TABLE)
-            print_table(page, block->table);
+            print_table(page, table);
         else if (block->kind == BLOCK_CHART)
             print_figure(page, &figure);
         else if (block->kind == BLOCK_CODE)
@@ -147,6 +150,10 @@ static int render(const struct document *doc, const struct render_options *optio
     for (size_t i = 0; options->width && i < doc->notes.count; i++)
         page.lines_after +=
             (NOTE_PREFIX_CHARS + utf8_width(doc->notes.items[i])) / options->width + 1;
+    if (doc->lead && options->width) {
+        leave_gap(&page);
+        print_wrapped(&page, BOLD, "", doc->lead);
+    }
     VECTOR_EACH (section, doc->sections)
         print_section(&page, section);
     if (page.verdicts.count &&

@@ -45,12 +45,13 @@ union cell {
 struct table {
     struct arena *arena;
     const char *name;
-    const char *title;      /* may be NULL */
-    const char *when_empty; /* the sentence that stands in for no rows; may be NULL */
-    bool detail;            /* shown to people only when asked for with --table */
-    bool as_cards;          /* shown to people as "name  value" lines for each row */
-    size_t preview_rows;    /* if not 0, people see only this many unless they ask with --table */
-    const char *more_rows;  /* says how to see the rest; may be NULL */
+    const char *title;       /* may be NULL */
+    const char *when_empty;  /* the sentence that stands in for no rows; may be NULL */
+    bool detail;             /* shown to people only when asked for with --table */
+    bool as_cards;           /* shown to people as "name  value" lines for each row */
+    size_t preview_rows;     /* if not 0, people see only this many unless they ask with --table */
+    const char *more_rows;   /* says how to see the rest; may be NULL */
+    struct table *on_screen; /* see document/on_screen.h; may be NULL */
 
     struct column *columns; /* the table's own copy */
     size_t column_count;

@@ -145,3 +145,30 @@ int gpu_catalogue_load(struct arena *arena, const struct config *config,
         *map_place(arena, &catalogue->by_node, entry->name) = entry;
     return 0;
 }
+
+/* Sites tag nodes "vram80", often along with every smaller size. */
+static int64_t feature_bytes(struct arena *arena, const struct node *node)
+{
+    text_list features = text_split(arena, node->features ? node->features : "", ',');
+    int64_t most = UNKNOWN, gib;
+
+    VECTOR_EACH (feature, features) {
+        const char *size = text_after(*feature, "vram");
+
+        if (size && digits_scan(&size, &gib) == 0 && known_product(gib, GIB) > most)
+            most = gib * GIB;
+    }
+    return most;
+}
+
+int64_t gpu_catalogue_mem_on_node(struct arena *arena, const struct gpu_catalogue *catalogue,
+                                  const struct node *node, const char *type)
+{
+    int64_t listed = gpu_catalogue_mem_bytes(catalogue, type, node->name);
+    bool configured = map_get(&catalogue->by_node, node->name) ||
+                      listed != gpu_catalogue_mem_bytes(&(struct gpu_catalogue){0}, type, NULL);
+
+    if (configured || node->gpu_types.count > 1 || gpu_type_is_mig(type))
+        return listed;
+    return known_or(node->gpu_mem_bytes, known_or(feature_bytes(arena, node), listed));
+}

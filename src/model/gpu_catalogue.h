@@ -3,6 +3,7 @@
 
 #include "base/config.h"
 #include "base/map.h"
+#include "model/node.h"
 
 struct gpu_model {
     const char *name;
@@ -23,5 +24,9 @@ int gpu_catalogue_load(struct arena *arena, const struct config *config,
 /* One GPU's memory, or UNKNOWN. TYPE may be any spelling; it and NODE may be NULL. */
 int64_t gpu_catalogue_mem_bytes(const struct gpu_catalogue *catalogue, const char *type,
                                 const char *node);
+/* The same on a live node. The configuration knows best, then the node, then the model's usual
+ * size. */
+int64_t gpu_catalogue_mem_on_node(struct arena *arena, const struct gpu_catalogue *catalogue,
+                                  const struct node *node, const char *type);
 /* The built-in name of a spelling ("NVIDIA A100-SXM4-80GB" gives "a100"), or NULL. */
 const char *gpu_model_name(const char *type);

@@ -18,6 +18,11 @@ int64_t job_request_gpu_mem_mib(const struct job_request *job)
     return divide_up(job->gpu_mem_bytes, MIB);
 }
 
+int64_t job_request_gpu_mem_bytes(int64_t typed_bytes)
+{
+    return typed_bytes > 0 ? typed_bytes / KIB * (GPU_GB_BYTES / MIB) : UNKNOWN;
+}
+
 int64_t job_request_minutes(const struct job_request *job)
 {
     return divide_up(job->time_limit_s, MINUTE_S);

@@ -33,6 +33,8 @@ struct job_request {
  */
 #define GPU_GB_BYTES (1000 * MIB)
 
+/* What --gpu-mem means by a size that was read as any other; UNKNOWN for none. */
+int64_t job_request_gpu_mem_bytes(int64_t typed_bytes);
 /* "4 cores, 16G, 2 a100 GPUs, 8h": all that is asked for. */
 const char *job_request_describe(struct arena *arena, const struct job_request *job);
 /* How long before its time limit a task that may resume is signalled. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/filter.h"
+#include "schedulers/ranking.h"
 #include "schedulers/runner.h"
 
 /* One part of a job's requirements. */
@@ -35,6 +36,7 @@ struct queue_helper {
     /* Fills in the analyses, whose jobs are set, with a fixed number of calls. */
     int (*analyse)(struct runner *runner, struct analysis *analyses, size_t count,
                    struct error *err);
+    int (*rank)(struct runner *runner, struct ranking *ranking, struct error *err);
 };
 
 /* Never NULL: a scheduler without a queue helper gets one that can do nothing. */

@@ -11,6 +11,18 @@ enum presence {
     SCHEDULER_CONFIGURED, /* and names a cluster */
 };
 
+/* What a reader can check by hand. */
+enum check {
+    CHECK_ACCESS,
+    CHECK_NODES,
+    CHECK_LIMITS,
+    CHECK_USE,
+    CHECK_RESERVATIONS,
+    CHECK_QUEUE,
+    CHECK_OWN_JOBS,
+    CHECK_COUNT
+};
+
 struct scheduler {
     const char *name;  /* as --scheduler takes it */
     const char *title; /* for people */
@@ -19,6 +31,7 @@ struct scheduler {
     const char
         *made_up_names; /* a comma list of what it calls jobs that were given no name, or NULL */
     const struct config_key *const *config_keys; /* tables that end in NULL; may be NULL */
+    const char *checks[CHECK_COUNT];             /* shell lines, or NULL; {} stands for a user */
 
     /* Quick: it does not wait for a server. */
     enum presence (*detect)(struct runner *runner);

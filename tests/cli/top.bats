@@ -109,3 +109,20 @@ first_holder() { screen_text | sed -n '5s/ .*//p'; }
 	screen_shows '^left with 1, modes restored'
 	screen_shows '^muster: .*no controller'
 }
+
+@test "keys show a job's log, and cancel one's own job after a question" {
+	slurm_stand_ins "$(jq --arg me "$(id -un)" --arg here "$PWD" '.[0] += {UserName: $me, ArrayJobID: 1, WorkDir: $here}' <<<"$JOBS")" "$NODES"
+	stand_in sacct <<<:
+	stand_in scancel <<<'echo "$*" >>scancel.log'
+	seq -f 'epoch %g' 100 >slurm-1.out
+	start_top
+	press 3 l
+	screen_shows 'epoch 100'
+	press Enter c
+	screen_shows 'Cancel job 1\?'
+	press n j c
+	screen_shows 'not yours'
+	press k c y
+	screen_shows 'Cancelled job 1'
+	assert_equal "$(<scancel.log)" 1
+}

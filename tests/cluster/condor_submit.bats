@@ -7,11 +7,21 @@ load ../support/submit
 
 SHOW_GPU='echo "$CUDA_VISIBLE_DEVICES"'
 
+# submit_other NAME LINE...: without muster.
+submit_other() {
+	printf '%s\n' "batch_name = $1" "output = $1.\$(Process).out" "error = $1.\$(Process).err" 'getenv = true' "${@:2}" |
+		as_user alice condor_submit -terse - | cut -d. -f1 >"$CLUSTER/home/alice/$1.id"
+}
+
 setup_file() {
 	cluster_start condor --no-jobs
 	[[ $CLUSTER ]] || return 0
 	unset XDG_STATE_HOME
 	export MUSTER_CONFIG=/dev/null
+	printf '#!/bin/sh\nseq 5; [ $1 = 0 ] || python3 -c "import absent"\n' | put theirs.sh
+	submit_other theirs 'executable = theirs.sh' 'arguments = $(Process)' 'queue 3'
+	submit_other quiet 'executable = /bin/true' queue
+	submit_other sleepers 'executable = /bin/sleep' 'arguments = 600' 'queue 3'
 	queue_common_batches
 	queue_training_batches 12s 'echo "$CUDA_VISIBLE_DEVICES"'
 	queue mixed --gpus 1 --gpu_mem 40 --requirements 'Machine == "gpu02.pool.test"' --queue_count 2 --command "$SHOW_GPU"
@@ -79,6 +89,9 @@ RequestMemory = 2048'
 	await outer
 	assert_lacks "$(printed inner 0)" -
 }
+
+@test "logs, job and --after take the jobs of other tools" { check_other_jobs .; }
+@test "attach and cancel take them too" { check_other_jobs_end .; }
 
 in_history() { [[ $(as_admin condor_history -constraint "JobBatchName == \"$1\"" -af ClusterId) ]]; }
 

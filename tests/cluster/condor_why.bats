@@ -13,14 +13,15 @@ machines() { as_admin condor_status -constraint "SlotType =!= \"Dynamic\" && ($1
 runs() { [[ $(as_admin condor_q -allusers "$1" -af JobStatus) == 2 ]]; }
 was_tried() { [[ $(as_admin condor_q -allusers "$1" -af LastRejMatchReason) != undefined ]]; }
 
-@test "status has all its sections, and says which ones the pool cannot fill" {
+@test "status leaves out the sections that the pool cannot fill, and its checks can be pasted" {
 	report=$(muster status)
-	assert_equal "$(grep -c '^[0-9]*\. ' <<<"$report")" 10
-	assert_has "$report" 'HTCondor gives no QoS limits here.'
+	assert_has "$report" 'as HTCondor gives nothing for them: 1. Accounts and QoS; 3. QoS limits'
+	assert_lacks "$report" ' here.'
+	assert_has "$(grep -E '  # [0-9]' <<<"$report" | as_user alice bash -e)" slot1@gpu01
 	assert_has "$report" 'condor_status'
 	assert_equal "$(query '.tables.queue[0] | [.running, .pending, .gpus]' status)" '[4,2,4]'
 	assert_has "$report" '1 with no way to start'
-	assert_has "$report" '-better-analyze'
+	assert_has "$(muster status --table commands --csv)" '-better-analyze'
 }
 
 @test "why counts the machines for each clause, and names the one that none can meet" {
@@ -67,4 +68,13 @@ was_tried() { [[ $(as_admin condor_q -allusers "$1" -af LastRejMatchReason) != u
 	assert_has "$(jq -r .explanation <<<"$answer")" 'submitted on hold'
 	as_user bob bash -c "$(jq -r .command <<<"$answer")"
 	eventually 90 runs "$(jq -r .id <<<"$answer")"
+}
+
+@test "why compares user priorities" {
+	local job='executable = /bin/true\nrequest_gpus = 4\nbatch_name = turn\nqueue\n'
+	for user in alice bob; do as_user $user sh -c "printf '$job' | condor_submit -"; done
+	as_admin condor_userprio -setprio alice@pool.test 80
+	as_admin condor_userprio -setprio bob@pool.test 20
+	# Both fade as we watch. The usual factor is 1000, and two halvings take two days.
+	[[ $(muster why | xargs -0 | tr -s ' \n' ' ') =~ user\ priority\ is\ (79|80),[0-9]{3}\ and\ theirs\ [0-9,]+,\ and\ the\ lower.*counts\ half\ after\ 1d ]]
 }

@@ -23,6 +23,13 @@ setup_file() {
 	eventually 60 is_running slow
 	as_admin scontrol update JobId="$(job_of slow JobID)" EndTime=now+1
 
+	put theirs.sbatch <<-'SCRIPT'
+		#!/bin/sh
+		#SBATCH -J theirs -a 0-2 -o %x-%A.%3a.txt
+		seq 5; [ $SLURM_ARRAY_TASK_ID = 0 ] || python3 -c 'import absent'
+	SCRIPT
+	as_user alice sh -c 'sbatch --parsable -p cpu theirs.sbatch >theirs.id; sbatch -p cpu -J quiet --wrap true
+		sbatch --parsable -p cpu -J sleepers -a 0-2 --wrap "sleep 600" >sleepers.id'
 	queue_common_batches
 	queue_training_batches 1h 'srun -n1 echo "GPUs: ${CUDA_VISIBLE_DEVICES-none}"'
 	queue warned --nodes 2 --raw=--signal=B:USR1@280 --command 'trap "echo saved \$RANK; exit" USR1; echo ready; while :; do sleep 0.2; done'
@@ -131,6 +138,31 @@ is_resumed() {
 	for name in resumed unfinished; do eventually 180 is_resumed $name; done
 	warn unfinished
 	check_resume
+}
+
+@test "logs, job and --after take the jobs of other tools" { check_other_jobs _; }
+@test "attach and cancel take them too" { check_other_jobs_end _; }
+
+@test "logs finds the files of a job that has left the queue" {
+	printf '#!/bin/sh\n' | put forgetful/squeue
+	eventually 60 as_user alice env "PATH=$CLUSTER/home/alice/forgetful:$CLUSTER/bin:/usr/bin" sh -c 'muster logs theirs 0 | grep -qx 5'
+}
+
+@test "a job goes to the chosen cluster, and is checked, listed and cancelled there" {
+	local conf=$CLUSTER/etc/second.conf
+	mkdir "$CLUSTER/second"
+	# Its one node has no daemon, and Slurm does not schedule its memory.
+	sed -E "/^(NodeName|PartitionName|DefMemPerCPU|AccountingStorageEnforce)/d; s/=testbed/=second/; s|/state|/second|
+		s/slurmctld.log/second.log/; s/CR_Core_Memory/CR_Core/" "$CLUSTER/etc/slurm.conf" >"$conf"
+	printf '%s\n' SlurmctldPort=16817 'NodeName=far01 NodeHostname=head Port=17099 CPUs=64 RealMemory=1' 'PartitionName=far Nodes=far01 Default=YES' >>"$conf"
+	as_admin setsid --fork slurmctld -D -f "$conf" &>/dev/null 3>&-
+	eventually 60 as_admin sinfo -M second
+	assert_has "$(SLURM_CLUSTERS=second muster submit --name far --cores 64 --command true)" 'on second as job 1, with 64 cores, no GPU.'
+	assert_equal "$(SLURM_CLUSTERS=second query '[.tables.jobs[].name]' jobs)" '["far"]'
+	assert_equal "$(query '[.tables.nodes[].name]' nodes -M second)" '["far01"]'
+	assert_fails 1 "no partition 'gpu'" submit -M second --partition gpu --command true
+	assert_has "$(muster cancel 1 -M second)" "of 'far'"
+	assert_equal "$(as_admin squeue -M second -h -t all -o %T | tail -n 1)" CANCELLED
 }
 
 @test "a held task shows its reason" {

@@ -166,3 +166,33 @@ check_resume() {
 }
 
 check_nodes() { assert_equal "$(printed two-nodes 0):$(states_of two-nodes)" '0 of 2 met 1:COMPLETED'; }
+
+# Of jobs that another tool submitted: the array "theirs", whose tasks print 1 to 5 and from 1 on lack a module; "quiet",
+# which prints nothing; and the array "sleepers". $1 is what joins an array's id and a task's.
+check_other_jobs() {
+	local id
+	id=$(<"$CLUSTER/home/alice/theirs.id")
+	assert_equal "$(muster logs "$id${1}0" --follow | xargs)" '1 2 3 4 5'
+	muster logs theirs --follow >/dev/null
+	assert_equal "$(muster logs theirs 0 --tail 2 | xargs)" '4 5'
+	assert_equal "$(muster logs "$id" --failed --tail 1 | grep -c "No module named 'absent'")" 2
+	eventually 60 has_two_failures
+	assert_has "$(muster logs quiet --follow 2>&1)" 'Nothing was printed'
+	assert_fails 1 'to succeed, but job' submit --after "$id" --command true
+	CLUSTER_USER=bob assert_fails 1 "is alice's, not yours" cancel "$(<"$CLUSTER/home/alice/sleepers.id")"
+}
+
+has_two_failures() { [[ $(query '[.tables.failures[] | [.cause, .count]]' job theirs) == '[["module",2]]' ]]; }
+
+check_other_jobs_end() {
+	local id
+	id=$(<"$CLUSTER/home/alice/sleepers.id")
+	eventually 120 muster attach "$id${1}1" --dry-run
+	queue after-sleepers --after "$id" --command 'echo ran'
+	assert_has "$(as_user alice script -qec 'muster cancel' /dev/null <<<n)" "task 0 of 'after-sleepers'"
+	assert_equal "$(states_of after-sleepers)" PENDING
+	assert_has "$(muster cancel sleepers 1)" "Cancelled job $id${1}1 ('sleepers'): running"
+	assert_equal "$(query '.tables.batch[0].cancelled' cancel "$id${1}0" "$id${1}2" | xargs)" 1
+	await after-sleepers
+	assert_equal "$(states_of after-sleepers)" CANCELLED
+}

@@ -59,6 +59,12 @@ static const char *number_of(struct arena *arena, const char *id)
     return arena_strndup(arena, id, strspn(id, DIGITS));
 }
 
+static int by_id(const void *a, const void *b)
+{
+    return text_compare(((const struct found_job *)a)->status.id,
+                        ((const struct found_job *)b)->status.id);
+}
+
 static int ask_scheduler(struct search *search, struct error *err)
 {
     struct request *request = search->request;
@@ -91,6 +97,7 @@ static int ask_scheduler(struct search *search, struct error *err)
     }
     if (search->submitter->find_jobs(&runner, &query, &search->jobs, err) < 0)
         return -1;
+    VECTOR_SORT(search->jobs, by_id);
     VECTOR_EACH (job, search->jobs)
         job->cluster = runner.cluster;
     return 0;
@@ -224,6 +231,8 @@ static int take_jobs(struct target *target, const struct search *search, const f
     }
     if (!target->jobs.count)
         return error_missing(err, "job %s has no task '%s'", id, tasks);
+    if (tasks && target->jobs.count == 1)
+        id = target->jobs.items[0].status.id;
     target->submitter = search->submitter;
     target->group_id = !tasks && text_equal(id, first->group_id) ? id : NULL;
     target->label = arena_printf(arena, "job %s%s%s%s", id, first->name ? " ('" : "",
@@ -450,17 +459,16 @@ static int refresh_jobs(struct target *target, struct error *err)
     struct job_query query = {target->jobs.items[0].group_id, .with_ended = true};
     struct arena *arena = arena_create();
     found_list found = {0};
-    struct map by_id = {0};
+    struct map now = {0};
     struct runner runner;
     int rc;
 
     target_runner(target, arena, &runner);
     rc = target->submitter->find_jobs(&runner, &query, &found, err);
     VECTOR_EACH (job, found)
-        *map_place(arena, &by_id, job->status.id) = job;
+        *map_place(arena, &now, job->status.id) = job;
     for (size_t i = 0; rc == 0 && i < target->jobs.count; i++)
-        update_job(target, &target->jobs.items[i],
-                   map_get(&by_id, target->jobs.items[i].status.id));
+        update_job(target, &target->jobs.items[i], map_get(&now, target->jobs.items[i].status.id));
     arena_destroy(arena);
     return rc;
 }

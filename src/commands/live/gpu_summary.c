@@ -91,7 +91,7 @@ static void add_reasons(struct document *doc, const node_list *nodes, size_t mos
                 loss->example->out_of_service ? "unavailable" : "stranded",
                 node_obstacle_text(arena, loss->example, hostlist_compress(arena, &loss->names)));
     }
-    if (rest)
+    if (rest && most)
         document_bullet(doc, "%s more: 'muster nodes' names the reason for each node",
                         count_format(arena, rest));
 }
@@ -147,4 +147,44 @@ void gpu_summary_add(struct document *doc, const node_list *nodes, const struct 
     totals->detail = true;
     put_capacity(totals, &total);
     gpu_summary_note_mig(doc, total.mig_slices);
+}
+
+static int most_usable_first(const void *left, const void *right)
+{
+    const struct capacity *a = left, *b = right;
+    int order = integer_compare(b->usable, a->usable);
+
+    return order ? order : text_compare(a->gpu_type, b->gpu_type);
+}
+
+const char *gpu_summary_usable_types(struct arena *arena, const node_list *nodes,
+                                     const struct filter *filter)
+{
+    capacity_list types = capacity_by_type(arena, nodes, filter);
+    gpu_set usable = {0};
+
+    VECTOR_EACH (type, types)
+        gpu_set_add(arena, &usable, type->gpu_type, known_or(type->usable, 0));
+    return gpu_set_describe(arena, &usable);
+}
+
+void gpu_summary_lead(struct document *doc, const node_list *nodes, const struct filter *filter)
+{
+    struct arena *arena = doc->arena;
+    struct capacity total = capacity_total(arena, nodes, filter);
+    capacity_list types = capacity_by_type(arena, nodes, filter);
+    text_list parts = {0};
+
+    if (total.gpus <= 0 || !known(total.usable))
+        return;
+    VECTOR_SORT(types, most_usable_first);
+    VECTOR_EACH (type, types) {
+        if (type->usable > 0 && type->gpu_type)
+            *VECTOR_PUSH(arena, parts) =
+                arena_printf(arena, "%s %s", count_format(arena, type->usable), type->gpu_type);
+    }
+    doc->lead = arena_printf(arena, "Usable now: %s of %s%s%s%s.",
+                             total.usable ? count_format(arena, total.usable) : "none",
+                             count_of(arena, total.gpus, "GPU"), parts.count ? " (" : "",
+                             text_join(arena, &parts, ", "), parts.count ? ")" : "");
 }

@@ -1,8 +1,10 @@
 #include "commands/live/job_table.h"
 
 #include "base/text.h"
+#include "document/on_screen.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* Longer text than this would crowd the other columns out of a terminal. */
 enum { LONGEST_WORD = 32 };
@@ -33,6 +35,7 @@ static const struct column columns[] = {
     {"mem_bytes", COLUMN_BYTES, COLUMN_DETAIL, "memory held or asked for"},
     {"submit_time", COLUMN_TIME, COLUMN_DETAIL, "when it was submitted"},
     {"time_limit_s", COLUMN_SECONDS, COLUMN_DETAIL, "its time limit"},
+    {"time_left_s", COLUMN_SECONDS, COLUMN_MINOR | COLUMN_OPTIONAL, "how much longer it may run"},
 };
 
 static int compare_holders(const void *left, const void *right)
@@ -48,6 +51,9 @@ static int compare_holders(const void *left, const void *right)
 static void add_row(struct table *table, const struct job *job, int64_t now)
 {
     bool runs = job->phase == JOB_HOLDING && known(job->start_time) && job->start_time <= now;
+    int64_t end_time = known(job->time_limit_s)
+                           ? known_or(job->end_time, known_sum(job->start_time, job->time_limit_s))
+                           : UNKNOWN;
 
     table_put_text(table, job->id);
     table_put_text(table, job->user);
@@ -72,6 +78,7 @@ static void add_row(struct table *table, const struct job *job, int64_t now)
     table_put_integer(table, job->mem_bytes);
     table_put_integer(table, job->submit_time);
     table_put_integer(table, job->time_limit_s);
+    table_put_integer(table, runs && known(end_time) ? MAX(end_time - now, 0) : UNKNOWN);
 }
 
 static unsigned *flags_of(struct table *table, const char *column)
@@ -122,4 +129,25 @@ struct table *job_table_add(struct document *doc, const char *name, const job_li
             add_row(table, *job, now);
     }
     return table;
+}
+
+struct table *job_table_fit_screen(struct table *table, const struct filter *filter)
+{
+    bool of_one = filter->user && !strchr(filter->user, ',');
+    bool kind_matters = !(*flags_of(table, "kind") & COLUMN_MINOR);
+    struct table *shown = table_on_screen(
+        table, arena_printf(table->arena,
+                            "id,%sname,%sstate,gpus,idle_gpus,gpu_now_pct?,gpu_type?,shards,cpu_"
+                            "slots,elapsed_s,time_left_s%s,reason,"
+                            "gpus_awaited?,cpus?,partition?,account?,qos?,%smig_slices?",
+                            of_one ? "" : "user,", kind_matters ? "kind," : "", of_one ? "" : "?",
+                            kind_matters ? "" : "kind?,"));
+    struct column *place = &shown->columns[table_column(shown, "reason")];
+
+    for (size_t row = 0; row < table_rows(table); row++) {
+        if (table_text(table, row, "node_list"))
+            table_set_text(shown, row, "reason", table_text(table, row, "node_list"));
+    }
+    place->name = "nodes_or_reason";
+    return shown;
 }

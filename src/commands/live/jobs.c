@@ -40,6 +40,7 @@ static int build(struct request *request, struct document *doc, struct error *er
                       count_format(arena, all->running), count_of(arena, all->gpus, "GPU"),
                       count_format(arena, all->pending), count_of(arena, all->gpus_pending, "GPU"));
     use_summary_add(doc, &use);
+    job_table_fit_screen(document_tables(doc).items[0], &filter);
     gpu_summary_note_mig(doc, gpu_set_mig_slices(&all->gpu_types));
     return 0;
 }

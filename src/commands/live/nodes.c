@@ -1,11 +1,16 @@
 /* The nodes, and which of their free GPUs a job could get. */
+#include "base/text.h"
 #include "commands/live/filter_hints.h"
 #include "commands/live/gpu_summary.h"
 #include "commands/live/use_columns.h"
+#include "document/on_screen.h"
+#include "model/capacity.h"
 #include "request/filters.h"
 #include "request/live_source.h"
 
-enum { MOST_REASONS = 20 };
+#include <sys/param.h>
+
+enum { MOST_REASONS = 20, FREE_ON_SCREEN = 15 };
 
 static const struct column columns[] = {
     {"name", COLUMN_TEXT, 0, "the node's name"},
@@ -30,7 +35,16 @@ static const struct column columns[] = {
     {"gpus_stranded", COLUMN_COUNT, COLUMN_DETAIL, "free GPUs that no job could get now"},
     {"gpus_unavailable", COLUMN_COUNT, COLUMN_DETAIL, "GPUs not held, while it is down or drained"},
     {"features", COLUMN_TEXT, COLUMN_DETAIL, "its features"},
+    {"gpu_types_usable", COLUMN_TEXT, COLUMN_DETAIL | COLUMN_OPTIONAL,
+     "the GPUs that a job could get, by type"},
+    {"cpus_free", COLUMN_COUNT, COLUMN_DETAIL, "CPUs that no job holds"},
+    {"mem_free_bytes", COLUMN_BYTES, COLUMN_DETAIL | COLUMN_OPTIONAL, "memory that no job holds"},
 };
+
+static int64_t left_of(int64_t all, int64_t held)
+{
+    return known(all) && known(held) ? MAX(all - held, 0) : UNKNOWN;
+}
 
 /* Of a node with several types of GPU, only those that pass the filter count, as in the totals. */
 static void add_row(struct table *table, const struct node *node, const struct filter *filter)
@@ -60,6 +74,50 @@ static void add_row(struct table *table, const struct node *node, const struct f
     table_put_integer(table, node->out_of_service ? 0 : lost);
     table_put_integer(table, node->out_of_service ? lost : 0);
     table_put_text(table, node->features);
+    table_put_text(table, gpu_summary_usable_types(table->arena, &(node_list){&node, 1, 1}, NULL));
+    table_put_integer(table, left_of(node->cpus, node->cpus_held));
+    table_put_integer(table, left_of(node->mem_bytes, node->mem_held_bytes));
+}
+
+static int roomiest_first(const void *left, const void *right)
+{
+    const struct node *a = *(const struct node *const *)left,
+                      *b = *(const struct node *const *)right;
+    int order = integer_compare(b->gpus_usable, a->gpus_usable);
+
+    return order ? order : text_compare(a->name, b->name);
+}
+
+/* Those with a usable GPU; or, among nodes that have no GPUs at all, with a free core. */
+static node_list with_room(struct arena *arena, const node_list *nodes, const struct filter *filter)
+{
+    bool has_gpus = capacity_total(arena, nodes, filter).gpus != 0;
+    node_list roomy = {0};
+
+    VECTOR_EACH (item, *nodes) {
+        const struct node *node = *item;
+
+        if (has_gpus
+                ? capacity_total(arena, &(node_list){&node, 1, 1}, filter).usable > 0
+                : !node->out_of_service && !node->reserved && node->obstacle == OBSTACLE_NONE &&
+                      left_of(node->cpus, node->cpus_held) > 0)
+            *VECTOR_PUSH(arena, roomy) = node;
+    }
+    VECTOR_SORT(roomy, roomiest_first);
+    return roomy;
+}
+
+#define FREE_COLUMNS "name,gpus_usable,gpu_types_usable,cpus_free,mem_free_bytes,partitions"
+
+static void show_only_room(struct table *table)
+{
+    for (struct column *column = table->columns; column < table->columns + table->column_count;
+         column++) {
+        column->flags &= ~(unsigned)COLUMN_DETAIL;
+        column->flags |= text_in_list(FREE_COLUMNS, column->name) ? 0 : COLUMN_DETAIL;
+    }
+    table->when_empty = "No node has room now.";
+    table_on_screen(table, FREE_COLUMNS "?")->preview_rows = FREE_ON_SCREEN;
 }
 
 static int build(struct request *request, struct document *doc, struct error *err)
@@ -68,8 +126,9 @@ static int build(struct request *request, struct document *doc, struct error *er
     struct filter filter;
     struct table *table;
     struct queue_use use;
-    node_list nodes;
     job_list jobs;
+    bool only_free = args_switch(&request->args, "free");
+    node_list nodes, listed;
 
     doc->title = "Nodes";
     if (request_node_filter(request, doc, &filter, err) < 0 ||
@@ -79,12 +138,18 @@ static int build(struct request *request, struct document *doc, struct error *er
     filter_hints_add_for_nodes(doc, &filter, snapshot);
     table = DOCUMENT_TABLE(doc, "nodes", columns);
     table->when_empty = "No node passes the filters.";
-    VECTOR_EACH (node, nodes)
+    listed = only_free ? with_room(request->arena, &nodes, &filter) : nodes;
+    VECTOR_EACH (node, listed)
         add_row(table, *node, &filter);
     jobs = filter_jobs(request->arena, &(struct filter){0}, snapshot);
     use = request_queue_use(request, doc, snapshot, &jobs, USE_NOW);
     use_columns_add_to_nodes(table, &use, request->caller);
-    gpu_summary_add(doc, &nodes, &filter, MOST_REASONS);
+    gpu_summary_add(doc, &nodes, &filter, only_free ? 0 : MOST_REASONS);
+    gpu_summary_lead(doc, &nodes, &filter);
+    if (only_free) {
+        show_only_room(table);
+        document_tables(doc).items[1]->detail = true;
+    }
     return 0;
 }
 
@@ -97,9 +162,12 @@ const struct command nodes_command = {
         "runs an exclusive job or is reserved, and unavailable if the node is down or drained. "
         "Each such node comes with the job or the reason.\n"
         "A filter on user, account or QoS keeps the nodes where such jobs run.",
+    .params =
+        (const struct param[]){
+            {"free", PARAM_SWITCH, .help = "only what a job could get now, the most first"}, {0}},
     .groups = PARAM_GROUPS(&filter_params, &live_params),
     .examples = EXAMPLES({"nodes --gpu-type a100", "where the A100s are"},
-                         {"nodes --sort -gpus_usable --limit 5", "where there is room"},
+                         {"nodes --free", "where there is room"},
                          {"nodes --state drain,down", "what is out of service"}),
     .is_view = true,
     .build = build,

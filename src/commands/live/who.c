@@ -7,6 +7,7 @@
 #include "commands/live/gpu_summary.h"
 #include "commands/live/job_table.h"
 #include "commands/live/use_columns.h"
+#include "document/on_screen.h"
 #include "model/holdings.h"
 #include "request/filters.h"
 #include "request/history_source.h"
@@ -15,7 +16,7 @@
 
 #include <sys/param.h>
 
-enum { MOST_REASONS = 5, MOST_JOBS_SHOWN = 20 };
+enum { MOST_REASONS = 5, MOST_JOBS_SHOWN = 20, ROWS_ON_SCREEN = 10, LEAST_JOBS_ON_SCREEN = 4 };
 
 static const struct key {
     const char *option, *column;
@@ -117,6 +118,26 @@ static void add_queue(struct document *doc, const struct holding *all)
     table_put_integer(table, all->gpus_pending);
 }
 
+/* The largest holders, and their jobs if there is room; the lead stands for the table of types. */
+static void fit_screen(struct document *doc, const struct filter *filter)
+{
+    table_list tables = document_tables(doc);
+    struct table *holders = tables.items[0], *jobs = job_table_fit_screen(tables.items[1], filter);
+    size_t left = ROWS_ON_SCREEN - MIN(table_rows(holders), ROWS_ON_SCREEN);
+
+    holders->on_screen = ARENA_NEW(doc->arena, struct table);
+    *holders->on_screen = *holders;
+    holders->on_screen->preview_rows = ROWS_ON_SCREEN;
+    if (!filter->user) {
+        jobs->detail |= left < LEAST_JOBS_ON_SCREEN;
+        jobs->preview_rows = MIN(jobs->preview_rows, left);
+    }
+    VECTOR_EACH (table, tables) {
+        if (doc->lead && text_equal((*table)->name, "gpu_types"))
+            table_on_screen(*table, "gpu_type")->detail = true;
+    }
+}
+
 static int read_snapshot(struct request *request, struct document *doc,
                          const struct snapshot **snapshot, struct error *err)
 {
@@ -156,12 +177,14 @@ static int build(struct request *request, struct document *doc, struct error *er
         node_list nodes = filter_nodes(request->arena, &hardware, snapshot);
 
         gpu_summary_add(doc, &nodes, &hardware, MOST_REASONS);
+        gpu_summary_lead(doc, &nodes, &hardware);
     } else {
         gpu_summary_note_mig(doc, gpu_set_mig_slices(&all->gpu_types));
     }
     use_summary_add(doc, &use);
     add_queue(doc, all);
     use_table_add(doc, snapshot, &use, request->caller);
+    fit_screen(doc, &filter);
     return 0;
 }
 

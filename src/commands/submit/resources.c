@@ -26,8 +26,10 @@ const struct param_group resource_params = {
         {"resume", PARAM_INTEGER, "N",
          .help = "near the time limit send SIGUSR1, and queue the task again, up to N times; also "
                  "after preemption"},
-        {"partition", PARAM_TEXT, "NAME", .help = "the partition, or Determined's resource pool"},
-        {"account", PARAM_TEXT, "NAME", .help = "the account, or HTCondor's accounting group"},
+        {"partition", PARAM_TEXT, "NAME", .letter = 'p',
+         .help = "the partition, or Determined's resource pool"},
+        {"account", PARAM_TEXT, "NAME", .letter = 'A',
+         .help = "the account, or HTCondor's accounting group"},
         {"qos", PARAM_TEXT, "NAME", .help = "the quality of service"},
         {"J", PARAM_INTEGER, "N", .letter = 'J', .aliases = "max-running",
          .help = "run at most N tasks at once; 0 is no limit"},
@@ -66,11 +68,6 @@ const struct config_key submit_config_keys[] = {
     {0},
 };
 
-static int64_t gpu_mem_bytes(int64_t typed_bytes)
-{
-    return typed_bytes > 0 ? typed_bytes / KIB * (GPU_GB_BYTES / MIB) : UNKNOWN;
-}
-
 static const char *usual_text(const struct request *request, const struct submitter *submitter,
                               const char *option, const char *key)
 {
@@ -93,8 +90,8 @@ int resources_default(const struct request *request, const struct submitter *sub
         .cpus = usual_integer(request, submitter, "cores", "submit.cores", DEFAULT_CORES),
         .mem_bytes = usual_integer(request, submitter, "mem", "submit.mem", DEFAULT_MEM_GIB * GIB),
         .gpus = config_integer(request->config, "submit.gpus", 0),
-        .gpu_mem_bytes =
-            gpu_mem_bytes(usual_integer(request, submitter, "gpu-mem", "submit.gpu_mem", 0)),
+        .gpu_mem_bytes = job_request_gpu_mem_bytes(
+            usual_integer(request, submitter, "gpu-mem", "submit.gpu_mem", 0)),
         .time_limit_s = UNKNOWN,
         .gpu_type = usual_text(request, submitter, "gpu-type", "submit.gpu_type"),
         .partition = usual_text(request, submitter, "partition", "submit.partition"),
@@ -187,7 +184,7 @@ static void take_options(struct arena *arena, const struct args *args, struct jo
     if (requirements.count > 1)
         job->requirements = arena_printf(arena, "(%s)", text_join(arena, &requirements, ") && ("));
     if (args_given(args, "gpu-mem"))
-        job->gpu_mem_bytes = gpu_mem_bytes(args_integer(args, "gpu-mem"));
+        job->gpu_mem_bytes = job_request_gpu_mem_bytes(args_integer(args, "gpu-mem"));
     if (args_given(args, "low-prio"))
         job->low_priority = args_switch(args, "low-prio");
     if (args_given(args, "ear"))

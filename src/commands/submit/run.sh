@@ -123,7 +123,11 @@ queue_again() {
 	[[ $requeue ]] || exit 85
 	trap '' TERM
 	record 'queued again'
-	eval "$requeue" || [[ $stop == preempted ]] || give_up 'the task ran out of time'
+	if [[ $stop == preempted ]]; then
+		eval "$requeue" 2>/dev/null # the scheduler may have done so itself
+	else
+		eval "$requeue" || give_up 'the task ran out of time'
+	fi
 	exit 85
 }
 

@@ -5,10 +5,11 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "commands/waste/idle_now.h"
+#include "document/on_screen.h"
 
 #include <math.h>
 
-enum { SHOWN_FINDINGS = 40, MOST_JOBS_UNASKED = 20000 };
+enum { SHOWN_FINDINGS = 40, PEOPLE_ON_SCREEN = 10, MOST_JOBS_UNASKED = 20000 };
 
 static const struct column rule_columns[] = {
     {"rule", COLUMN_TEXT, 0, "its name, for --rule"},
@@ -250,6 +251,35 @@ static void add_advice(struct document *doc, const struct waste *waste)
     }
 }
 
+/* Several rules may flag the same hours, so a terminal shows people, each with their worst rule. */
+static void show_people_first(const struct waste *waste)
+{
+    struct table *people = waste->people, *findings = waste->findings;
+    struct table *shown =
+        table_on_screen(people, "user,wasted_gpu_hours,contended_gpu_hours,people_waiting?,account,"
+                                "wasted_cpu_hours?,jobs?");
+
+    for (size_t person = 0; person < table_rows(people); person++) {
+        const char *worst = NULL;
+        size_t more = 0;
+
+        for (size_t row = 0; row < table_rows(findings); row++) {
+            if (!text_equal(table_text(findings, row, "user"), table_text(people, person, "user")))
+                continue;
+            more += worst != NULL;
+            worst = worst ? worst : table_text(findings, row, "rule");
+        }
+        table_set_text(shown, person, "account",
+                       more ? arena_printf(people->arena, "%s +%zu", worst, more) : worst);
+    }
+    shown->columns[table_column(shown, "account")].name = "rules";
+    shown->detail = false;
+    shown->preview_rows = PEOPLE_ON_SCREEN;
+    shown->more_rows = "--table people lists them all";
+    shown->title = "By person; --user NAME or --table findings gives the evidence.";
+    table_on_screen(findings, "user")->detail = true;
+}
+
 static int build(struct request *request, struct document *doc, struct error *err)
 {
     struct waste waste;
@@ -270,6 +300,8 @@ static int build(struct request *request, struct document *doc, struct error *er
     add_outcomes(doc, &waste);
     if (table_rows(waste.people) == 1)
         add_advice(doc, &waste);
+    if (table_rows(waste.people) > 1)
+        show_people_first(&waste);
     summarize(doc, add_totals(doc, &waste));
     return waste_add_jobs(request, doc, &waste, err);
 }

@@ -14,8 +14,11 @@ struct inquiry {
     struct diagnoser *diagnoser;
     struct queue_order *order;
     struct matching matching;
-    struct dependencies *dependencies; /* made on first use */
-    const struct table *past_waits;    /* read on first use */
+    struct dependencies *dependencies;      /* made on first use */
+    const struct table *past_waits;         /* read on first use */
+    struct ranking *ranking;                /* likewise */
+    struct map shares, told_shares;         /* of the ranking, and whose use has been told */
+    const char *floor_text, *only_gpu_type; /* what --gpu-mem leaves; either may be NULL */
 };
 
 /* The answer for one job. */
@@ -39,6 +42,16 @@ void story_tell(struct inquiry *inquiry, struct story *story);
 /* "Fri 14:30" within a week of the snapshot, and else the full date. */
 const char *inquiry_time_text(const struct inquiry *inquiry, int64_t time);
 
+/* COMMAND, or NULL, as it must be typed to reach the cluster that --cluster names. */
+const char *inquiry_command(const struct inquiry *inquiry, const char *command);
+
+/* Adds to a story who goes first, by what, and how that changes. */
+void turn_tell(struct inquiry *inquiry, struct story *story);
+/* Its owner's, from 0 to 1; NAN if unknown. */
+double turn_fair_share(struct inquiry *inquiry, const struct story *story);
+
+/* With --gpu-mem, puts a snapshot without the smaller GPUs in the inquiry's place. */
+int gpu_floor_apply(struct inquiry *inquiry, struct error *err);
 /* The job that the size options describe. */
 int proposal_read(struct inquiry *inquiry, const struct filter *choices, struct job *job,
                   struct error *err);
@@ -57,6 +70,9 @@ struct past_wait {
 struct past_wait past_wait_of(struct inquiry *inquiry, const struct job *job);
 /* NULL if it is not known. */
 const char *past_wait_text(struct arena *arena, struct past_wait wait);
+
+/* "412 GPU hours in 12 jobs named 'train'", of the job's owner in its account; or NULL. */
+const char *past_largest_use(struct inquiry *inquiry, const struct job *job);
 
 struct table *suggestions_table(struct arena *arena);
 /* Writes a story's alternatives into the document and into that table. */

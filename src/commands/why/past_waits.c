@@ -5,7 +5,7 @@
 
 #include <strings.h>
 
-enum { DAYS_BACK = 30, LEAST_JOBS = 3 };
+enum { DAYS_BACK = 30, USE_DAYS_BACK = 14, LEAST_JOBS = 3 };
 
 static int read_waits(struct inquiry *inquiry, struct table **table, struct error *err)
 {
@@ -50,6 +50,9 @@ struct past_wait past_wait_of(struct inquiry *inquiry, const struct job *job)
     struct past_wait wait = {0, UNKNOWN};
     const struct table *waits = inquiry->past_waits;
 
+    /* The waits for any GPU say nothing of those for a large one. */
+    if (inquiry->floor_text && !gpu_set_label(inquiry->arena, &job->gpu_types))
+        return wait;
     if (!waits) {
         static const struct column any = {.name = "jobs"};
         struct table *read = table_create(inquiry->arena, "none", &any, 1);
@@ -74,4 +77,31 @@ const char *past_wait_text(struct arena *arena, struct past_wait wait)
         return NULL;
     return arena_printf(arena, "In the last %d days, %s like it waited a median of %s", DAYS_BACK,
                         count_of(arena, wait.jobs, "job"), duration_format(arena, wait.median_s));
+}
+
+const char *past_largest_use(struct inquiry *inquiry, const struct job *job)
+{
+    const struct filter filter = {
+        .user = job->user, .account = job->account, .cluster = inquiry->snapshot->cluster};
+    const int64_t now = inquiry->snapshot->time;
+    struct store store = {.exists = args_given(&inquiry->request->args, "db")};
+    struct history *history;
+    struct table *largest;
+    struct error ignored;
+    double gpu_hours, hours;
+
+    if ((!store.exists && request_store(inquiry->request, &store, &ignored) < 0) || !store.exists ||
+        request_history_of(inquiry->request, NULL,
+                           (struct window){now - USE_DAYS_BACK * DAY_S, now + 1}, &filter, &history,
+                           &ignored) < 0 ||
+        history_table(history, "commands/why/largest_use.sql", NULL, &largest, &ignored) < 0 ||
+        !table_rows(largest))
+        return NULL;
+    gpu_hours = table_real(largest, 0, "gpu_hours");
+    hours = gpu_hours > 0 ? gpu_hours : table_real(largest, 0, "cpu_hours");
+    return arena_printf(inquiry->arena, "%s %s hours in %s named '%s'",
+                        real_format(inquiry->arena, hours, hours < 10),
+                        gpu_hours > 0 ? "GPU" : "CPU",
+                        count_of(inquiry->arena, table_integer(largest, 0, "jobs"), "job"),
+                        table_text(largest, 0, "name"));
 }

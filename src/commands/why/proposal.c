@@ -4,6 +4,7 @@
 #include "commands/why/inquiry.h"
 #include "model/gpu_spelling.h"
 #include "request/live_source.h"
+#include "schedulers/submitter.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,7 +12,9 @@
 
 #define MOST_OF_ANYTHING ((int64_t)1000000)
 
-static const char *const size_options[] = {"gpus", "cpus", "nodes", "mem", "time", "constraint"};
+static const char *const size_options[] = {
+    "gpus", "cpus",         "nodes", "mem", "time",     "constraint", "gpu-mem",
+    "raw",  "requirements", "rank",  "J",   "low-prio", "resume",     "ear"};
 
 bool proposal_is_given(const struct args *args)
 {
@@ -26,9 +29,10 @@ static int read_size(struct inquiry *inquiry, const char *gpu_type, struct job *
                      struct error *err)
 {
     const struct args *args = &inquiry->request->args;
-    int64_t gpus = known_or(args_integer(args, "gpus"), gpu_type != NULL);
+    int64_t gpus = known_or(args_integer(args, "gpus"), gpu_type || inquiry->floor_text);
     gpu_set types = {0};
 
+    gpu_type = gpu_type ? gpu_type : inquiry->only_gpu_type;
     job->nodes = known_or(args_integer(args, "nodes"), 1);
     job->cpus = known_or(args_integer(args, "cpus"), job->nodes);
     if (job->nodes < 1 || job->cpus < 1 || MAX(MAX(job->nodes, job->cpus), gpus) > MOST_OF_ANYTHING)
@@ -41,6 +45,35 @@ static int read_size(struct inquiry *inquiry, const char *gpu_type, struct job *
                 gpu_type ? gpu_local_type(inquiry->snapshot, gpu_type) : NULL, gpus);
     job_set_gpus(inquiry->arena, job, gpus, types);
     return 0;
+}
+
+/* As submit would pass them on. Their amounts are for each node. */
+static void read_raw(struct inquiry *inquiry, struct job *job)
+{
+    const struct scheduler *scheduler = scheduler_named(inquiry->snapshot->scheduler);
+    const struct args *args = &inquiry->request->args;
+    struct job_request raw = JOB_REQUEST_NONE;
+    text_list extras = {0};
+    gpu_set types = {0};
+
+    raw.gpus = UNKNOWN;
+    raw.raw_options = args_all(args, "raw");
+    if (scheduler && scheduler->submitter->read_raw)
+        scheduler->submitter->read_raw(inquiry->arena, &raw, &extras);
+    job->cpus = known_or(known_product(raw.cpus, job->nodes), job->cpus);
+    job->mem_bytes = known_or(known_product(raw.mem_bytes, job->nodes), job->mem_bytes);
+    job->time_limit_s = known_or(raw.time_limit_s, job->time_limit_s);
+    job->partition = raw.partition ? raw.partition : job->partition;
+    job->account = raw.account ? raw.account : job->account;
+    job->qos = raw.qos ? raw.qos : job->qos;
+    if (known(raw.gpus) && raw.gpus <= MOST_OF_ANYTHING) {
+        gpu_set_add(inquiry->arena, &types, raw.gpu_type, raw.gpus * job->nodes);
+        job_set_gpus(inquiry->arena, job, raw.gpus * job->nodes, types);
+    }
+    if (raw.raw_options.count || args_given(args, "requirements"))
+        document_note(inquiry->doc,
+                      "Of --raw and --requirements, only plain amounts, the partition, the account "
+                      "and the QoS are judged, so the job may have fewer places than it seems.");
 }
 
 static int read_standing(struct inquiry *inquiry, struct job *job, struct error *err)
@@ -73,8 +106,10 @@ int proposal_read(struct inquiry *inquiry, const struct filter *choices, struct 
     job->account = choices->account;
     job->qos = choices->qos;
     job->partition = choices->partition || !usual ? choices->partition : usual->name;
-    return read_size(inquiry, choices->gpu_type, job, err) < 0 ? -1
-                                                               : read_standing(inquiry, job, err);
+    if (read_size(inquiry, choices->gpu_type, job, err) < 0)
+        return -1;
+    read_raw(inquiry, job);
+    return read_standing(inquiry, job, err);
 }
 
 const char *proposal_describe(struct arena *arena, const struct job *job)
@@ -131,6 +166,8 @@ const char *proposal_command(const struct inquiry *inquiry, const struct job *jo
     if (job->gpus > 0)
         buffer_printf(&line, " --gpus %" PRId64, job->gpus);
     add_text(arena, &line, "gpu-type", gpu_set_label(arena, &job->gpu_types), NULL);
+    add_text(arena, &line, "gpu-mem",
+             inquiry->floor_text ? args_text(&inquiry->request->args, "gpu-mem") : NULL, NULL);
     if (job->cpus > 1)
         buffer_printf(&line, " --cpus %" PRId64, job->cpus);
     add_amount(&line, "mem", job->mem_bytes, GIB, 'G', MIB, 'M');

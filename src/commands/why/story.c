@@ -4,6 +4,7 @@
 #include "commands/why/inquiry.h"
 #include "model/hostlist.h"
 #include "placement/outlook.h"
+#include "schedulers/scheduler.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -34,7 +35,7 @@ static void PRINTF_LIKE(2, 3) say(const struct teller *teller, const char *forma
 static void offer(const struct teller *teller, const char *purpose, const char *command)
 {
     teller->story->purpose = purpose;
-    teller->story->command = command;
+    teller->story->command = inquiry_command(teller->inquiry, command);
 }
 
 const char *inquiry_time_text(const struct inquiry *inquiry, int64_t time)
@@ -42,6 +43,22 @@ const char *inquiry_time_text(const struct inquiry *inquiry, int64_t time)
     if (known(time) && llabs(time - inquiry->snapshot->time) < 6 * DAY_S)
         return time_format_as(inquiry->arena, time, "%a %H:%M");
     return time_format(inquiry->arena, time);
+}
+
+const char *inquiry_command(const struct inquiry *inquiry, const char *command)
+{
+    const struct scheduler *scheduler = scheduler_named(inquiry->snapshot->scheduler);
+    const char *cluster = args_text(&inquiry->request->args, "cluster"), *setting;
+
+    if (!command || !cluster || !scheduler || !scheduler->clusters ||
+        !text_equal(cluster, inquiry->snapshot->cluster) ||
+        text_starts(command, scheduler->clusters->variable))
+        return command;
+    setting = arena_printf(inquiry->arena, "%s=%s ", scheduler->clusters->variable,
+                           shell_quote(inquiry->arena, cluster));
+    return arena_printf(inquiry->arena, "%s%s", setting,
+                        text_replace(inquiry->arena, command, " && ",
+                                     arena_printf(inquiry->arena, " && %s", setting)));
 }
 
 static const char *until_text(const struct teller *teller, const struct job *job)
@@ -340,6 +357,8 @@ static void tell_turn(const struct teller *teller)
     story->ahead = queue_order_ahead(teller->inquiry->order, teller->job);
     if (by_priority && (story->ahead.jobs || !now.planned))
         tell_ahead(teller);
+    if (by_priority && story->in_full)
+        turn_tell(teller->inquiry, story);
     if (story->in_full || !by_priority || now.planned) {
         tell_room(teller, &now);
         if (story->in_full && now.misfit != MISFIT_NONE)
@@ -347,6 +366,10 @@ static void tell_turn(const struct teller *teller)
     }
     if (!by_priority)
         tell_ahead(teller);
+    /* Where people, not jobs, take turns, the order of the queue tells little. */
+    if (!by_priority && story->in_full &&
+        (story->ahead.rivals || teller->inquiry->queue_helper->analyse))
+        turn_tell(teller->inquiry, story);
     if (teller->inquiry->queue_helper->analyse && teller->inquiry->request->snapshot &&
         teller->job->id)
         say(teller, "'muster why %s' checks whether any machine could ever run it.",
@@ -449,4 +472,6 @@ void story_tell(struct inquiry *inquiry, struct story *story) /* NOLINT(misc-no-
     if (is_behind_others(&teller))
         story->diagnosis.cause = CAUSE_PRIORITY;
     tellers[story->diagnosis.cause](&teller);
+    if (inquiry->floor_text)
+        say(&teller, "%s", inquiry->floor_text);
 }

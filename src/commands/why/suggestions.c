@@ -100,7 +100,7 @@ static void add_one(struct inquiry *inquiry, const struct job *job,
     bool preemptible =
         policy_may_preempt(&inquiry->snapshot->policy, wanted->partition, wanted->qos);
     const char *change = change_text(arena, job, wanted),
-               *command = command_for(inquiry, job, wanted);
+               *command = inquiry_command(inquiry, command_for(inquiry, job, wanted));
     struct past_wait wait = past_wait_of(inquiry, wanted);
 
     document_bullet(inquiry->doc, "%c%s%s: %s.%s%s", toupper((unsigned char)*change), change + 1,
@@ -122,16 +122,34 @@ static void add_one(struct inquiry *inquiry, const struct job *job,
     table_put_text(table, command);
 }
 
+/* Jobs are in its way now, and jobs like it have waited longer than those like the present one. */
+static bool is_likely_later(struct inquiry *inquiry, const struct diagnosis *diagnosis,
+                            const struct alternative *alternative)
+{
+    struct past_wait present, changed;
+
+    if ((diagnosis->cause != CAUSE_PRIORITY && diagnosis->cause != CAUSE_HARDWARE) ||
+        (alternative->now.misfit == MISFIT_NONE && !alternative->ahead.rivals))
+        return false;
+    present = past_wait_of(inquiry, &diagnosis->request);
+    changed = past_wait_of(inquiry, &alternative->request);
+    return present.jobs && changed.jobs && changed.median_s > present.median_s;
+}
+
 void suggestions_add(struct inquiry *inquiry, const struct story *story, struct table *table)
 {
     const struct diagnosis *diagnosis = &story->diagnosis;
     enum cause cause = diagnosis->cause;
-    alternative_list alternatives;
+    alternative_list found, alternatives = {0};
 
     if (story->job->phase != JOB_WAITING || story->command || cause == CAUSE_HELD ||
         cause == CAUSE_DEPENDENCY || cause == CAUSE_OTHER)
         return;
-    alternatives = alternatives_find(inquiry->diagnoser, inquiry->order, diagnosis);
+    found = alternatives_find(inquiry->diagnoser, inquiry->order, diagnosis);
+    VECTOR_EACH (alternative, found) {
+        if (!is_likely_later(inquiry, diagnosis, alternative))
+            *VECTOR_PUSH(inquiry->arena, alternatives) = *alternative;
+    }
     if (!alternatives.count) {
         if (cause != CAUSE_IMPOSSIBLE && inquiry->snapshot->nodes.count)
             document_text(inquiry->doc, "No small change would start it sooner.");

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "commands/live/filter_hints.h"
 #include "commands/why/inquiry.h"
+#include "document/on_screen.h"
 #include "request/filters.h"
 #include "request/history_source.h"
 #include "request/live_source.h"
@@ -24,6 +25,8 @@ static const struct column reason_columns[] = {
     {"jobs_ahead", COLUMN_COUNT, COLUMN_DETAIL, "jobs before it in its partition's queue"},
     {"estimated_start_time", COLUMN_TIME, COLUMN_DETAIL, "the scheduler's own estimate"},
     {"command", COLUMN_TEXT, COLUMN_DETAIL, "releases it, or lifts what holds it"},
+    {"fair_share", COLUMN_NUMBER, COLUMN_DETAIL | COLUMN_PRECISE,
+     "its owner's, from 0 to 1; the higher goes first"},
 };
 
 static const struct column blocker_columns[] = {
@@ -149,8 +152,7 @@ static void match_machines(struct inquiry *inquiry, const story_list *stories)
     inquiry->matching = matching_take(inquiry->request, inquiry->doc, inquiry->diagnoser, &jobs);
 }
 
-static void add_reason(const struct inquiry *inquiry, struct table *table,
-                       const struct story *story)
+static void add_reason(struct inquiry *inquiry, struct table *table, const struct story *story)
 {
     const struct job *job = story->job;
     const char *text = text_join(inquiry->arena, &story->sentences, " ");
@@ -170,6 +172,7 @@ static void add_reason(const struct inquiry *inquiry, struct table *table,
     table_put_integer(table, story->ahead.jobs);
     table_put_integer(table, waits ? job->start_time : UNKNOWN);
     table_put_text(table, story->command);
+    table_put_real(table, turn_fair_share(inquiry, story));
 }
 
 static void add_blockers(struct table *table, const struct story *story)
@@ -246,6 +249,21 @@ static void hide_column(struct table *table, const char *name)
     table->columns[table_find_column(table, name)].flags |= COLUMN_DETAIL;
 }
 
+/* Beside four other columns, a terminal would leave them a quarter of each line. */
+static void widen_explanations(struct table *reasons)
+{
+    struct table *shown = table_on_screen(reasons, "id,explanation");
+
+    for (size_t row = 0; row < table_rows(reasons); row++) {
+        const char *user = table_text(reasons, row, "user");
+
+        table_set_text(shown, row, "explanation",
+                       arena_printf(reasons->arena, "%s%s%s: %s", user ? user : "",
+                                    user ? ", " : "", table_text(reasons, row, "cause"),
+                                    table_text(reasons, row, "explanation")));
+    }
+}
+
 static void answer(struct inquiry *inquiry, story_list *stories, struct table *reasons)
 {
     struct document *doc = inquiry->doc;
@@ -261,16 +279,20 @@ static void answer(struct inquiry *inquiry, story_list *stories, struct table *r
     match_machines(inquiry, stories);
     VECTOR_EACH (story, *stories) {
         story_tell(inquiry, story);
-        add_reason(inquiry, reasons, story);
+        turn_fair_share(inquiry, story); /* one job that needs the shares gives them to all rows */
         if (story->in_full) {
             add_section(inquiry, story, &tables);
             in_full++;
             covered += 1 + (size_t)story->alike;
         }
     }
+    VECTOR_EACH (story, *stories)
+        add_reason(inquiry, reasons, story);
     reasons->detail = stories->count == 1 && in_full;
     if (!args_given(&inquiry->request->args, "table"))
         hide_column(reasons, in_full ? "explanation" : "name");
+    if (!in_full)
+        widen_explanations(reasons);
     if (in_full && covered < stories->count)
         document_note(doc,
                       "Only the first %zu kinds of job are explained in full; name any other, "
@@ -319,6 +341,8 @@ static int build(struct request *request, struct document *doc, struct error *er
         return -1;
     if (!proposed)
         filter_hints_add(doc, &filter, inquiry.snapshot);
+    if (gpu_floor_apply(&inquiry, err) < 0)
+        return -1;
     inquiry.queue_helper = queue_helper_of(inquiry.snapshot);
     inquiry.diagnoser = diagnoser_create(inquiry.arena, inquiry.snapshot);
     inquiry.order = queue_order_create(inquiry.diagnoser);
@@ -337,6 +361,8 @@ static int build(struct request *request, struct document *doc, struct error *er
     return 0;
 }
 
+#define AS_FOR_SUBMIT "as for submit; it does not change the first start"
+
 const struct command why_command = {
     .name = "why",
     .topic = TOPIC_NOW,
@@ -346,7 +372,8 @@ const struct command why_command = {
         "who holds the hardware and until when, the jobs ahead, the root of a dependency, or the "
         "part of a request that can never be met. Then it lists the smallest changes that would "
         "start sooner, each with its command. It changes nothing, and promises no start time.\n"
-        "With a size (--gpus, --cpus, --nodes, --mem, --time or --constraint) it asks the same "
+        "With a size (--gpus, --gpu-mem, --mem or any other resource option of submit) it asks the "
+        "same "
         "about a job that is not submitted yet. --gpu-type, --partition, --qos, --account and "
         "--user then describe that job; otherwise they pick among the waiting ones.",
     .params =
@@ -360,6 +387,17 @@ const struct command why_command = {
             {"mem", PARAM_BYTES, "SIZE", .help = "its memory on each node"},
             {"time", PARAM_DURATION, "TIME", .bare_unit_s = MINUTE_S, .help = "its time limit"},
             {"constraint", PARAM_TEXT, "FEATURES", .help = "the features that its nodes need"},
+            {"gpu-mem", PARAM_BYTES, "GB", .help = "the least memory of each of its GPUs"},
+            {"raw", PARAM_TEXT, "OPTION", .flags = PARAM_REPEATED, .aliases = "scheduler-option",
+             .help = "as for submit; plain amounts are judged"},
+            {"requirements", PARAM_TEXT, "EXPR", .flags = PARAM_REPEATED,
+             .help = "as for submit; not judged"},
+            {"rank", PARAM_TEXT, "EXPR", .help = AS_FOR_SUBMIT},
+            {"J", PARAM_INTEGER, "N", .letter = 'J', .aliases = "max-running",
+             .help = AS_FOR_SUBMIT},
+            {"low-prio", PARAM_SWITCH, .help = "as for submit; a new job counts as last anyway"},
+            {"resume", PARAM_INTEGER, "N", .help = AS_FOR_SUBMIT},
+            {"ear", PARAM_SWITCH, .help = AS_FOR_SUBMIT},
             {0},
         },
     .groups = PARAM_GROUPS(&filter_params, &live_params, &history_params),

@@ -254,6 +254,11 @@ const struct scheduler condor_scheduler = {
     .wording = &wording,
     .saved_reader = &condor_saved_reader,
     .anonymizer = &condor_anonymizer,
+    .checks = {[CHECK_NODES] = "condor_status -af:h Name State Cpus GPUs TotalGPUs",
+               [CHECK_USE] =
+                   "condor_q -global -allusers -run -af:jh Owner AcctGroup RequestCpus RequestGPUs",
+               [CHECK_QUEUE] = "condor_q -global -allusers -nobatch",
+               [CHECK_OWN_JOBS] = "condor_q -global -nobatch {}"},
     .detect = detect,
     .snapshot = read_snapshot,
     .meter = &condor_meter,

@@ -2,6 +2,7 @@
  * an account. */
 #pragma once
 
+#include "schedulers/ranking.h"
 #include "schedulers/saved.h"
 
 extern const struct scheduler condor_scheduler;
@@ -12,3 +13,5 @@ extern const struct submitter condor_submitter;
 extern const struct examiner condor_examiner;
 extern const struct anonymizer condor_anonymizer;
 extern const struct queue_helper condor_queue_helper;
+
+int condor_rank(struct runner *runner, struct ranking *ranking, struct error *err);

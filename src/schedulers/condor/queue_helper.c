@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "schedulers/condor/condor.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -262,4 +263,4 @@ static int analyse(struct runner *runner, struct analysis *analyses, size_t coun
 }
 
 const struct queue_helper condor_queue_helper = {release, cancel, .change = change,
-                                                 .analyse = analyse};
+                                                 .analyse = analyse, .rank = condor_rank};

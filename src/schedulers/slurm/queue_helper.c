@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "schedulers/slurm/slurm.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -161,8 +162,8 @@ static const char *submit(struct arena *arena, const struct job *wanted)
                         differences(arena, &(struct settings){0}, &all, true));
 }
 
-const struct queue_helper slurm_queue_helper = {release,  cancel, drop_dependency,
-                                                throttle, change, submit};
+const struct queue_helper slurm_queue_helper = {release, cancel, drop_dependency,   throttle,
+                                                change,  submit, .rank = slurm_rank};
 
 /* Spur takes Slurm's lines for these. */
 const struct queue_helper spur_queue_helper = {release, cancel, .change = resubmit, submit};

@@ -27,7 +27,7 @@ enum { LIVE_CALLS = 3 };
 
 /* SQUEUE_USERS and its like drop rows without a word, whatever format is asked for. */
 const struct environment_change slurm_environment = {
-    .drop_prefixes = WORDS("SQUEUE_", "SINFO_", "SACCT_", "SACCTMGR_", "SCONTROL_",
+    .drop_prefixes = WORDS("SQUEUE_", "SINFO_", "SACCT_", "SACCTMGR_", "SCONTROL_", "SPRIO_",
                            "SLURM_CLUSTERS=", "SLURM_JSON=", "SLURM_YAML="),
     .set = WORDS("SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"),
 };
@@ -186,6 +186,15 @@ const struct scheduler slurm_scheduler = {
     .wording = &slurm_wording,
     .saved_reader = &slurm_saved_reader,
     .anonymizer = &slurm_anonymizer,
+    .checks = {[CHECK_ACCESS] =
+                   "sacctmgr show assoc user={} format=Account,Partition,QOS%40,DefaultQOS",
+               [CHECK_NODES] = "sinfo -a -N -O NodeList,Partition,StateLong,Gres:30,GresUsed:40",
+               [CHECK_LIMITS] =
+                   "sacctmgr show qos format=Name,Priority,GrpTRES%30,MaxTRESPU%30,MaxWall",
+               [CHECK_USE] = "squeue -a -t R -O JobArrayID,UserName,Account,QOS,tres-alloc:70",
+               [CHECK_RESERVATIONS] = "scontrol show reservation",
+               [CHECK_QUEUE] = "squeue -a -t PD -O JobArrayID,UserName,NumNodes,Reason:40",
+               [CHECK_OWN_JOBS] = "squeue -a -u {}"},
     .detect = detect,
     .snapshot = read_snapshot,
     .feed = &slurm_feed,

@@ -1,6 +1,7 @@
 /* Slurm, read through its commands' text formats: the JSON changes shape with every release. */
 #pragma once
 
+#include "schedulers/ranking.h"
 #include "schedulers/scheduler.h"
 
 extern const struct scheduler slurm_scheduler;
@@ -17,6 +18,8 @@ extern const struct submitter slurm_submitter;
 extern const struct examiner slurm_examiner;
 extern const struct anonymizer slurm_anonymizer;
 extern const struct queue_helper slurm_queue_helper;
+
+int slurm_rank(struct runner *runner, struct ranking *ranking, struct error *err);
 
 /* Spur shares these. */
 extern const struct wording slurm_wording;

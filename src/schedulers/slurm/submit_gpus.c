@@ -32,31 +32,9 @@ static bool is_in(const struct node *node, const char *partition)
     return !partition || text_lists_meet(node->partitions, partition);
 }
 
-/* Sites tag nodes "vram80", often along with every smaller size. */
-static int64_t feature_bytes(struct arena *arena, const struct node *node)
-{
-    text_list features = text_split(arena, node->features ? node->features : "", ',');
-    int64_t most = UNKNOWN, gib;
-
-    VECTOR_EACH (feature, features) {
-        const char *size = text_after(*feature, "vram");
-
-        if (size && digits_scan(&size, &gib) == 0 && known_product(gib, GIB) > most)
-            most = gib * GIB;
-    }
-    return most;
-}
-
-/* The configuration knows best, then the node itself, then the model's usual size. */
 static int64_t gpu_bytes(const struct survey *survey, const struct node *node, const char *type)
 {
-    int64_t listed = gpu_catalogue_mem_bytes(&survey->catalogue, type, node->name);
-    bool configured = map_get(&survey->catalogue.by_node, node->name) ||
-                      listed != gpu_catalogue_mem_bytes(&(struct gpu_catalogue){0}, type, NULL);
-
-    if (configured || node->gpu_types.count > 1 || gpu_type_is_mig(type))
-        return listed;
-    return known_or(node->gpu_mem_bytes, known_or(feature_bytes(survey->arena, node), listed));
+    return gpu_catalogue_mem_on_node(survey->arena, &survey->catalogue, node, type);
 }
 
 static bool is_of_type(const struct gpu_count *gpus, const char *type)
