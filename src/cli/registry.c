@@ -15,12 +15,14 @@
     X(report_usage)       \
     X(report_waittime)    \
     X(report_pi)          \
+    X(report_summary)     \
     X(report_groups)      \
     X(report_efficiency)  \
     X(report_memory)      \
     X(report_hoarding)    \
     X(report_utilization) \
     X(report_outcomes)    \
+    X(budget)             \
     X(job)                \
     X(search)             \
     X(export)             \
@@ -58,6 +60,7 @@
     X(shapes)         \
     X(database)       \
     X(gpu)            \
+    X(budget)         \
     X(price)          \
     X(architecture)   \
     X(submit)         \

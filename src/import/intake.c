@@ -54,7 +54,7 @@ void intake_date_waits(struct intake *intake)
     VECTOR_EACH (item, intake->batch.runs) {
         struct run *run = *item;
 
-        if (run && text_equal(run->state, "PENDING") && !known(run->seen_time) &&
+        if (run && run->state && !run_has_ended(run) && !known(run->seen_time) &&
             known(run->submit_time))
             run->seen_time = MAX(seen_time, run->submit_time);
     }

@@ -58,7 +58,7 @@ int intake_open(struct arena *arena, const struct config *config,
                 struct intake **opened, struct error *err);
 /* Starts a new tally, and drops any runs that were not flushed. */
 void intake_begin(struct intake *intake, const char *source);
-/* Marks the batch's waiting jobs as seen at the last moment that the source knows of. */
+/* Marks the batch's unfinished jobs as seen at the last moment that the source knows of. */
 void intake_date_waits(struct intake *intake);
 /* Merges the batch into the store, without committing. */
 int intake_flush(struct intake *intake, struct error *err);

@@ -28,6 +28,7 @@ struct job {
     const char *reservation;
     const char *dependency;
     const char *constraints;    /* node features, or a requirements expression */
+    const char *licences;       /* "matlab:2,abaqus"; read only while some job waits for one */
     const char *required_nodes; /* a host list */
     const char *planned_nodes;  /* those that the scheduler means to start it on, at start_time */
     enum job_phase phase;

@@ -1,7 +1,7 @@
 /* The site's rules: partitions, QoS, accounts and reservations. */
 #pragma once
 
-#include "model/gpu.h"
+#include "model/quota.h"
 
 /* An amount of each resource, as a cap or as use. UNKNOWN is no cap; 0 is a cap of 0. */
 struct allowance {
@@ -28,6 +28,7 @@ struct partition {
     int64_t max_nodes;   /* for one job */
     bool is_preemptible; /* by the jobs of another partition */
     int64_t tier;        /* jobs of a higher one go first, whatever their priority */
+    struct billing billing;
 };
 
 struct qos {
@@ -69,6 +70,7 @@ struct policy {
     VECTOR(struct partition) partitions;
     VECTOR(struct qos) qos;
     VECTOR(struct association) associations;
+    struct quotas quotas;
     const char *enforced;       /* what the scheduler enforces, in its own words */
     const char *private_data;   /* what it hides from ordinary users */
     bool privacy_is_unknown;    /* the scheduler has such a setting, which could not be read */

@@ -25,6 +25,7 @@ enum resource {
     RESOURCE_JOBS,
     RESOURCE_SUBMITTED,
     RESOURCE_TIME,
+    RESOURCE_QUOTA, /* whatever a quota of model/quota.h counts */
     RESOURCE_COUNT,
 };
 
@@ -35,6 +36,7 @@ enum reason_detail {
     REASON_PLAIN,
     REASON_QOS_LIMIT,
     REASON_ACCOUNT_LIMIT,
+    REASON_LICENCE,
     REASON_ARRAY_THROTTLE,
     REASON_NEVER_SATISFIED, /* its dependency */
     REASON_BEGIN_TIME,

@@ -72,7 +72,7 @@ struct run {
     int64_t eligible_time;
     int64_t start_time; /* UNKNOWN if it never started */
     int64_t end_time;   /* UNKNOWN while unfinished */
-    int64_t seen_time;  /* of one that waits: the last moment at which it is known to have */
+    int64_t seen_time;  /* of an unfinished one: when its source last told of it */
     int64_t elapsed_s;
     int64_t time_limit_s;
 

@@ -219,7 +219,12 @@ static void vary_size(struct search *search, const struct alternative *from)
     int64_t each = from->now.most, nodes = MAX(from->request.nodes, 1);
     enum misfit misfit = from->now.misfit;
 
-    if (blocking)
+    if (blocking && blocking->quota && blocking->quota->kind < QUOTA_PER_NODE &&
+        from->request.time_limit_s > 0)
+        trim(search, from, RESOURCE_TIME,
+             (int64_t)((double)from->request.time_limit_s *
+                       (double)(blocking->most - blocking->used) / (double)blocking->asked));
+    else if (blocking)
         trim(search, from, blocking->resource, blocking->most - known_or(blocking->used, 0));
     if (misfit == MISFIT_TIME || misfit == MISFIT_RESERVED_SOON)
         trim(search, from, RESOURCE_TIME, each);

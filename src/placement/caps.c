@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/holdings.h"
+#include "placement/quota_caps.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -23,6 +24,7 @@ struct caps {
     struct map members;  /* by user */
     struct map accounts; /* to the account's own association */
     struct map usages;   /* by the key of a circle */
+    struct quota_caps *quotas;
     cap_list found;
     /* The kinds of cap that a QoS has set for the job under way. */
     bool overridden[CAP_SCOPE_COUNT][RESOURCE_COUNT];
@@ -54,6 +56,7 @@ struct caps *caps_create(struct arena *arena, const struct snapshot *snapshot)
 
     caps->arena = arena;
     caps->snapshot = snapshot;
+    caps->quotas = quota_caps_create(arena, snapshot);
     VECTOR_EACH (association, snapshot->policy.associations) {
         struct member *member = association->user ? member_for(caps, association->user) : NULL;
 
@@ -223,7 +226,7 @@ static void add_cap(struct caps *caps, const struct job *job, struct cap cap)
 static void add_allowance(struct caps *caps, const struct job *job, struct cap cap,
                           const struct allowance *allowance, int64_t time_limit_s)
 {
-    for (cap.resource = 0; cap.resource < RESOURCE_COUNT; cap.resource++) {
+    for (cap.resource = 0; cap.resource < RESOURCE_QUOTA; cap.resource++) {
         cap.most = cap.resource == RESOURCE_TIME ? time_limit_s : amount_in(allowance, &cap);
         add_cap(caps, job, cap);
     }
@@ -244,6 +247,7 @@ static void add_qos(struct caps *caps, const struct job *job, const struct qos *
     add_allowance(caps, job, (struct cap){qos, .scope = CAP_GROUP}, &qos->group, UNKNOWN);
     add_allowance(caps, job, (struct cap){qos, .scope = CAP_ACCOUNT}, &qos->per_account, UNKNOWN);
     add_allowance(caps, job, (struct cap){qos, .scope = CAP_USER}, &qos->per_user, UNKNOWN);
+    quota_caps_add_qos(caps->quotas, qos);
 }
 
 static const struct association *association_of(struct caps *caps, const struct job *job)
@@ -271,8 +275,10 @@ static void add_associations(struct caps *caps, const struct job *job)
         add_allowance(caps, job, (struct cap){NULL, at, CAP_JOB}, &at->per_job, at->time_limit_s);
         add_allowance(caps, job, (struct cap){NULL, at, CAP_USER}, &at->per_user, UNKNOWN);
     }
-    for (int depth = 0; at && depth < POLICY_DEEPEST_ACCOUNT; depth++, at = parent_of(caps, at))
+    for (int depth = 0; at && depth < POLICY_DEEPEST_ACCOUNT; depth++, at = parent_of(caps, at)) {
         add_allowance(caps, job, (struct cap){NULL, at, CAP_GROUP}, &at->group, UNKNOWN);
+        quota_caps_add_association(caps->quotas, at);
+    }
 }
 
 const cap_list *caps_on(struct caps *caps, const struct job *job)
@@ -283,6 +289,7 @@ const cap_list *caps_on(struct caps *caps, const struct job *job)
     bool own_first = own && text_in_list(own->flags, "OverPartQOS");
 
     caps->found.count = 0;
+    quota_caps_begin(caps->quotas, job, &caps->found);
     if (policy->limits_are_ignored)
         return &caps->found;
     memset(caps->overridden, 0, sizeof(caps->overridden));
@@ -328,12 +335,19 @@ standing_list caps_standings(struct caps *caps, const char *user)
 
 bool cap_blocks(const struct cap *cap)
 {
-    return cap->asked > 0 && known_or(cap->used, 0) > cap->most - cap->asked;
+    return cap->asked > 0 &&
+           known_or(cap->used, 0) > cap->most - (cap->binds_only_when_full ? 1 : cap->asked);
 }
 
 bool cap_blocks_for_good(const struct cap *cap)
 {
-    return cap->asked > cap->most;
+    return cap->is_used_up ||
+           (cap->binds_only_when_full ? MIN(cap->asked, 1) : cap->asked) > cap->most;
+}
+
+bool cap_is_budget(const struct cap *cap)
+{
+    return cap->quota && cap->quota->kind == QUOTA_SPENT;
 }
 
 int caps_fill_standing(struct caps *caps, struct job *job, struct error *err)
@@ -366,6 +380,8 @@ const char *cap_amount_text(struct arena *arena, const struct cap *cap, int64_t 
         [RESOURCE_SUBMITTED] = "queued job",
     };
 
+    if (cap->quota)
+        return quota_amount_text(arena, cap->quota, amount);
     if (cap->resource == RESOURCE_TIME)
         return duration_format(arena, amount);
     if (cap->resource == RESOURCE_MEMORY)
@@ -385,6 +401,8 @@ const char *cap_rule_text(struct arena *arena, const struct cap *cap)
     };
     const char *amount = cap_amount_text(arena, cap, cap->most);
 
+    if (cap->quota)
+        return quota_rule_text(arena, cap);
     if (cap->association && cap->association->user && cap->scope != CAP_JOB)
         return arena_printf(arena, "account %s allows %s %s", cap->association->account,
                             cap->association->user, amount);

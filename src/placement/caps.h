@@ -14,6 +14,10 @@ struct cap {
     int64_t used; /* UNKNOWN if a job's figure is */
     int64_t asked;
     const job_list *fillers; /* the jobs in sight that count towards it */
+
+    const struct quota *quota; /* of RESOURCE_QUOTA; a licence has neither QoS nor association */
+    bool binds_only_when_full; /* a budget that lets a job start on its last minute */
+    bool is_used_up;           /* one that has too little left, and never recovers */
 };
 
 typedef VECTOR(struct cap) cap_list;
@@ -44,6 +48,7 @@ int caps_fill_standing(struct caps *caps, struct job *job, struct error *err);
 /* Whether the job would pass the cap as things stand, and whether it would even on its own. */
 bool cap_blocks(const struct cap *cap);
 bool cap_blocks_for_good(const struct cap *cap);
+bool cap_is_budget(const struct cap *cap);
 /* "2 nodes", "64G of memory", "4 a100 GPUs". */
 const char *cap_amount_text(struct arena *arena, const struct cap *cap, int64_t amount);
 /* "QoS normal allows each user 24 GPUs". */

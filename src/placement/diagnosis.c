@@ -126,7 +126,13 @@ static void fit_ever(struct diagnoser *diagnoser, enum cause stated, struct diag
 
 static bool is_named(const struct cap *cap, struct reason reason)
 {
-    return reason.detail == (cap->association ? REASON_ACCOUNT_LIMIT : REASON_QOS_LIMIT) &&
+    /* A reason does not say which of several quotas it means, so only a full one is taken for it.
+     */
+    if (cap->quota && !cap_blocks(cap))
+        return false;
+    return reason.detail == (cap->association ? REASON_ACCOUNT_LIMIT
+                             : cap->qos       ? REASON_QOS_LIMIT
+                                              : REASON_LICENCE) &&
            reason.scopes & 1U << cap->scope && reason.resources & 1U << cap->resource;
 }
 

@@ -72,10 +72,11 @@ void definitions_add_text(struct definitions *definitions, const char *sql)
     for (const char *at = sql; (at = strstr(at, CREATE_MACRO));) {
         const char *name = at + strlen(CREATE_MACRO), *end = statement_end(at);
 
-        *VECTOR_PUSH(arena, definitions->macros) = (struct definition){
-            .name = arena_strndup(arena, name, strspn(name, NAME_LETTERS)),
-            .sql = arena_strndup(arena, at, (size_t)(end - at)),
-        };
+        if (!find(definitions, name, strspn(name, NAME_LETTERS)))
+            *VECTOR_PUSH(arena, definitions->macros) = (struct definition){
+                .name = arena_strndup(arena, name, strspn(name, NAME_LETTERS)),
+                .sql = arena_strndup(arena, at, (size_t)(end - at)),
+            };
         at = end;
     }
 }

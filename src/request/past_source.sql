@@ -8,7 +8,7 @@ WITH candidates AS (
     UNION ALL
     FROM filtered_runs WHERE end_time IS NULL AND coalesce(submit_time, start_time) <= $moment::TIMESTAMP
         AND (to_time >= $moment::TIMESTAMP
-             OR state IN ('RUNNING', 'SUSPENDED', 'PENDING') AND to_time >= $fed_until::TIMESTAMP - INTERVAL 10 MINUTE
+             OR state IN ('RUNNING', 'SUSPENDED', 'PENDING') AND seen_time >= least($moment::TIMESTAMP, $fed_until::TIMESTAMP - INTERVAL 10 MINUTE)
                 AND coalesce(epoch(start_time) + time_limit_s > epoch($moment::TIMESTAMP), true))
 ), present AS (
     SELECT *, coalesce(start_time <= $moment::TIMESTAMP, false) AS ran FROM candidates

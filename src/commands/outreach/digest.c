@@ -239,6 +239,8 @@ static void describe_group(const struct plan *plan, json_t *values, const struct
         set(plan->arena, item, "titles",
             rule_titles(plan, table_integer(plan->accounts, *row, "rules")));
     }
+    VECTOR_EACH (sentence, letter->budgets)
+        set(plan->arena, add_item(values, "budgets"), "outlook", *sentence);
     set(plan->arena, values, "accounts", text_join(plan->arena, &accounts, ", "));
 }
 
@@ -350,7 +352,7 @@ struct message writer_write(const struct writer *writer, const struct letter *le
         form = FORM_IDLE;
         describe_holder(plan, values, letter);
     } else if (letter->role == ROLE_PI) {
-        form = FORM_PI;
+        form = letter->rows.count ? FORM_PI : FORM_BUDGET;
         describe_group(plan, values, letter);
     } else {
         form = FORM_STAFF;

@@ -32,7 +32,8 @@ static const struct {
     [FORM_FULL] = {"full", DIGEST_NAMES},
     [FORM_SHORT] = {"short", DIGEST_NAMES},
     [FORM_PI] = {"pi", COMMON_NAMES SUM_NAMES("people.") "accounts,people.user,people.account,"
-                                                         "people.titles"},
+                                                         "people.titles,budgets.outlook"},
+    [FORM_BUDGET] = {"budget", COMMON_NAMES "budgets.outlook"},
     [FORM_STAFF] = {"staff", COMMON_NAMES SUM_NAMES("people.") "outcome,people.user,people.rules,"
                                                                "people.status,people.detail"},
     [FORM_IDLE] = {"idle",

@@ -4,7 +4,7 @@
 #include "commands/outreach/message.h"
 #include "commands/outreach/template.h"
 
-enum form { FORM_FULL, FORM_SHORT, FORM_PI, FORM_STAFF, FORM_IDLE, FORM_COUNT };
+enum form { FORM_FULL, FORM_SHORT, FORM_PI, FORM_BUDGET, FORM_STAFF, FORM_IDLE, FORM_COUNT };
 
 struct mail_templates {
     const struct template *text[FORM_COUNT];

@@ -96,7 +96,9 @@ static int make_plan(struct request *request, struct document *doc, struct outre
         return plan_idle(request, doc, plan, err);
     if (waste_open(request, doc, &outreach->waste, err) < 0 || plan_users(plan, err) < 0 ||
         (outreach->settings.pi_summary &&
-         plan_pis(plan, config_get(request->config, "pis"), &unled, err) < 0))
+         (budgets_read(request, outreach->waste.history, outreach->waste.history->filter.account,
+                       &plan->budgets, err) < 0 ||
+          plan_pis(plan, config_get(request->config, "pis"), &unled, err) < 0)))
         return -1;
     if (unled.count)
         document_note(doc, "No PI is named under 'pis' in the configuration for: %s.",

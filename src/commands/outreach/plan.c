@@ -149,7 +149,7 @@ int plan_users(struct plan *plan, struct error *err)
     return 0;
 }
 
-static void tell_leader(struct plan *plan, size_t first_letter, const char *leader, size_t row)
+static struct letter *letter_to_leader(struct plan *plan, size_t first_letter, const char *leader)
 {
     struct letter *letter = plan->letters.items + first_letter;
 
@@ -159,6 +159,36 @@ static void tell_leader(struct plan *plan, size_t first_letter, const char *lead
         letter = plan_add_letter(plan, ROLE_PI, leader);
     if (!letter->contact.address && address_is_valid(leader))
         letter->contact = (struct contact){.address = leader};
+    return letter;
+}
+
+/* A budget that ends soon is news whenever the cool-down allows, to the leaders of all who share
+ * it. */
+static void warn_leaders(struct plan *plan, size_t first_letter, const json_t *pis,
+                         const struct budget *budget)
+{
+    text_list accounts = text_split(plan->arena, budget->accounts, ',');
+    const char *sentence = budget_sentence(&plan->budgets, budget);
+
+    VECTOR_EACH (account, accounts) {
+        const json_t *leaders = json_object_get(pis, *account);
+
+        for (size_t i = 0; i < json_array_size(leaders); i++) {
+            struct letter *letter =
+                letter_to_leader(plan, first_letter, json_string_value(json_array_get(leaders, i)));
+
+            if (!letter->budgets.count ||
+                letter->budgets.items[letter->budgets.count - 1] != sentence)
+                *VECTOR_PUSH(plan->arena, letter->budgets) = sentence;
+            letter->last_start = plan->now;
+        }
+    }
+}
+
+static void tell_leader(struct plan *plan, size_t first_letter, const char *leader, size_t row)
+{
+    struct letter *letter = letter_to_leader(plan, first_letter, leader);
+
     if (!letter->rows.count || letter->rows.items[letter->rows.count - 1] != row)
         *VECTOR_PUSH(plan->arena, letter->rows) = row;
     letter->last_start = MAX(letter->last_start, table_integer(plan->accounts, row, "last_start"));
@@ -182,6 +212,10 @@ int plan_pis(struct plan *plan, const json_t *pis, text_list *unled, struct erro
             *VECTOR_PUSH(plan->arena, *unled) = account;
         for (size_t i = 0; i < json_array_size(leaders); i++)
             tell_leader(plan, first_letter, json_string_value(json_array_get(leaders, i)), row);
+    }
+    VECTOR_EACH (budget, plan->budgets.list) {
+        if (budget_ends_soon(budget, plan->now))
+            warn_leaders(plan, first_letter, pis, budget);
     }
     for (size_t i = first_letter; i < plan->letters.count; i++)
         plan_decide(plan, &plan->letters.items[i]);

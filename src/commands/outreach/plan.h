@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assess/waste/findings.h"
+#include "commands/budget/budget_text.h"
 #include "commands/outreach/ledger.h"
 #include "commands/outreach/settings.h"
 #include "import/address_book.h"
@@ -37,6 +38,7 @@ struct letter {
     row_list rows;       /* of a user: their findings worth a word; of a PI: rows of the accounts */
     const char *rules;   /* of a user: a comma list */
     const char *job_ids; /* of a holder, whose rows are of the idle table: a comma list */
+    text_list budgets;   /* of a PI: a sentence on each budget that ends soon */
     int64_t last_start;  /* of the latest job that it tells of */
 };
 
@@ -45,6 +47,7 @@ struct plan {
     const struct outreach_settings *settings;
     const struct waste *waste;
     const struct ledger *ledger;
+    struct budgets budgets;          /* if PIs are written to */
     const struct address_book *book; /* NULL takes everyone for reachable */
     int64_t now;
 

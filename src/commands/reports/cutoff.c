@@ -20,26 +20,34 @@ static const struct column left_out_columns[] = {
     {"gpu_hours", COLUMN_NUMBER, 0, "their GPU hours"},
 };
 
+static bool takes_all_states(const struct args *args)
+{
+    return args_switch(args, "all-states") || args_given(args, "state");
+}
+
+int cutoff_define(const struct request *request, struct history *history, struct error *err)
+{
+    definitions_add(history->definitions, "commands/reports/cutoff.sql");
+    return database_run(
+        history->database, asset_text("commands/reports/cutoff_settings.sql"),
+        BINDINGS(BIND_INTEGER("min_elapsed_s", args_integer(&request->args, "min-elapsed")),
+                 BIND_BOOLEAN("all_states", takes_all_states(&request->args))),
+        err);
+}
+
 int cutoff_open(struct request *request, struct document *doc, int64_t default_days,
                 struct cutoff_report *report, struct error *err)
 {
-    const struct args *args = &request->args;
-
     *report = (struct cutoff_report){
         .arena = request->arena,
         .doc = doc,
-        .min_elapsed_s = args_integer(args, "min-elapsed"),
-        .all_states = args_switch(args, "all-states") || args_given(args, "state"),
+        .min_elapsed_s = args_integer(&request->args, "min-elapsed"),
+        .all_states = takes_all_states(&request->args),
         .left_out = REPORT_TABLE(request->arena, "left_out", left_out_columns),
     };
     if (report_open_by_start(request, doc, default_days, &report->history, err) < 0)
         return -1;
-    definitions_add(report->history->definitions, "commands/reports/cutoff.sql");
-    return database_run(report->history->database,
-                        asset_text("commands/reports/cutoff_settings.sql"),
-                        BINDINGS(BIND_INTEGER("min_elapsed_s", report->min_elapsed_s),
-                                 BIND_BOOLEAN("all_states", report->all_states)),
-                        err);
+    return cutoff_define(request, report->history, err);
 }
 
 int cutoff_table(struct cutoff_report *report, const char *sql_path, const struct binding *bindings,

@@ -1,9 +1,9 @@
 /* One group's use, for its principal investigator. */
 #include "assess/waste/findings.h"
-#include "base/buffer.h"
 #include "base/period.h"
 #include "base/text.h"
 #include "commands/reports/cutoff.h"
+#include "commands/reports/pi_overview.h"
 #include "commands/reports/table_chart.h"
 #include "request/waste_rules.h"
 
@@ -97,7 +97,12 @@ static int check_accounts(const struct cutoff_report *report, const text_list *a
     struct table *accounts = NULL;
 
     VECTOR_EACH (account, *asked) {
-        if (has_account(sums, *account))
+        const char *family;
+
+        if (history_subaccounts(report->history, *account, &family, err) < 0)
+            return -1;
+        if (has_account(sums, *account) || !text_equal(family, *account) ||
+            json_object_get(config_get(report->history->config, "budgets"), *account))
             continue;
         if (!accounts && history_table(report->history, "commands/reports/pi_accounts.sql", NULL,
                                        &accounts, err) < 0)
@@ -108,30 +113,35 @@ static int check_accounts(const struct cutoff_report *report, const text_list *a
     return 0;
 }
 
-static void add_summary(struct document *doc, const struct table *sums, const struct table *waste)
+static void add_waste(struct document *doc, const struct table *sums, const struct table *totals,
+                      const struct waste *waste)
 {
     struct arena *arena = doc->arena;
     double gpu_hours = table_sum(sums, "gpu_hours"),
-           wasted = table_real(waste, 0, "wasted_gpu_hours");
-    double measured_pct = report_percent(table_sum(sums, "measured_gpu_hours"), gpu_hours);
-    struct buffer text = {0};
+           wasted = table_real(totals, 0, "wasted_gpu_hours");
 
-    if (!table_rows(sums))
-        return;
-    buffer_printf(&text, "The group ran %s, for %s CPU hours and %s GPU hours.",
-                  count_of(arena, llround(table_sum(sums, "jobs")), "job"),
-                  report_hours(arena, table_sum(sums, "cpu_hours")),
-                  report_hours(arena, gpu_hours));
+    if (gpu_hours > 0 || (waste->findings && table_rows(waste->findings)))
+        document_section(doc, "Waste");
     if (gpu_hours > 0 && isnan(wasted))
-        buffer_add_text(&text, " How the GPUs were used is not recorded.");
+        document_text(doc, "How the GPUs were used is not recorded.");
     else if (gpu_hours > 0)
-        buffer_printf(&text,
-                      " 'muster waste' finds %s GPU hours wasted, %.1f%% of those of all its jobs. "
-                      "Jobs that never used their GPUs held them for %s hours. Use is recorded for "
-                      "%.1f%% of the GPU hours.",
-                      report_hours(arena, wasted), table_real(waste, 0, "wasted_pct"),
-                      report_hours(arena, table_sum(sums, "untouched_gpu_hours")), measured_pct);
-    document_text(doc, "%s", buffer_finish(&text, arena));
+        document_text(doc,
+                      "'muster waste' finds %s GPU hours wasted, %.1f%% of those of the jobs that "
+                      "started in the window. Jobs that never used their GPUs held them for %s "
+                      "hours. Use is recorded for %.1f%% of the GPU hours.",
+                      report_hours(arena, wasted), table_real(totals, 0, "wasted_pct"),
+                      report_hours(arena, table_sum(sums, "untouched_gpu_hours")),
+                      report_percent(table_sum(sums, "measured_gpu_hours"), gpu_hours));
+    pi_add_changes(doc, waste);
+}
+
+/* Which jobs the Unity script's tables count. */
+static const char *kept_jobs(const struct cutoff_report *report)
+{
+    return arena_printf(report->arena, "jobs that started in the window%s ran for over %s%s",
+                        report->all_states ? " and" : ",",
+                        duration_format(report->arena, report->min_elapsed_s),
+                        report->all_states ? "" : ", and neither failed nor were cancelled");
 }
 
 /* Adds the row of the period from START to END, and gives the first quarter after it. */
@@ -196,6 +206,7 @@ static int add_trend(const struct cutoff_report *report, const struct table *sum
         row = put_period(trend, quarters, row, period_start(period, first),
                          period_next(period, first));
     document_section(doc, "Trend");
+    document_text(doc, "Of the %s.", kept_jobs(report));
     when = arena_printf(doc->arena, "by the %s in which jobs started", period_name(period));
     if (table_sum(sums, "gpu_hours") > 0)
         chart_waste(doc, trend, arena_printf(doc->arena, "GPU hours %s", when), 0);
@@ -220,7 +231,14 @@ static int add_users(const struct cutoff_report *report, const struct binding *b
         (with_vram &&
          history_fill(report->history, "commands/reports/pi_vram.sql", bindings, vram, err) < 0))
         return -1;
-    document_section(doc, "GPUs");
+    document_section(doc, "Jobs that count, in detail");
+    document_text(doc,
+                  "These tables have only the %s, each with all its hours. So they do not add up "
+                  "to the totals above.",
+                  kept_jobs(report));
+    gpu->title = "GPUs";
+    cpu->title = "CPUs";
+    doc->main_table = gpu;
     document_add_table(doc, gpu)->when_empty = "No GPU job that counts started in this window.";
     if (table_rows(gpu) > 1)
         chart_waste(doc, gpu, "GPU hours by user", CHART_MOST_CATEGORIES);
@@ -228,34 +246,40 @@ static int add_users(const struct cutoff_report *report, const struct binding *b
     vram->detail = !table_rows(vram);
     if (with_vram)
         document_add_table(doc, vram);
-    document_section(doc, "CPUs");
     document_add_table(doc, cpu)->when_empty = "No job that counts started in this window.";
     return 0;
 }
 
-/* Leaves the table group_waste, and gives its totals. */
-static int find_waste(const struct request *request, struct history *history, struct table **totals,
-                      struct error *err)
+/* Leaves the table group_waste, and gives its totals. A group with GPUs is told only of those. */
+static int find_waste(const struct request *request, struct history *history, bool has_gpus,
+                      struct waste *waste, struct table **totals, struct error *err)
 {
-    struct waste_policy policy;
-    struct waste waste = {
-        history, &policy, request->now, UNKNOWN, UNKNOWN, .skips_harm = true, .skips_tables = true};
+    struct waste_policy *policy = ARENA_NEW(request->arena, struct waste_policy);
 
-    if (request_waste_policy(request, false, &policy, err) < 0)
+    *waste = (struct waste){history,
+                            policy,
+                            request->now,
+                            UNKNOWN,
+                            UNKNOWN,
+                            .skips_harm = true,
+                            .skips_tables = args_switch(&request->args, "aggregate")};
+    if (request_waste_policy(request, false, policy, err) < 0)
         return -1;
-    waste_policy_keep_gpu_rules(&policy);
-    if (waste_find(request->arena, &waste, err) < 0)
+    if (has_gpus)
+        waste_policy_keep_gpu_rules(policy);
+    if (waste_find(request->arena, waste, err) < 0)
         return -1;
     return history_table(history, "commands/reports/pi_waste.sql", NULL, totals, err);
 }
 
 static int build(struct request *request, struct document *doc, struct error *err)
 {
-    struct table *sums;
     text_list accounts = args_all(&request->args, "account");
     bool vram = args_switch(&request->args, "vram");
+    struct table *sums, *wasted;
     struct cutoff_report report;
-    struct table *waste;
+    struct waste waste;
+    double gpu_hours;
 
     if (!accounts.count)
         return error_usage(err, "--account names no account");
@@ -265,14 +289,15 @@ static int build(struct request *request, struct document *doc, struct error *er
         cutoff_table(&report, "commands/reports/pi_runs.sql", BINDINGS(BIND_BOOLEAN("vram", vram)),
                      &sums, err) < 0 ||
         check_accounts(&report, &accounts, sums, err) < 0 ||
-        find_waste(request, report.history, &waste, err) < 0)
+        pi_add_overview(request, doc, report.history, &gpu_hours, err) < 0 ||
+        find_waste(request, report.history, gpu_hours > 0, &waste, &wasted, err) < 0)
         return -1;
-    add_summary(doc, sums, waste);
-    if (add_users(&report,
+    add_waste(doc, sums, wasted, &waste);
+    if (add_trend(&report, sums, err) < 0 ||
+        add_users(&report,
                   BINDINGS(BIND_BOOLEAN("aggregate", args_switch(&request->args, "aggregate")),
                            BIND_REAL("all_cpu_hours", table_sum(sums, "cpu_hours"))),
-                  vram, err) < 0 ||
-        add_trend(&report, sums, err) < 0)
+                  vram, err) < 0)
         return -1;
     cutoff_finish(&report, "job");
     return 0;
@@ -282,10 +307,13 @@ const struct command report_pi_command = {
     .name = "report pi",
     .aliases = "pi_report,report pi_report",
     .topic = TOPIC_HISTORY,
-    .summary = "one group's use, by member",
-    .description = "Gives the GPU and CPU hours, waits and wasted GPU hours of each user of an "
-                   "account, for the jobs that started in the window: the last 60 days unless you "
-                   "name another. As HTML it is a page that can be sent to the group's PI.",
+    .summary = "one group's use, cost, budget and waste, by member",
+    .description = "Gives an account's totals as 'report usage' does, its budgets, its members, "
+                   "its waste with the three "
+                   "things to change, and its trend: for the last 60 days unless you name another "
+                   "window. It ends "
+                   "with each member's kept jobs in detail. As HTML it is a page that can be sent "
+                   "to the group's PI.",
     .params =
         (const struct param[]){
             {"account", PARAM_LIST, "NAME", .letter = 'A', .flags = PARAM_REQUIRED,

@@ -1,7 +1,9 @@
 #include "commands/submit/check_fit.h"
 
 #include "base/text.h"
+#include "commands/budget/budget_text.h"
 #include "placement/diagnosis.h"
+#include "placement/quota_caps.h"
 
 #include <string.h>
 
@@ -182,8 +184,26 @@ int check_fit(struct arena *arena, const struct snapshot *cluster, const struct 
                          cap->used > 0 ? arena_printf(arena, ", and has %s already",
                                                       count_format(arena, cap->used))
                                        : "");
+    if (diagnosis.has_cap && cap->is_used_up)
+        return error_set(err, "the job could not start: %s; see 'muster budget'",
+                         cap_rule_text(arena, cap));
     if (diagnosis.has_cap && cap_blocks_for_good(cap))
         return error_set(err, "the job could never start: it asks for %s, and %s",
                          cap_amount_text(arena, cap, cap->asked), cap_rule_text(arena, cap));
     return 0;
+}
+
+void fit_note_budgets(struct request *request, const struct snapshot *cluster,
+                      const struct job_request *job, struct document *doc)
+{
+    struct diagnosis diagnosis;
+    struct error ignored;
+
+    if (diagnose_request(diagnoser_create(doc->arena, cluster), job, 1, &diagnosis, &ignored) < 0)
+        return;
+    if (diagnosis.has_cap && cap_is_budget(&diagnosis.cap) && !cap_blocks_for_good(&diagnosis.cap))
+        document_note(doc, "The job will wait, as %s. %s",
+                      cap_rule_text(doc->arena, &diagnosis.cap),
+                      quota_outlook_text(doc->arena, &cluster->policy, &diagnosis.cap));
+    budgets_note_spent(request, doc, diagnosis.request.account);
 }

@@ -60,7 +60,8 @@ static int read_cluster(struct dispatch *dispatch, struct error *err)
     struct submission *submission = &dispatch->submission;
     const struct job_request *job = &submission->batch->job;
     bool needed = dispatch->submitter->needs_gpu_map && known(job->gpu_mem_bytes);
-    unsigned parts = SNAPSHOT_NODES | SNAPSHOT_PARTITIONS | SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS;
+    unsigned parts = SNAPSHOT_NODES | SNAPSHOT_PARTITIONS | SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS |
+                     SNAPSHOT_QUOTAS;
     struct snapshot *cluster = ARENA_NEW(dispatch->request->arena, struct snapshot);
     const struct scheduler *scheduler = scheduler_named(submission->batch->scheduler);
 
@@ -158,6 +159,8 @@ int dispatch_prepare(struct dispatch *dispatch, struct error *err)
         return -1;
     if (submission->unchecked || submission->reshaped || !submission->cluster)
         return 0;
+    fit_note_budgets(dispatch->request, submission->cluster, &submission->batch->job,
+                     dispatch->doc);
     return check_request(dispatch, err);
 }
 

@@ -5,6 +5,7 @@
 #include "model/hostlist.h"
 #include "placement/outlook.h"
 #include "schedulers/scheduler.h"
+#include "placement/quota_caps.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -104,7 +105,9 @@ static void tell_reason(const struct teller *teller)
 
 static const char *cap_text(struct arena *arena, const struct cap *cap)
 {
-    if (cap_blocks_for_good(cap) || !known(cap->used))
+    if (cap->binds_only_when_full)
+        return cap_rule_text(arena, cap);
+    if (cap_is_budget(cap) || cap_blocks_for_good(cap) || !known(cap->used))
         return arena_printf(arena, "%s, and this job asks for %s", cap_rule_text(arena, cap),
                             cap_amount_text(arena, cap, cap->asked));
     return arena_printf(
@@ -169,7 +172,10 @@ static void tell_limit(const struct teller *teller)
             job_reason(teller->job).meaning, teller->job->reason);
     else
         say(teller, "%s.", cap_text(teller->arena, cap));
-    if (diagnosis->has_cap && cap_blocks_for_good(cap))
+    if (diagnosis->has_cap && cap_is_budget(cap))
+        say(teller, "%s",
+            quota_outlook_text(teller->arena, &teller->inquiry->snapshot->policy, cap));
+    else if (diagnosis->has_cap && cap_blocks_for_good(cap))
         say(teller, "It cannot start until that cap is raised or the job is changed.");
     else if (diagnosis->has_cap && teller->story->in_full)
         tell_fillers(teller, "The cap is filled by", cap->fillers, cap);

@@ -1,5 +1,6 @@
 /* Why a job waits, and what would start sooner. */
 #include "commands/why/why.h"
+#include "commands/budget/budget_text.h"
 
 #include "base/text.h"
 #include "commands/live/filter_hints.h"
@@ -323,6 +324,18 @@ static int pick(struct inquiry *inquiry, struct filter *filter, story_list *stor
     return 0;
 }
 
+static void note_spent_budgets(const struct inquiry *inquiry, const story_list *stories)
+{
+    text_list accounts = {0};
+    struct map seen = {0};
+
+    VECTOR_EACH (story, *stories) {
+        if (story->job->account && map_add(inquiry->arena, &seen, story->job->account))
+            *VECTOR_PUSH(inquiry->arena, accounts) = story->job->account;
+    }
+    budgets_note_spent(inquiry->request, inquiry->doc, text_join(inquiry->arena, &accounts, ","));
+}
+
 static int build(struct request *request, struct document *doc, struct error *err)
 {
     struct inquiry inquiry = {request->arena, request, doc};
@@ -358,6 +371,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (filter.user && !strchr(filter.user, ','))
         hide_column(reasons, "user");
     answer(&inquiry, &stories, reasons);
+    note_spent_budgets(&inquiry, &stories);
     return 0;
 }
 

@@ -33,6 +33,9 @@ const struct field_rule slurm_field_rules[] = {
      "SLURM_VERSION,AccountingStorageEnforce,AccountingStorageTRES,AccountingStorageType,"
      "AcctGatherEnergyType,JobAcctGatherType,MaxArraySize,PreemptType,PriorityType,PrivateData,"
      "SchedulerType,SelectType,SelectTypeParameters"},
+    {NULL, FIELD_PLAIN,
+     "GrpTRESMins,GrpTRESRunMins,GrpWall,MaxTRESPN,MaxTRESMinsPJ,TRESBillingWeights,PriorityFlags,"
+     "PriorityDecayHalfLife,PriorityUsageResetPeriod"},
     {0},
 };
 
@@ -122,7 +125,8 @@ static void rewrite_pairs(struct rewrite *rewrite, const char *line)
 /* scontrol show. A line that neither starts a record nor is indented is a part of free text. */
 void slurm_rewrite_show(struct rewrite *rewrite)
 {
-    static const char first_keys[] = "JobId,NodeName,PartitionName,ReservationName,QOS,Account";
+    static const char first_keys[] =
+        "JobId,NodeName,PartitionName,ReservationName,QOS,Account,ClusterName";
 
     for (char *line; (line = strsep(&rewrite->text, "\n")) && (rewrite->text || *line);) {
         if (!*line || text_in_list("QOS Records,Association Records", line))

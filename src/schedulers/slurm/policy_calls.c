@@ -1,6 +1,7 @@
 #include "schedulers/slurm/policy_calls.h"
 
 #include "base/text.h"
+#include "schedulers/slurm/quotas.h"
 #include "schedulers/slurm/sacctmgr.h"
 #include "schedulers/slurm/scontrol.h"
 #include "schedulers/slurm/slurm.h"
@@ -17,6 +18,8 @@ static const char *const associations_argv[] = {
     "sacctmgr", "-nP", "show", "assoc", sacctmgr_association_format, NULL};
 static const char *const users_argv[] = {"sacctmgr",           "-nP", "show", "user",
                                          sacctmgr_user_format, NULL};
+static const char *const quotas_argv[] = {"scontrol",        "-o", "show", "assoc_mgr",
+                                          "flags=assoc,qos", NULL};
 
 size_t policy_calls_plan(struct policy_calls *plan, unsigned parts,
                          struct call *calls[POLICY_CALLS])
@@ -30,6 +33,7 @@ size_t policy_calls_plan(struct policy_calls *plan, unsigned parts,
         .qos = slurm_call("qos", qos_argv, true),
         .associations = slurm_call("associations", associations_argv, true),
         .users = slurm_call("users", users_argv, true),
+        .quotas = slurm_call("quotas", quotas_argv, true),
     };
     if (parts & POLICY_PARTS)
         calls[count++] = &plan->config;
@@ -41,6 +45,8 @@ size_t policy_calls_plan(struct policy_calls *plan, unsigned parts,
         calls[count++] = &plan->associations;
         calls[count++] = &plan->users;
     }
+    if (parts & SNAPSHOT_QUOTAS)
+        calls[count++] = &plan->quotas;
     return count;
 }
 
@@ -112,6 +118,8 @@ static void read_partitions(struct arena *arena, const char *text, bool by_tier,
 
         slurm_duration(scontrol_word(arena, *line, "MaxTime"), MINUTE_S, &partition.time_limit_s);
         slurm_count(scontrol_word(arena, *line, "MaxNodes"), &partition.max_nodes);
+        partition.billing =
+            slurm_parse_billing(arena, scontrol_word(arena, *line, "TRESBillingWeights"));
         if (partition.name)
             *VECTOR_PUSH(arena, policy->partitions) = partition;
     }
@@ -186,6 +194,21 @@ static void read_accounting(struct arena *arena, const struct policy_calls *plan
                       no_qos ? no_qos : no_accounts);
 }
 
+static int read_quotas(struct policy_calls *plan, struct runner *runner, struct snapshot *snapshot,
+                       struct error *err)
+{
+    struct policy *policy = &snapshot->policy;
+
+    policy->quotas.failure = plan->quotas.process.failure;
+    if (!policy->quotas.failure) {
+        slurm_parse_quotas(runner->arena, plan->quotas.process.out, &policy->quotas);
+        snapshot->parts |= SNAPSHOT_QUOTAS;
+    }
+    if (!plan->config.process.failure)
+        slurm_parse_usage_rules(runner->arena, plan->config.process.out, runner->now, policy);
+    return slurm_read_licences(runner, snapshot, err);
+}
+
 int policy_calls_read(struct policy_calls *plan, struct runner *runner, struct snapshot *snapshot,
                       struct error *err)
 {
@@ -215,6 +238,8 @@ int policy_calls_read(struct policy_calls *plan, struct runner *runner, struct s
     else if (plan->parts & (SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS))
         snapshot_note(arena, snapshot,
                       "This cluster has no accounting database, and so no accounts or QoS.");
+    if ((plan->parts & SNAPSHOT_QUOTAS) && read_quotas(plan, runner, snapshot, err) < 0)
+        return -1;
     if (snapshot->policy.qos.count && text_in_list(snapshot->policy.private_data, "jobs"))
         return read_qos_use(runner, &snapshot->policy, err);
     return 0;

@@ -3,11 +3,11 @@
 
 #include "schedulers/scheduler.h"
 
-enum { POLICY_CALLS = 5 };
+enum { POLICY_CALLS = 6 };
 
 struct policy_calls {
     unsigned parts;
-    struct call config, partitions, qos, associations, users;
+    struct call config, partitions, qos, associations, users, quotas;
 };
 
 /* Puts the calls that PARTS need into CALLS, to be run beside others, and returns their number. */

@@ -42,7 +42,9 @@ static const struct reason_row rows[] = {
     {"NodeDown", {CAUSE_HARDWARE, "a node that it needs is down"}},
     {"BeginTime",
      {CAUSE_OTHER, "the time at which it may begin has not come yet", REASON_BEGIN_TIME}},
-    {"Licenses", {CAUSE_OTHER, "it waits for a software licence"}},
+    {"Licenses",
+     {CAUSE_LIMIT, "it waits for a software licence", REASON_LICENCE, 1U << CAP_GROUP,
+      1U << RESOURCE_QUOTA}},
     {"InvalidAccount", {CAUSE_OTHER, "its account is not valid for its owner"}},
     {"InvalidQOS", {CAUSE_OTHER, "its QoS is not valid for its account"}},
     {"Cleaning", {CAUSE_OTHER, "its last run is still being cleaned up"}},
@@ -58,7 +60,7 @@ static const struct reason_row rows[] = {
 /* The name of a limit spells out its scope and resource: QOSMaxGRESPerUser, AssocGrpNodeLimit. */
 static void read_limit(const char *text, struct reason *reason)
 {
-    static const char *const resources[RESOURCE_COUNT] = {
+    static const char *const resources[RESOURCE_QUOTA] = {
         [RESOURCE_NODES] = "Node",       [RESOURCE_GPUS] = "GRES", [RESOURCE_CPUS] = "Cpu",
         [RESOURCE_MEMORY] = "Mem",       [RESOURCE_JOBS] = "Jobs", [RESOURCE_SUBMITTED] = "Submit",
         [RESOURCE_TIME] = "WallDuration"};
@@ -67,11 +69,15 @@ static void read_limit(const char *text, struct reason *reason)
         [CAP_USER] = reason->detail == REASON_ACCOUNT_LIMIT ? "Max" : "PerUser",
         [CAP_ACCOUNT] = "PerAccount",
         [CAP_JOB] = "PerJob"};
-    bool counts_minutes = strcasestr(text, "Minutes") || strstr(text, "RunMin");
+    bool is_per_node = strstr(text, "PerNode") != NULL;
+    bool is_quota = is_per_node || strcasestr(text, "Minutes") || strstr(text, "RunMin") ||
+                    strstr(text, "GrpWall");
 
     for (unsigned i = 0; i < CAP_SCOPE_COUNT; i++)
         reason->scopes |= strstr(text, scopes[i]) ? 1U << i : 0;
-    for (unsigned i = 0; !counts_minutes && i < RESOURCE_COUNT; i++)
+    reason->scopes |= is_per_node ? 1U << CAP_JOB : 0;
+    reason->resources = is_quota ? 1U << RESOURCE_QUOTA : 0;
+    for (unsigned i = 0; !is_quota && i < RESOURCE_QUOTA; i++)
         reason->resources |= strcasestr(text, resources[i]) ? 1U << i : 0;
 }
 
