@@ -28,6 +28,7 @@
     X(export)             \
     X(sql)                \
     X(waste)              \
+    X(whatif)             \
     X(outreach)           \
     X(outreach_preview)   \
     X(outreach_snooze)    \

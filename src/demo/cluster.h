@@ -9,6 +9,9 @@
 
 enum hardware { A100, H100, L40S, V100, L4, CPU_ONLY, HARDWARE_COUNT };
 enum { DEMO_MOST_NODES = 20, DEMO_MOST_JOB_NODES = 4 };
+/* The first L4 nodes are the course's. Other jobs ask for the rest by a feature. */
+enum { DEMO_COURSE_NODES = 2 };
+#define DEMO_RESEARCH_FEATURE "research"
 
 /* A row of alike nodes, named NAME-01 and so on. */
 struct rack {

@@ -141,6 +141,18 @@ static const char *course_of(const struct printer *printer, const struct demo_jo
                         now + job->start_s, now + job->start_s + job->length_s, job->length_s);
 }
 
+static const char *constraint_of(struct arena *arena, const struct demo_job *job)
+{
+    text_list features = {0};
+
+    if (job->gpus && job->id % 3 == 0)
+        *VECTOR_PUSH(arena, features) =
+            arena_printf(arena, "vram%d", demo_racks[job->hardware].gpu_gib);
+    if (job->hardware == L4 && !text_equal(job->qos, "course"))
+        *VECTOR_PUSH(arena, features) = DEMO_RESEARCH_FEATURE;
+    return text_join(arena, &features, "&");
+}
+
 static void print_job(struct printer *printer, const struct demo_job *job)
 {
     struct arena *arena = printer->scratch;
@@ -148,9 +160,7 @@ static void print_job(struct printer *printer, const struct demo_job *job)
                *tres = demo_job_tres(arena, job);
     const char *course = course_of(printer, job),
                *step = text_equal(job->name, "interactive") ? "interactive" : "batch";
-    const char *constraint = job->gpus && job->id % 3 == 0
-                                 ? arena_printf(arena, "vram%d", demo_racks[job->hardware].gpu_gib)
-                                 : "";
+    const char *constraint = constraint_of(arena, job);
     int64_t cpu_s = llround(node_cpu_time_s(job, 0) * fmin(job->nodes, job->busy_nodes));
     const char *cpu_time =
         arena_printf(arena, "%" PRId64 "-%02" PRId64 ":%02" PRId64 ":%02" PRId64, cpu_s / DAY_S,

@@ -117,8 +117,11 @@ static void print_node(const struct demo_cluster *cluster, enum hardware hardwar
          rack->gpus ? arena_printf(arena, "gpu:%s:%d(S:0-1)", rack->name, rack->gpus) : NULL},
         {"GresUsed",
          rack->gpus ? arena_printf(arena, "gpu:%s:%d", rack->name, node->gpus_held) : NULL},
-        {"Features",
-         rack->gpus ? arena_printf(arena, "%s,vram%d", rack->name, rack->gpu_gib) : NULL},
+        {"Features", rack->gpus ? arena_printf(arena, "%s,vram%d%s", rack->name, rack->gpu_gib,
+                                               hardware == L4 && index >= DEMO_COURSE_NODES
+                                                   ? "," DEMO_RESEARCH_FEATURE
+                                                   : "")
+                                : NULL},
         {"Reason", outage ? outage->reason : NULL},
     };
 

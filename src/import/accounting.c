@@ -1,6 +1,7 @@
 #include "import/accounting.h"
 
 #include "base/text.h"
+#include "import/limit_records.h"
 #include "import/site_records.h"
 #include "store/partial_spans.h"
 
@@ -39,7 +40,8 @@ int accounting_open(struct intake *intake, const struct scheduler *scheduler, st
 {
     struct snapshot *nodes = ARENA_NEW(intake->arena, struct snapshot);
     const struct feed *feed = scheduler->feed;
-    unsigned parts = SNAPSHOT_NODES | (feed->has_account_tree ? SNAPSHOT_ASSOCIATIONS : 0);
+    unsigned parts = SNAPSHOT_NODES | (feed->has_account_tree ? SNAPSHOT_ASSOCIATIONS : 0) |
+                     (intake->writer ? SNAPSHOT_POLICY : 0);
     struct error failure;
 
     *live = (struct accounting){intake, feed, {runner, {intake->options.reading.times}}};
@@ -73,7 +75,8 @@ int accounting_open(struct intake *intake, const struct scheduler *scheduler, st
         intake->options.cluster = live->session.cluster;
     if (!live->session.reading.nodes)
         return 0;
-    if (site_keep_accounts(intake, nodes, live->session.cluster, err) < 0)
+    if (site_keep_accounts(intake, nodes, live->session.cluster, err) < 0 ||
+        site_keep_limits(intake, nodes, live->session.cluster, runner->now, err) < 0)
         return -1;
     return intake_nodes(intake, nodes, live->session.cluster, runner->now, err);
 }

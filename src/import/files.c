@@ -1,7 +1,9 @@
 #include "import/files.h"
 
 #include "base/text.h"
+#include "import/limit_records.h"
 #include "import/site_records.h"
+#include "import/swf.h"
 #include "import/table_file.h"
 #include "import/text_table.h"
 #include "import/unity.h"
@@ -21,6 +23,7 @@ static int offer_to_readers(struct intake *intake, struct input *input,
     const struct scheduler *const *each;
     int rc = export_read_json(input, reading, sink, err);
 
+    rc = rc || reading->fields ? rc : swf_read(input, intake, err);
     for (each = schedulers; !rc && *each; each++)
         rc = (*each)->feed->read_file ? (*each)->feed->read_file(input, reading, sink, err) : 0;
     rc = rc ? rc : export_read_csv(input, reading, sink, err);
@@ -205,7 +208,8 @@ static int keep_site(struct intake *intake, const struct snapshot *snapshot, int
         if (node->out_of_service)
             *VECTOR_PUSH(intake->arena, outages) = span;
     }
-    if (site_keep_outages(intake, &outages, err) < 0)
+    if (site_keep_outages(intake, &outages, err) < 0 ||
+        site_keep_limits(intake, snapshot, snapshot->cluster, now, err) < 0)
         return -1;
     return site_keep_accounts(intake, snapshot, snapshot->cluster, err);
 }

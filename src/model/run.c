@@ -13,6 +13,7 @@ void run_init(struct run *run)
         .job_number = UNKNOWN,
         .array_id = UNKNOWN,
         .array_task = UNKNOWN,
+        .array_throttle = UNKNOWN,
         .tasks = 1,
         .exit_code = UNKNOWN,
         .exit_signal = UNKNOWN,
@@ -58,6 +59,10 @@ int run_set_id(struct run *run, const char *id)
     if (digits_scan(&at, &number) == 0 && *at == '_') {
         run->array_id = number;
         integer_parse(at + 1, &run->array_task); /* a range has no single task */
+        at = strchr(at, '%');
+        at = at ? at + 1 : "";
+        if (digits_scan(&at, &number) == 0 && number > 0)
+            run->array_throttle = number;
     }
     return 0;
 }

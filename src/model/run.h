@@ -52,6 +52,7 @@ struct run {
     int64_t job_number;            /* source_id as a number */
     int64_t array_id;              /* 117 */
     int64_t array_task;            /* 5 */
+    int64_t array_throttle;        /* the most tasks of its array that may run at once */
     int64_t tasks;                 /* more than 1 for a range of waiting array tasks */
 
     const char *name;
@@ -133,6 +134,7 @@ struct node_shape {
     int64_t gpus;
     const char *gpu_type; /* the first */
     gpu_set gpu_types;    /* all of them */
+    const char *features; /* a comma list */
 };
 
 /* Where a reader sends what it reads. Nothing that is passed is kept beyond the call. */

@@ -171,7 +171,7 @@ static int64_t amount_in(const struct allowance *allowance, const struct cap *ca
                          : amounts[cap->resource];
 }
 
-static int64_t amount_asked(const struct job *job, const struct cap *cap)
+int64_t cap_asked(const struct cap *cap, const struct job *job)
 {
     const struct allowance asked = {
         MAX(job->nodes, 1), job->cpus, job->mem_bytes, job->gpus, job->gpu_types, 1, job->tasks,
@@ -208,7 +208,7 @@ static void add_cap(struct caps *caps, const struct job *job, struct cap cap)
         return;
     if (cap.qos && !cap.gpu_type)
         caps->overridden[cap.scope][cap.resource] = true;
-    cap.asked = amount_asked(job, &cap);
+    cap.asked = cap_asked(&cap, job);
     cap.fillers = &nobody;
     if (cap.scope != CAP_JOB) {
         struct circle circle = circle_of(&cap, job);

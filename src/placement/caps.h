@@ -45,6 +45,8 @@ standing_list caps_standings(struct caps *caps, const char *user);
  * those that it names are not theirs. */
 int caps_fill_standing(struct caps *caps, struct job *job, struct error *err);
 
+/* How much of the capped resource a job takes. */
+int64_t cap_asked(const struct cap *cap, const struct job *job);
 /* Whether the job would pass the cap as things stand, and whether it would even on its own. */
 bool cap_blocks(const struct cap *cap);
 bool cap_blocks_for_good(const struct cap *cap);

@@ -4,6 +4,7 @@
 #include "model/hostlist.h"
 #include "placement/features.h"
 #include "placement/plans.h"
+#include "placement/room.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -50,17 +51,12 @@ struct funnel {
     const struct job *planned; /* the latest to start of those in the way */
 };
 
-static int64_t per_node(int64_t amount, int64_t nodes)
-{
-    return amount > 0 ? (amount - 1) / nodes + 1 : 0;
-}
-
 static struct demand demand_of(const struct job *job)
 {
     int64_t nodes = MAX(job->nodes, 1);
 
-    return (struct demand){job, nodes, per_node(job->gpus, nodes), per_node(job->cpus, nodes),
-                           per_node(job->mem_bytes, nodes)};
+    return (struct demand){job, nodes, room_per_node(job->gpus, nodes),
+                           room_per_node(job->cpus, nodes), room_per_node(job->mem_bytes, nodes)};
 }
 
 static size_t place_of(const struct fitter *fitter, const struct node *node)
@@ -138,10 +134,8 @@ struct fitter *fitter_create(struct arena *arena, const struct snapshot *snapsho
 /* True, with the verdict filled in, if the node is known to have less than is asked for. */
 static bool lacks(struct verdict *verdict, enum misfit misfit, int64_t has, int64_t asked)
 {
-    bool of_cpus = misfit == MISFIT_CPUS || misfit == MISFIT_FREE_CPUS;
-
     /* A scheduler that does not count CPUs has one for every job. */
-    verdict->uncertain |= asked > (of_cpus ? 1 : 0) && !known(has);
+    verdict->uncertain |= asked > (misfit == MISFIT_CPUS ? 1 : 0) && !known(has);
     if (!known(has) || has >= asked)
         return false;
     verdict->misfit = misfit;
@@ -160,7 +154,8 @@ static struct verdict judge_hardware(const struct demand *demand, const struct n
 
         if (entry->type && !has)
             return (struct verdict){MISFIT_GPU_TYPE, UNKNOWN};
-        if (entry->type && lacks(&verdict, MISFIT_GPUS, has, per_node(entry->count, demand->nodes)))
+        if (entry->type &&
+            lacks(&verdict, MISFIT_GPUS, has, room_per_node(entry->count, demand->nodes)))
             return verdict;
     }
     if (!lacks(&verdict, MISFIT_GPUS, node->gpus, demand->gpus) &&
@@ -169,25 +164,18 @@ static struct verdict judge_hardware(const struct demand *demand, const struct n
     return verdict;
 }
 
-static int64_t unheld(int64_t total, int64_t held)
+static bool lacks_room(struct verdict *verdict, const struct demand *demand,
+                       const struct node *node)
 {
-    return known(total) && known(held) ? MAX(total - held, 0) : UNKNOWN;
-}
+    struct room room = room_free(node), share = room_share(demand->job, node);
 
-static bool lacks_free_gpus(struct verdict *verdict, const struct demand *demand,
-                            const struct node *node)
-{
-    int64_t free_gpus = unheld(node_gpus_unheld(node), node->gpus_shared);
-
-    VECTOR_EACH (entry, demand->job->gpu_types) {
-        if (entry->type && known(free_gpus) && node->gpu_types.count > 1 &&
-            lacks(verdict, MISFIT_FREE_GPUS,
-                  unheld(gpu_set_count(&node->gpu_types, entry->type),
-                         gpu_set_count(&node->gpu_types_held, entry->type)),
-                  per_node(entry->count, demand->nodes)))
-            return true;
-    }
-    return lacks(verdict, MISFIT_FREE_GPUS, free_gpus, demand->gpus);
+    verdict->misfit = room_shortage(&room, &share, &verdict->amount);
+    /* As in lacks(), and only for the checks that it reached. */
+    verdict->uncertain |=
+        (share.gpus && room.gpus == INT32_MAX) ||
+        (verdict->misfit > MISFIT_FREE_GPUS && share.cpus > 1 && room.cpus == INT32_MAX) ||
+        (verdict->misfit > MISFIT_FREE_CPUS && share.mem_bytes && room.mem_bytes == INT64_MAX);
+    return verdict->misfit != MISFIT_NONE;
 }
 
 static const struct reservation *reservation_named(const struct snapshot *snapshot,
@@ -213,10 +201,7 @@ static struct verdict judge_room(const struct fitter *fitter, const struct deman
     if (node->reserved && !(job->reservation && text_equal(job->reservation, node->reservation)))
         return (struct verdict){MISFIT_RESERVED, UNKNOWN,
                                 reservation_named(fitter->snapshot, node->reservation)};
-    if (lacks_free_gpus(&verdict, demand, node) ||
-        lacks(&verdict, MISFIT_FREE_CPUS, unheld(node->cpus, node->cpus_held), demand->cpus) ||
-        lacks(&verdict, MISFIT_FREE_MEMORY, unheld(node->mem_bytes, node->mem_held_bytes),
-              demand->mem_bytes))
+    if (lacks_room(&verdict, demand, node))
         return verdict;
     if (node->obstacle == OBSTACLE_EXCLUSIVE ||
         (job->exclusive && (node->jobs.count || node->cpus_held > 0)))
@@ -452,6 +437,6 @@ int64_t fit_least_nodes(struct fitter *fitter, const struct job *job)
             return spread.nodes;
         if ((fit.misfit != MISFIT_GPUS && fit.misfit != MISFIT_CPUS) || fit.most <= 0)
             return UNKNOWN;
-        spread.nodes = MAX(spread.nodes + 1, per_node(amount, fit.most));
+        spread.nodes = MAX(spread.nodes + 1, room_per_node(amount, fit.most));
     }
 }

@@ -177,8 +177,13 @@ static void count_tasks(const run_list *ranges, const run_list *tasks, int64_t *
             range--;
         for (; range && range < ranges->items + ranges->count &&
                (*range)->array_id == (*task)->array_id;
-             range++)
-            counts[range - ranges->items] += range_has_task(*range, *task);
+             range++) {
+            if (!range_has_task(*range, *task))
+                continue;
+            counts[range - ranges->items]++;
+            /* Only a range tells of the throttle, and it goes once its tasks have started. */
+            (*task)->array_throttle = known_or((*task)->array_throttle, (*range)->array_throttle);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 #include "store/schema.h"
 
+#include "model/limit.h"
 #include "model/run.h"
 #include "model/site.h"
 
@@ -100,6 +101,7 @@ static const struct field run_fields[] = {
     GROUPED_FIELD(run, fullest_node_bytes, INTEGER, NULL, USE_MEMORY),
     FIELD(run, scheduler_release, TEXT),
     FIELD(run, assumed_from_request, TEXT),
+    FIELD(run, array_throttle, INTEGER),
 };
 const struct record_type run_type = RECORD_TYPE(run);
 
@@ -109,6 +111,7 @@ static const struct field node_shape_fields[] = {
     FIELD(node_shape, partitions, TEXT),   FIELD(node_shape, cpus, INTEGER),
     FIELD(node_shape, mem_bytes, INTEGER), FIELD(node_shape, gpus, INTEGER),
     FIELD(node_shape, gpu_type, TEXT),     LIST(node_shape, gpu_types, gpu_count_type),
+    FIELD(node_shape, features, TEXT),
 };
 const struct record_type node_shape_type = RECORD_TYPE(node_shape);
 
@@ -134,12 +137,22 @@ static const struct field rejection_fields[] = {
 };
 static const struct record_type rejection_type = RECORD_TYPE(rejection);
 
+static const struct field limit_fields[] = {
+    FIELD(limit, cluster, TEXT),   FIELD(limit, first_seen, TIME), FIELD(limit, last_seen, TIME),
+    FIELD(limit, holder, TEXT),    FIELD(limit, name, TEXT),       FIELD(limit, user, TEXT),
+    FIELD(limit, partition, TEXT), FIELD(limit, parent, TEXT),     FIELD(limit, flags, TEXT),
+    FIELD(limit, scope, TEXT),     FIELD(limit, resource, TEXT),   FIELD(limit, gpu_type, TEXT),
+    FIELD(limit, most, INTEGER),
+};
+static const struct record_type limit_type = RECORD_TYPE(limit);
+
 const struct table_schema store_schemas[STORE_TABLES] = {
     [STORE_RUNS] = {"runs", &run_type},
     [STORE_NODE_SHAPES] = {"node_shapes", &node_shape_type},
     [STORE_OUTAGES] = {"outages", &outage_type},
     [STORE_ACCOUNTS] = {"accounts", &account_link_type},
     [STORE_REJECTIONS] = {"rejections", &rejection_type},
+    [STORE_LIMITS] = {"limits", &limit_type},
 };
 
 bool schema_has_column(enum store_table table, const char *name)

@@ -15,6 +15,7 @@ enum store_table {
     STORE_OUTAGES,
     STORE_ACCOUNTS,
     STORE_REJECTIONS,
+    STORE_LIMITS,
     STORE_TABLES
 };
 

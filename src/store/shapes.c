@@ -76,8 +76,11 @@ void shapes_add_snapshot(struct shapes *shapes, const struct snapshot *snapshot,
             .gpus = node->gpus,
             .gpu_type = node->gpu_types.count ? node->gpu_types.items[0].type : NULL,
             .gpu_types = node->gpu_types,
+            .features = node->features,
         };
 
+        if (last && !last->features) /* older stores did not keep them */
+            last->features = arena_strdup(shapes->arena, shape.features);
         if (last && record_equal(&node_shape_type, last, &shape)) {
             last->last_seen = now > last->last_seen ? now : last->last_seen;
         } else {

@@ -1,0 +1,7 @@
+/* What the flagged jobs would have held without their waste. */
+#pragma once
+
+#include "assess/waste/findings.h"
+
+/* After waste_find(), makes the table lean_runs, which lean.sql describes. */
+int waste_make_lean_runs(const struct waste *waste, struct error *err);

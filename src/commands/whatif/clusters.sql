@@ -1,0 +1,1 @@
+SELECT DISTINCT cluster FROM runs ORDER BY cluster;

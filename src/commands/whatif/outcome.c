@@ -1,0 +1,303 @@
+#include "commands/whatif/outcome.h"
+
+#include <glib.h>
+#include <math.h>
+#include <sys/param.h>
+
+enum { NOT_STARTED = -1 };
+
+struct job_wait {
+    int32_t wait_s, job;
+};
+
+/* One replay, which may have a thread of its own. */
+struct trial {
+    const struct past *past;
+    const struct groups *groups;
+    const struct setup *setup;
+    const struct replay_rules *rules;
+    const int16_t (*kind_types)[ROOM_GPU_TYPES]; /* the places of each kind's types of GPU */
+    uint64_t seed;
+    struct outcome *outcome; /* a perturbed one only gives its mean wait */
+    int32_t *waits_s;        /* by job */
+};
+
+struct groups groups_of(const struct past *past)
+{
+    const struct catalogue *catalogue = past->workload.catalogue;
+    struct groups groups = {.owner_accounts =
+                                ARENA_ARRAY(past->arena, int32_t, catalogue->owners.count)};
+    struct map places = {0};
+
+    for (size_t i = 0; i < catalogue->owners.count; i++) {
+        void **first = map_place(past->arena, &places, catalogue->owners.items[i].account);
+
+        if (!*first) {
+            *first = &groups.owner_accounts[i];
+            groups.owner_accounts[i] = (int32_t)groups.accounts.count;
+            *VECTOR_PUSH(past->arena, groups.accounts) = catalogue->owners.items[i].account;
+        }
+        groups.owner_accounts[i] = *(int32_t *)*first;
+    }
+    VECTOR_EACH (work, past->workload.jobs)
+        groups.has_gpu_jobs |= work->gpu_type != TYPE_NO_GPU;
+    groups.counts[BY_GPU_TYPE] = past->gpu_types.count;
+    groups.counts[BY_SIZE] = 2 * (size_t)SIZE_CLASSES;
+    groups.counts[BY_ACCOUNT] = groups.accounts.count;
+    return groups;
+}
+
+/* The figures that a job counts towards: one for each grouping, and last those of all. */
+static void figures_of(const struct trial *trial, size_t job,
+                       struct figures *figures[GROUPINGS + 1])
+{
+    const struct workload *workload = trial->setup->workload;
+    const struct work *work = &workload->jobs.items[job];
+    struct outcome *outcome = trial->outcome;
+    int size = MIN(work->size_class, SIZE_CLASSES - 1);
+
+    if (work->gpu_type == TYPE_NO_GPU)
+        size = SIZE_CLASSES + (trial->groups->has_gpu_jobs ? 0 : size);
+    figures[BY_GPU_TYPE] = &outcome->groups[BY_GPU_TYPE][work->gpu_type];
+    figures[BY_SIZE] = &outcome->groups[BY_SIZE][size];
+    figures[BY_ACCOUNT] =
+        &outcome->groups[BY_ACCOUNT][trial->groups->owner_accounts
+                                         [workload->catalogue->orders.items[work->order].owner]];
+    figures[GROUPINGS] = &outcome->all;
+}
+
+static double seconds_within(const struct past *past, int64_t from, int64_t until)
+{
+    return (double)MAX(MIN(until, past->closes) - MAX(from, past->workload.opens), 0);
+}
+
+/* The GPUs of each type are counted by the caller, as a job may get another than it had. */
+static void count_use(const struct trial *trial, size_t job, double seconds)
+{
+    const struct catalogue *catalogue = trial->setup->workload->catalogue;
+    int32_t order = trial->setup->workload->jobs.items[job].order;
+    const struct demand *demand = &catalogue->demands.items[catalogue->orders.items[order].demand];
+    struct figures *figures[GROUPINGS + 1];
+
+    figures_of(trial, job, figures);
+    for (int i = 0; i <= GROUPINGS; i++) {
+        figures[i]->cpu_s += (double)demand->cpus * seconds;
+        figures[i]->gpu_s += i == BY_GPU_TYPE ? 0 : (double)demand->gpus * seconds;
+    }
+}
+
+static void note_start(void *context, const struct replay_start *start)
+{
+    struct trial *trial = context;
+    int32_t *wait_s = &trial->waits_s[start->job];
+    struct figures *types = trial->outcome->groups[BY_GPU_TYPE];
+    bool is_on_added = false;
+    double seconds;
+
+    *wait_s = (int32_t)MIN(MAX(*wait_s, 0) + start->wait_s, INT32_MAX);
+    if (trial->seed)
+        return;
+    seconds = seconds_within(trial->past, start->time, start->time + start->length_s);
+    count_use(trial, (size_t)start->job, seconds);
+    for (size_t i = 0; i < start->node_count; i++) {
+        const int16_t *places = trial->kind_types[trial->setup->node_kinds[start->nodes[i]]];
+        const struct room *share = &start->shares[i];
+        int32_t rest = share->gpus;
+
+        is_on_added |= trial->setup->nodes.items[start->nodes[i]]->is_added;
+        for (int type = 1; rest && type < ROOM_GPU_TYPES; type++) {
+            types[places[type]].gpu_s += share->typed[type] * seconds;
+            rest -= share->typed[type];
+        }
+        types[places[0]].gpu_s += rest * seconds;
+    }
+    trial->outcome->jobs_on_added_nodes += is_on_added;
+}
+
+/* Adds the wait at PLACE, in rising order, to a quantile that lies between two waits. */
+static void add_to_quantile(double *quantile, double share, int64_t count, int64_t place,
+                            double wait_s)
+{
+    *quantile += wait_s * fmax(1 - fabs(share * (double)(count - 1) - (double)place), 0);
+}
+
+static int compare_downwards(const void *left, const void *right)
+{
+    const struct job_wait *a = left, *b = right;
+
+    return integer_compare(b->wait_s, a->wait_s);
+}
+
+static void finish_figures(struct figures *figures, size_t count)
+{
+    for (struct figures *each = figures; each < figures + count; each++) {
+        each->mean_wait_s = each->jobs ? each->wait_s / (double)each->jobs : NAN;
+        if (!each->jobs)
+            each->median_wait_s = each->p90_wait_s = NAN;
+    }
+}
+
+/* Most jobs do not wait, so only the others are sorted. */
+static void count_waits(struct arena *scratch, const struct trial *trial)
+{
+    const struct workload *workload = trial->setup->workload;
+    struct figures *figures[GROUPINGS + 1];
+    VECTOR(struct job_wait) waits = {0};
+
+    for (size_t job = 0; job < workload->jobs.count; job++) {
+        int32_t wait_s = trial->waits_s[job];
+
+        if (!workload->jobs.items[job].is_counted)
+            continue;
+        trial->outcome->unplaced += wait_s == NOT_STARTED;
+        if (wait_s == NOT_STARTED)
+            continue;
+        figures_of(trial, job, figures);
+        for (int i = 0; i <= GROUPINGS; i++) {
+            figures[i]->jobs++;
+            figures[i]->wait_s += wait_s;
+        }
+        if (wait_s)
+            *VECTOR_PUSH(scratch, waits) = (struct job_wait){wait_s, (int32_t)job};
+    }
+    VECTOR_SORT(waits, compare_downwards);
+    VECTOR_EACH (wait, waits) {
+        figures_of(trial, (size_t)wait->job, figures);
+        for (int i = 0; i <= GROUPINGS; i++) {
+            struct figures *of = figures[i];
+            int64_t place = of->jobs - ++of->waited;
+
+            add_to_quantile(&of->median_wait_s, 0.5, of->jobs, place, wait->wait_s);
+            add_to_quantile(&of->p90_wait_s, 0.9, of->jobs, place, wait->wait_s);
+        }
+    }
+    finish_figures(&trial->outcome->all, 1);
+    for (int i = 0; i < GROUPINGS; i++)
+        finish_figures(trial->outcome->groups[i], trial->groups->counts[i]);
+}
+
+static double mean_wait_s(const struct trial *trial)
+{
+    const struct workload *workload = trial->setup->workload;
+    double wait_s = 0, jobs = 0;
+
+    for (size_t job = 0; job < workload->jobs.count; job++) {
+        if (workload->jobs.items[job].is_counted && trial->waits_s[job] != NOT_STARTED) {
+            wait_s += trial->waits_s[job];
+            jobs++;
+        }
+    }
+    return jobs ? wait_s / jobs : NAN;
+}
+
+static int32_t *no_waits(struct arena *arena, const struct workload *workload)
+{
+    int32_t *waits_s = ARENA_ARRAY(arena, int32_t, workload->jobs.count);
+
+    for (size_t job = 0; job < workload->jobs.count; job++)
+        waits_s[job] = NOT_STARTED;
+    return waits_s;
+}
+
+static void run_trial(gpointer item, gpointer unused)
+{
+    struct arena *scratch = arena_create();
+    struct trial *trial = item;
+
+    (void)unused;
+    trial->waits_s = no_waits(scratch, trial->setup->workload);
+    replay_run(
+        &(struct replay){trial->setup, trial->rules, FOR_EVER, trial->seed, note_start, trial});
+    if (trial->seed)
+        trial->outcome->perturbed_waits_s.items[trial->seed - 1] = mean_wait_s(trial);
+    else
+        count_waits(scratch, trial);
+    arena_destroy(scratch);
+}
+
+/* An outcome with no job yet, but with what the site offers. */
+static struct outcome empty_outcome(struct past *past, const struct groups *groups,
+                                    const struct site *site)
+{
+    struct outcome outcome = {.gpu_s_offered =
+                                  ARENA_ARRAY(past->arena, double, groups->counts[BY_GPU_TYPE])};
+
+    for (int i = 0; i < GROUPINGS; i++)
+        outcome.groups[i] = ARENA_ARRAY(past->arena, struct figures, groups->counts[i]);
+    VECTOR_EACH (each, site->nodes) {
+        double seconds = seconds_within(past, each->life.from, each->life.until);
+
+        outcome.cpu_s_offered += known(each->node.cpus) ? (double)each->node.cpus * seconds : NAN;
+        outcome.all_gpu_s_offered += (double)known_or(each->node.gpus, 0) * seconds;
+        VECTOR_EACH (gpus, each->node.gpu_types)
+            outcome.gpu_s_offered[past_gpu_type(past, gpus->type)] += (double)gpus->count * seconds;
+    }
+    return outcome;
+}
+
+static void *kind_types_of(struct past *past, const struct setup *setup)
+{
+    int16_t(*types)[ROOM_GPU_TYPES] = arena_alloc(past->arena, sizeof(*types) * setup->kinds.count);
+
+    for (size_t kind = 0; kind < setup->kinds.count; kind++) {
+        const gpu_set *own = &setup->nodes.items[setup->kinds.items[kind].first]->node.gpu_types;
+
+        for (size_t i = 0; i < ROOM_GPU_TYPES; i++)
+            types[kind][i] = past_gpu_type(past, i < own->count ? own->items[i].type : NULL);
+    }
+    return types;
+}
+
+void outcomes_replay(struct past *past, const struct groups *groups, const scenario_list *scenarios,
+                     const struct replay_rules *rules, int perturbed, size_t threads)
+{
+    VECTOR(struct trial) trials = {0};
+    GThreadPool *pool;
+
+    VECTOR_EACH (item, *scenarios) {
+        struct scenario *scenario = *item;
+        const struct setup *setup = setup_create(past->arena, &scenario->site, &scenario->workload);
+        struct trial trial = {
+            past, groups, setup, rules, kind_types_of(past, setup), .outcome = &scenario->outcome};
+
+        scenario->setup = setup;
+        scenario->outcome = empty_outcome(past, groups, &scenario->site);
+        for (; trial.seed <= (uint64_t)perturbed; trial.seed++) {
+            *VECTOR_PUSH(past->arena, trials) = trial;
+            if (trial.seed)
+                (void)VECTOR_PUSH(past->arena, scenario->outcome.perturbed_waits_s);
+        }
+    }
+    pool = g_thread_pool_new(run_trial, NULL, (gint)threads, TRUE, NULL);
+    VECTOR_EACH (trial, trials)
+        g_thread_pool_push(pool, trial, NULL);
+    g_thread_pool_free(pool, FALSE, TRUE);
+}
+
+struct outcome outcome_recorded(struct past *past, const struct groups *groups,
+                                const struct setup *setup)
+{
+    const struct workload *workload = setup->workload;
+    struct arena *scratch = arena_create();
+    struct outcome outcome = empty_outcome(past, groups, setup->site);
+    struct trial trial = {past, groups, setup, .outcome = &outcome,
+                          .waits_s = no_waits(scratch, workload)};
+
+    for (size_t job = 0; job < workload->jobs.count; job++) {
+        const struct work *work = &workload->jobs.items[job];
+        const struct catalogue *catalogue = workload->catalogue;
+        int64_t start = work->arrival + work->recorded_wait_s;
+        double seconds = seconds_within(past, start, start + work->length_s);
+
+        if (work->recorded_wait_s < 0 || setup->orders[work->order].refusal)
+            continue;
+        trial.waits_s[job] = work->recorded_wait_s;
+        count_use(&trial, job, seconds);
+        outcome.groups[BY_GPU_TYPE][work->gpu_type].gpu_s +=
+            (double)catalogue->demands.items[catalogue->orders.items[work->order].demand].gpus *
+            seconds;
+    }
+    count_waits(scratch, &trial);
+    arena_destroy(scratch);
+    return outcome;
+}

@@ -1,0 +1,153 @@
+/* Replays the history as it was and with changes, and compares the two. */
+#include "assess/waste/lean.h"
+#include "base/text.h"
+#include "commands/waste/waste.h"
+#include "commands/whatif/changes.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+enum { DEFAULT_DAYS = 90 };
+/* Perturbed replays are fewer where they take long: all replays together have about this many jobs.
+ */
+enum { FEWEST_PERTURBED = 2, MOST_PERTURBED = 8, JOBS_IN_ALL = 600000 };
+
+static int find_waste(struct request *request, struct document *doc, struct history *history,
+                      struct error *err)
+{
+    struct waste_policy *policy = ARENA_NEW(request->arena, struct waste_policy);
+    struct waste waste = {
+        history, policy, request->now, UNKNOWN, UNKNOWN, .skips_harm = true, .skips_tables = true};
+
+    if (request_waste_policy(request, false, policy, err) < 0 ||
+        waste_find(request->arena, &waste, err) < 0)
+        return -1;
+    waste_note_lacks(doc, &waste);
+    return waste_make_lean_runs(&waste, err);
+}
+
+static int read_past(struct request *request, struct document *doc, struct past *past,
+                     struct error *err)
+{
+    bool cuts_waste = args_given(&request->args, "cut-waste");
+
+    past->arena = request->arena;
+    if (report_open(request, doc, DEFAULT_DAYS, &past->history, err) < 0 ||
+        past_read_site(request, doc, past, err) < 0 ||
+        (cuts_waste && find_waste(request, doc, past->history, err) < 0))
+        return -1;
+    return past_read_jobs(past, cuts_waste, changes_cap_types(&request->args, &past->site), err);
+}
+
+static scenario_list scenarios_of(struct study *study)
+{
+    struct arena *arena = study->past.arena;
+    scenario_list all = {0};
+
+    *VECTOR_PUSH(arena, all) = &study->replayed;
+    if (!study->steps.count && study->changed != &study->replayed)
+        *VECTOR_PUSH(arena, all) = study->changed;
+    VECTOR_EACH (step, study->steps) {
+        if (step->scenario != &study->replayed)
+            *VECTOR_PUSH(arena, all) = step->scenario;
+    }
+    return all;
+}
+
+static void replay_all(struct study *study, const struct replay_rules *rules, size_t threads)
+{
+    scenario_list all = scenarios_of(study);
+    size_t jobs = 1;
+
+    VECTOR_EACH (scenario, all) {
+        jobs += (*scenario)->workload.jobs.count;
+        VECTOR_EACH (node, (*scenario)->site.nodes) {
+            VECTOR_EACH (gpus, node->node.gpu_types)
+                past_gpu_type(&study->past, gpus->type);
+        }
+    }
+    study->groups = groups_of(&study->past);
+    outcomes_replay(&study->past, &study->groups, &all, rules,
+                    (int)MAX(MIN(JOBS_IN_ALL / jobs, MOST_PERTURBED), FEWEST_PERTURBED), threads);
+    study->recorded = outcome_recorded(&study->past, &study->groups, study->replayed.setup);
+}
+
+static int settle_changed(struct study *study, struct error *err)
+{
+    if (study->steps.count) {
+        const struct step *knee = sweep_knee(study);
+
+        study->changed = knee->scenario;
+        if (knee->nodes)
+            *VECTOR_PUSH(study->past.arena, study->changes) = knee->words;
+    }
+    VECTOR_EACH (step, study->steps) {
+        if (nodes_cost(&study->past, &step->scenario->site, &step->cost, err) < 0)
+            return -1;
+    }
+    return nodes_cost(&study->past, &study->changed->site, &study->cost, err);
+}
+
+static int build(struct request *request, struct document *doc, struct error *err)
+{
+    const struct replay_rules *rules =
+        text_equal(args_text(&request->args, "policy"), "easy") ? &replay_easy : &replay_fair_share;
+    struct study *study = ARENA_NEW(request->arena, struct study);
+    struct section *opening;
+    struct block caption;
+
+    doc->title = "What if";
+    if (changes_check(&request->args, err) < 0 || read_past(request, doc, &study->past, err) < 0 ||
+        changes_apply(&request->args, study, err) < 0)
+        return -1;
+    replay_all(study, rules, database_threads(request->config));
+    if (!study->replayed.outcome.all.jobs)
+        return error_set(
+            err,
+            "none of the window's %s fits the known nodes; check the nodes' partitions, "
+            "types and sizes, as in node_shapes of the configuration",
+            count_of(request->arena, study->replayed.outcome.unplaced, "job"));
+    if (settle_changed(study, err) < 0)
+        return -1;
+
+    /* The verdict leads, so the line that states the window moves down to the table. */
+    opening = doc->sections.items;
+    caption = opening->blocks.items[--opening->blocks.count];
+    answer_verdict(doc, study);
+    document_caption(doc, caption.text);
+    answer_scenarios(doc, study);
+    if (study->steps.count)
+        answer_sweep(doc, study);
+    answer_groups(doc, study);
+    answer_notes(doc, study, rules->heeds_closures);
+    return 0;
+}
+
+const struct command whatif_command = {
+    .name = "whatif",
+    .aliases = "what-if",
+    .topic = TOPIC_WASTE,
+    .summary = "the waits with more GPUs, another cap or less waste",
+    .description =
+        "Replays the jobs of the window, the last 90 days unless you name another: once on the "
+        "cluster as it was, and once with the changes. It sets both beside the record, says how "
+        "well the replay matches that, and states the change against the replay.\n"
+        "The nodes and caps are those that 'muster ingest' kept. For a history without them, give "
+        "a capture with --from, or node_shapes in the configuration.",
+    .params =
+        (const struct param[]){
+            {"policy", PARAM_CHOICE, .choices = "fair-share,easy", .fallback = "fair-share",
+             .help = "order by age and fair share, or the textbook first come with backfill"},
+            {"cluster", PARAM_TEXT, "NAME", .help = "the cluster, if the history has several"},
+            {0},
+        },
+    .groups =
+        PARAM_GROUPS(&change_params, &window_params, &rule_params, &history_params, &live_params),
+    .examples =
+        EXAMPLES({"whatif --add-nodes 2:a100", "two more nodes with A100s"},
+                 {"whatif --sweep 8:h100", "how many are worth buying"},
+                 {"whatif --cap qos=normal,per=user,gpus=32", "a higher cap"},
+                 {"whatif --cut-waste 50 --load 1.2", "half the waste, and a fifth more work"}),
+    .is_view = true,
+    .build = build,
+};
