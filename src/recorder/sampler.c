@@ -38,7 +38,7 @@ static void note_signal(int number)
     witness->signalled_s[number] = system_elapsed_s();
 }
 
-/* Signals are for the program. The supervisor wants to know of them: see reached_program(). */
+/* Signals are for the program. The supervisor wants to know of them: see reached_group(). */
 static void witness_signals(struct sampler_link *link)
 {
     sigset_t none;

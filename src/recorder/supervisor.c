@@ -26,9 +26,11 @@ enum { LAST_SAMPLE_WAIT_MS = 2000, NOT_FOUND = 127, NOT_RUNNABLE = 126, SIGNALLE
 struct supervisor {
     struct sampler_link *link;
     pid_t program, sampler; /* the sampler's is 0 if there is none */
+    pid_t parent;           /* 0 if it is outside this container */
     int socket;
     int asked_to_stop; /* by this signal; else 0 */
     bool is_stopped;
+    sigset_t unwitnessed; /* came before there was a sampler */
 };
 
 static _Noreturn void become_program(char **program, struct sampler_link *link)
@@ -74,6 +76,7 @@ static void start_sampler(struct supervisor *self, const struct recorder_options
     close(ends[1]);
     self->socket = ends[0];
     self->sampler = self->sampler < 0 ? 0 : self->sampler;
+    sigpending(&self->unwitnessed);
 }
 
 static bool is_pending(pid_t pid, int number)
@@ -89,11 +92,11 @@ static bool is_pending(pid_t pid, int number)
 /* A terminal or a scheduler signals a whole group, and the program must not get that twice: a
  * second Ctrl-C or SIGTERM often means "do not save". Nobody signals the sampler alone, so what
  * reached it has reached the program too. */
-static bool reached_program(struct supervisor *self, int number)
+static bool reached_group(struct supervisor *self, int number)
 {
     double got_s = system_elapsed_s(), waited_s = 0;
 
-    if (!self->sampler || getpgid(self->program) != getpgrp())
+    if (!self->sampler)
         return false;
     for (bool is_last_look = false; !is_last_look; waited_s = system_elapsed_s() - got_s) {
         is_last_look =
@@ -105,6 +108,31 @@ static bool reached_program(struct supervisor *self, int number)
         }
     }
     return false;
+}
+
+static void pass_on(struct supervisor *self, const siginfo_t *got)
+{
+    int number = got->si_signo;
+    bool is_from_program = got->si_code <= SI_USER && got->si_pid == self->program;
+    bool is_witnessed = self->sampler && !sigismember(&self->unwitnessed, number);
+
+    sigdelset(&self->unwitnessed, number);
+    if (is_from_program) {
+        /* What it did not send to its whole group was meant for its parent. */
+        if (is_witnessed && !reached_group(self, number) && self->parent &&
+            getppid() == self->parent)
+            kill(self->parent, number);
+    } else if (getpgid(self->program) != getpgrp() || !reached_group(self, number)) {
+        kill(self->program, number);
+    }
+}
+
+static bool is_continued(void)
+{
+    sigset_t pending;
+
+    sigpending(&pending);
+    return sigismember(&pending, SIGCONT);
 }
 
 /* Takes the signal as a process without a handler would. */
@@ -150,22 +178,23 @@ static int wait_for_program(struct supervisor *self)
 
     sigfillset(&all);
     while (!reap(self, &status)) {
+        siginfo_t got;
         int number;
 
         /* So that a shell sees Ctrl-Z take effect. Whoever stops the program alone will also
-         * continue it alone, so then this goes on. */
-        if (self->is_stopped && self->asked_to_stop) {
+         * continue it alone, so then this goes on. A stop would discard a waiting SIGCONT, and
+         * last for good. */
+        if (self->is_stopped && self->asked_to_stop && !is_continued()) {
             suffer(self->asked_to_stop);
             self->asked_to_stop = 0;
         }
-        if ((number = sigwaitinfo(&all, NULL)) < 0 || number == SIGCHLD)
+        if ((number = sigwaitinfo(&all, &got)) < 0 || number == SIGCHLD)
             continue;
         if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU)
             self->asked_to_stop = number;
         else if (number == SIGCONT)
             self->asked_to_stop = 0;
-        if (!reached_program(self, number))
-            kill(self->program, number);
+        pass_on(self, &got);
     }
     return status;
 }
@@ -186,7 +215,7 @@ void record_program(const struct recorder_options *options)
 {
     struct sampler_link *link =
         mmap(NULL, sizeof(*link), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    struct supervisor self = {.link = link, .socket = -1};
+    struct supervisor self = {.link = link, .parent = getppid(), .socket = -1};
     int status;
 
     if (link == MAP_FAILED)

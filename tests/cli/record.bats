@@ -95,6 +95,32 @@ while (got := signal.sigwait(wanted)) != signal.SIGRTMIN:
 	assert_equal "$(<got)" $'ready\nSIGUSR1\nSIGTERM'
 }
 
+@test "a signal that the program sends to its parent gets there, and does not come back" {
+	run -0 bash -c 'trap "touch gate" USR1
+		muster record --quiet --interval 0.05 --out out -- bash -c "until [[ -d out ]]; do sleep 0.05; done
+			kill -USR1 \$PPID; until [[ -e gate ]] || ((SECONDS > 30)); do sleep 0.05; done" &
+		wait $! || wait $!'
+	[[ -e gate ]]
+}
+
+# Slurm suspends with SIGTSTP and then SIGSTOP, and resumes one process after another.
+@test "a job that is suspended and resumed comes to its end, whichever process wakes first" {
+	set -m
+	start bash -c 'trap "touch warned" TSTP; echo $$; until [[ -e gate ]]; do :; done; exit 7'
+	set +m
+	soon test -s stdout
+	kill -TSTP "$recorder"
+	soon test -e warned
+	for pid in "$recorder" "$(<stdout)"; do
+		kill -STOP "$pid"
+		soon grep '^State:.T' "/proc/$pid/status"
+	done
+	kill -CONT "$recorder"
+	soon grep '^State:.[RS]' "/proc/$(<stdout)/status"
+	finish
+	assert_equal "$status" 7
+}
+
 @test "on a terminal, the program has it, and Ctrl-Z and Ctrl-C work" {
 	python3 - <<-'PYTHON'
 		import os, pty, signal
