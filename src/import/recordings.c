@@ -112,8 +112,13 @@ static void add_program(struct matcher *matcher, const struct recorded_job *job)
 {
     const struct node_series *node = job->samples.nodes.items;
     const char *cluster = matcher->intake->options.cluster;
+    struct job_samples samples;
     struct run run;
 
+    /* Read by its key, a file counts only if its user may have written it. */
+    if (!recordings_read(matcher->recordings, matcher->scratch, &job->key, RECORDING_LATEST,
+                         &samples))
+        return;
     run_init(&run);
     run.cluster = cluster ? cluster : node->node;
     run.id = run.source_id = job->key.id;
@@ -127,7 +132,7 @@ static void add_program(struct matcher *matcher, const struct recorded_job *job)
     run.nodes = 1;
     run.node_list = node->node;
     run.gpus = (int64_t)node->gpus.count;
-    run_take_samples(matcher->scratch, &run, &job->samples);
+    run_take_samples(matcher->scratch, &run, &samples);
     matcher->intake->tally.runs++;
     run_set_add(&matcher->measured, &run);
 }

@@ -23,7 +23,8 @@ static bool has_retired_folder(struct arena *arena, const struct recording_folde
            (status.st_uid == geteuid() || status.st_uid == parent.st_uid);
 }
 
-static void retire(struct arena *arena, struct recording_entry *entry, int fd)
+static void retire(struct arena *arena, struct recording_entry *entry, int fd,
+                   const struct recording *recording)
 {
     struct recording_entry retired = *entry;
     const char *from = recording_entry_path(arena, entry), *to;
@@ -36,7 +37,7 @@ static void retire(struct arena *arena, struct recording_entry *entry, int fd)
         return;
     if (status.st_size < THIN_FROM_BYTES
             ? rename(from, to) == 0
-            : recording_thin(fd, to, &ignored) == 0 && unlink(from) == 0)
+            : recording_thin(fd, to, recording, &ignored) == 0 && unlink(from) == 0)
         *entry = retired;
 }
 
@@ -54,7 +55,7 @@ void recordings_retire(struct recordings *recordings, const struct recording_key
                                             &recording, &ignored);
 
         if (fd >= 0) {
-            retire(arena, *entry, fd);
+            retire(arena, *entry, fd, &recording);
             close(fd);
         }
     }

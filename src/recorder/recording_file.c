@@ -153,7 +153,7 @@ static bool write_at(int fd, const struct buffer *text, off_t offset)
     return pwrite(fd, text->data, text->length, offset) == (ssize_t)text->length;
 }
 
-int recording_thin(int fd, const char *path, struct error *err)
+int recording_thin(int fd, const char *path, const struct recording *checked, struct error *err)
 {
     struct arena *arena = arena_create();
     const char *temporary = arena_printf(arena, "%s.%ld.part", path, (long)getpid());
@@ -169,6 +169,10 @@ int recording_thin(int fd, const char *path, struct error *err)
                               (recording.series.latest.time - recording.start_time) /
                                   RECORDING_THIN_SAMPLES,
                               &recording, err) == 0) {
+        if (checked) {
+            recording.user = checked->user;
+            recording.scope = checked->scope;
+        }
         recording_print(&recording, &text);
         out = create_private(temporary, recording.user);
         if (out >= 0 && write_at(out, &text, 0) &&
@@ -232,7 +236,7 @@ static bool has_room(struct recording_file *file)
     if (file->length < RECORDING_MOST_BYTES)
         return true;
     file->needs_state = true;
-    if (recording_thin(file->fd, file->path, &ignored) < 0)
+    if (recording_thin(file->fd, file->path, NULL, &ignored) < 0)
         return false;
     close(file->fd);
     file->fd = open(file->path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);

@@ -17,8 +17,9 @@ int recording_read(struct arena *arena, int fd, double join_s, struct recording 
 /* Reads only the start and the end, which give the totals and the latest sample. */
 int recording_read_latest(struct arena *arena, int fd, const struct stat *status,
                           struct recording *recording, struct error *err);
-/* Writes it to PATH with few samples and the same totals, whole or not at all. */
-int recording_thin(int fd, const char *path, struct error *err);
+/* Writes it to PATH with few samples and the same totals, whole or not at all. The copy is
+ * the caller's, and believed as such, so its user and scope are CHECKED's unless that is NULL. */
+int recording_thin(int fd, const char *path, const struct recording *checked, struct error *err);
 
 struct recording_file {
     const char *path;

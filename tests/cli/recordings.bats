@@ -127,6 +127,23 @@ verdict() {
 	assert_equal "$(stored gpu_source)" '[["recorder"],["recorder"],[null]]'
 }
 
+@test "a user's file gains no authority by being thinned, and makes no run for someone else" {
+	((EUID == 0)) || skip_unless_ci 'files of other owners need root'
+	ran 1 1 nobody
+	recording site 1 nobody $START 3600 "$BUSY \"$(printf ' 0 4 60 30%.0s' {1..20})\"" 'scope site'
+	chown nobody site/*
+	echo "recordings: {path: $PWD/site}" >config.yaml
+	MUSTER_CONFIG=config.yaml muster ingest jobs.psv
+	assert_equal "$(stat -c %U site/ended/*) $(grep '^scope' site/ended/*)" 'root scope job'
+
+	recording out pid1 nobody $START 60 "$BUSY"
+	recording out pid2 daemon $START 60 "$BUSY"
+	sed -i '/^scheduler/d' out/*
+	chown nobody out/*
+	muster ingest out
+	assert_equal "$(stored 'id, user')" '[["1","nobody"],["pid1","nobody"]]'
+}
+
 @test "after an ingest a long recording is thinned, with the same totals, and at last removed" {
 	echo "5|5|$ME|COMPLETED|2026-03-01T10:00:00|2026-03-01T10:00:00|2026-03-02T10:00:00|86400|1|cpu=4,gres/gpu=1|" >>jobs.psv
 	recording "$OWN" 5 "$ME" $START 86400 "t == 40000 ? $BUSY : $IDLE"

@@ -17,7 +17,7 @@ void fuzz_one(struct arena *arena, char *text, size_t length)
     if (file_write(arena, path, text, length, 0600, &err) < 0)
         BUG("%s", err.text);
     if ((fd = recording_open(path, &status, &err)) >= 0) {
-        recording_thin(fd, arena_printf(arena, "%s/b.rec", folder), &err);
+        recording_thin(fd, arena_printf(arena, "%s/b.rec", folder), NULL, &err);
         close(fd);
     }
     fuzz_show(arena, &(text_list){line, ARRAY_LEN(line), ARRAY_LEN(line)}, NULL);
