@@ -24,8 +24,7 @@ extern const struct config_key recording_config_keys[];
 
 /* Where new recordings go: the site's folder, else the user's own. NULL without a home. */
 const char *recordings_folder(struct arena *arena, const struct config *config);
-/* The site's folder and the user's own, each listed once, on first use. A folder that does not
- * exist has no recordings. */
+/* The site's folder and the user's own, each listed once, on first use. */
 struct recordings *recordings_open(struct arena *arena, const struct config *config);
 /* The same for one folder, or one file. */
 struct recordings *recordings_open_folder(struct arena *arena, const char *folder);
@@ -34,6 +33,9 @@ struct recordings *recordings_open_folder(struct arena *arena, const char *folde
 bool recordings_read(struct recordings *recordings, struct arena *arena,
                      const struct recording_key *key, enum recording_depth depth,
                      struct job_samples *samples);
+/* Fails if a folder cannot be listed, or, unless KEY is NULL, a file of that id cannot be read. */
+int recordings_check(struct recordings *recordings, const struct recording_key *key,
+                     struct error *err);
 
 /* What recordings say of their job, for when there is no other record of it. */
 struct recorded_job {

@@ -32,16 +32,30 @@ const char *recordings_folder(struct arena *arena, const struct config *config)
     return config_text(config, "recordings.path", own_folder(arena));
 }
 
-static void add_folder(struct recordings *recordings, const char *path, bool trusts_owner)
+static void note_failure(struct recordings *recordings, const char *folder)
+{
+    struct error err = {0};
+
+    error_system(&err, "cannot read '%s'", folder);
+    recordings->failure = arena_strdup(recordings->arena, err.text);
+}
+
+static void add_folder(struct recordings *recordings, const char *path, bool is_sites)
 {
     struct recording_folder folder = {path, NULL, geteuid()};
     const char *slash = path ? strrchr(path, '/') : NULL;
     struct stat status;
 
-    if (!path || stat(path, &status) < 0)
+    if (!path)
         return;
+    /* One's own is made by its first recording, but a site's may not be mounted. */
+    if (stat(path, &status) < 0) {
+        if (is_sites)
+            note_failure(recordings, path);
+        return;
+    }
     folder.is_ours = status.st_uid == geteuid() || geteuid() == 0;
-    if (trusts_owner)
+    if (is_sites)
         folder.trusted = status.st_uid;
     if (!S_ISDIR(status.st_mode)) {
         folder.path = slash ? arena_strndup(recordings->arena, path, (size_t)(slash - path)) : ".";
@@ -85,18 +99,28 @@ static void index_under(struct recordings *recordings, const char *id,
     *VECTOR_PUSH(recordings->arena, **place) = entry;
 }
 
+static int read_entry(struct arena *arena, const struct recording_entry *entry,
+                      struct recording *recording, struct error *err)
+{
+    struct stat status;
+    int fd = recording_open(recording_entry_path(arena, entry), &status, err), rc;
+
+    if (fd < 0)
+        return -1;
+    rc = recording_read_latest(arena, fd, &status, recording, err);
+    close(fd);
+    return rc;
+}
+
 /* The name that the recorder gave a file that has since been renamed, or "". */
 static const char *first_name(struct arena *arena, const struct recording_entry *entry)
 {
     struct recording recording;
     struct error ignored;
-    struct stat status;
-    int fd = recording_open(recording_entry_path(arena, entry), &status, &ignored);
-    bool was_read = fd >= 0 && recording_read_latest(arena, fd, &status, &recording, &ignored) == 0;
 
-    if (fd >= 0)
-        close(fd);
-    return was_read ? recording_file_name(arena, &recording, 0) : "";
+    return read_entry(arena, entry, &recording, &ignored) == 0
+               ? recording_file_name(arena, &recording, 0)
+               : "";
 }
 
 static void add_entry(struct recordings *recordings, const struct recording_folder *folder,
@@ -125,14 +149,19 @@ static void add_entry(struct recordings *recordings, const struct recording_fold
 static void list_folder(struct recordings *recordings, const struct recording_folder *folder,
                         bool is_retired)
 {
+    const char *path =
+        arena_printf(recordings->arena, "%s/%s", folder->path, is_retired ? RETIRED_FOLDER : "");
     DIR *listing;
 
     if (folder->only_name && !is_retired)
         add_entry(recordings, folder, folder->only_name, false);
-    if (folder->only_name ||
-        !(listing = opendir(arena_printf(recordings->arena, "%s/%s", folder->path,
-                                         is_retired ? RETIRED_FOLDER : ""))))
+    if (folder->only_name)
         return;
+    if (!(listing = opendir(path))) {
+        if (!is_retired)
+            note_failure(recordings, folder->path);
+        return;
+    }
     for (const struct dirent *file; (file = readdir(listing));) {
         if (text_ends(file->d_name, RECORDING_SUFFIX))
             add_entry(recordings, folder, file->d_name, is_retired);
@@ -170,6 +199,26 @@ recording_entries recordings_named(struct recordings *recordings, struct arena *
             *VECTOR_PUSH(arena, named) = entry;
     }
     return named;
+}
+
+int recordings_check(struct recordings *recordings, const struct recording_key *key,
+                     struct error *err)
+{
+    struct arena *arena = recordings->arena;
+    recording_entries named = {0};
+
+    recordings_list(recordings, key);
+    if (recordings->failure)
+        return error_set(err, "%s", recordings->failure);
+    if (key)
+        named = recordings_named(recordings, arena, key);
+    VECTOR_EACH (entry, named) {
+        struct recording recording;
+
+        if (read_entry(arena, *entry, &recording, err) < 0)
+            return error_prefix(err, "'%s'", recording_entry_path(arena, *entry));
+    }
+    return 0;
 }
 
 static bool is_user(struct recordings *recordings, const char *name, uid_t uid)

@@ -30,6 +30,7 @@ struct recordings {
     struct recording_folder folders[2];
     size_t folder_count;
     bool is_listed, is_retired_listed;
+    const char *failure; /* why a folder cannot be listed, or NULL */
     recording_entries entries;
     struct map by_id;    /* to recording_entries */
     struct map user_ids; /* to a uid_t */

@@ -1,6 +1,7 @@
 #include "measure/use_source.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "measure/prometheus.h"
 
 #include <math.h>
@@ -68,7 +69,9 @@ static const char *find_recorder(const struct use_places *places)
 static int read_recorded_use(struct use_places *places, const struct use_question *question,
                              struct live_use *uses, struct error *err)
 {
-    (void)err;
+    /* The other folder may still have some. */
+    if (recordings_check(places->recordings, NULL, err) < 0)
+        use_add_trouble(places, find_recorder(places), err);
     for (size_t i = 0; i < question->jobs.count; i++) {
         const struct job *job = question->jobs.items[i];
         const struct recording_key key = {job->id,         job->source_id,  job->user,
@@ -87,17 +90,17 @@ static int read_recorded_samples(struct use_places *places, const struct run *ru
     const struct recording_key key = {run->id,      run->source_id,  run->user,
                                       run->cluster, run->start_time, run->end_time};
 
-    (void)err;
-    if (!recordings_read(places->recordings, places->arena, &key, RECORDING_SAMPLES, samples))
-        *samples = job_samples_none(RECORDER_SOURCE);
-    return 0;
+    return recordings_read(places->recordings, places->arena, &key, RECORDING_SAMPLES, samples)
+               ? 0
+               : recordings_check(places->recordings, &key, err);
 }
 
 static int check_recorder(const struct use_places *places, const char **title, struct error *err)
 {
     int64_t first_time;
 
-    (void)err;
+    if (recordings_check(places->recordings, NULL, err) < 0)
+        return -1;
     if (!recordings_ids(places->recordings, true, &first_time).count)
         *title = NULL;
     return 0;
@@ -176,10 +179,15 @@ static void take_better(struct live_use *use, const struct live_use *other, int6
     }
 }
 
-static void add_trouble(struct use_places *places, const char *source, const struct error *err)
+void use_add_trouble(struct use_places *places, const char *source, const struct error *err)
 {
-    *VECTOR_PUSH(places->arena, places->troubles) =
+    const char *trouble =
         arena_printf(places->arena, "No readings from %s: %s.", source, err->text);
+    const text_list *troubles = &places->troubles;
+
+    /* Each task of an array may meet the same. */
+    if (!troubles->count || !text_equal(troubles->items[troubles->count - 1], trouble))
+        *VECTOR_PUSH(places->arena, places->troubles) = trouble;
 }
 
 static struct live_use *no_uses(struct arena *arena, size_t count)
@@ -210,7 +218,7 @@ static void ask_about_the_rest(const struct use_source *source, struct use_place
         return;
     answers = no_uses(places->arena, open.count);
     if (source->read_live(places, &rest, answers, &err) < 0) {
-        add_trouble(places, found, &err);
+        use_add_trouble(places, found, &err);
         return;
     }
     for (size_t i = 0; i < open.count; i++)
@@ -234,7 +242,7 @@ bool use_read_samples(struct use_places *places, const struct run *run, struct j
 
         *samples = job_samples_none((*source)->name);
         if (found && (*source)->read_samples(places, run, samples, &err) < 0)
-            add_trouble(places, found, &err);
+            use_add_trouble(places, found, &err);
         else if (samples->nodes.count)
             return true;
     }

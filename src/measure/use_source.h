@@ -55,6 +55,7 @@ struct live_use *use_read_live(struct use_places *places, const struct use_quest
 /* The timeline of a run that goes on or has ended. False if no source has one. */
 bool use_read_samples(struct use_places *places, const struct run *run,
                       struct job_samples *samples);
+void use_add_trouble(struct use_places *places, const char *source, const struct error *err);
 
 /* How many of the GPUs in USE have a fresh reading of their utilisation. */
 int64_t use_gpus_covered(const struct live_use *use, int64_t now);

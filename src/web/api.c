@@ -118,7 +118,7 @@ static bool takes_snapshot(const struct command *command)
         if (*group == &live_params)
             return true;
     }
-    return command->topic == TOPIC_NOW || text_equal(command->name, "job");
+    return command->topic == TOPIC_NOW || text_in_list("job,plot", command->name);
 }
 
 /* A live view turns to the history when it is given a time, or the state of an ended job. */

@@ -161,6 +161,17 @@ queries_of() {
 	assert_equal "$(status_of get '/api/v1/job?id=1&probe=true')" 400
 }
 
+@test "in the dashboard, a plot is hidden from strangers, and a server that fails is no missing profile" {
+	(umask 077 && echo "$PROXY_SECRET" >secret)
+	configure 'scheduler: {timeout: 10m}' 'serve: {query_limit: 10m, proxy: {secret_file: secret}}'
+	serve_start
+	await_snapshot
+	assert_equal "$(get_as bob '/api/v1/plot?jobid=2' | jq -r '.tables.jobs[0].source')" prometheus
+	assert_equal "$(status_of get_as bob '/api/v1/plot?jobid=3_1&if-any')" 204
+	echo 'shut sesame' >password
+	assert_equal "$(status_of get_as bob '/api/v1/plot?jobid=2&if-any')" 500
+}
+
 @test "outreach --now writes once for each job, and keeps to snoozes, the cap and the cool-down" {
 	statuses() { query '[.tables.recipients[] | "\(.user) \(.status)"] | join(", ")' outreach --now "$@"; }
 	assert_equal "$(statuses)" 'cat due, bob due, dan due'

@@ -7,6 +7,7 @@
 #include "demo/profiles.h"
 #include "request/history_source.h"
 #include "request/live_source.h"
+#include "request/live_use.h"
 
 #include <sys/stat.h>
 
@@ -176,6 +177,13 @@ static int build_from_samples(struct request *request, struct document *doc, str
     return timelines_load(&timelines, err) < 0 ? -1 : timelines_show(&timelines, err);
 }
 
+/* Whether EAR's answer, or its failure, is all that there is to say. */
+static bool is_ear_alone(const struct timelines *timelines, bool has_answered)
+{
+    return !timelines->jobs.count &&
+           (has_answered || (!timelines->own_ids.count && !timelines->places.troubles.count));
+}
+
 /* EAR's picture says the most, where its library ran. Elsewhere samples say more. */
 static int build_from_best(struct request *request, struct document *doc, struct error *err)
 {
@@ -198,8 +206,12 @@ static int build_from_best(struct request *request, struct document *doc, struct
         return rc;
     if (!is_loaded && !wants_ear && timelines_load(&timelines, err) < 0)
         return -1;
-    if (has_ear && (wants_ear || (!timelines.jobs.count && (rc == 0 || !timelines.own_ids.count))))
+    if (has_ear && (wants_ear || is_ear_alone(&timelines, rc == 0))) {
+        request_note_troubles(request, doc, &timelines.places);
         return rc;
+    }
+    if (has_ear && rc < 0 && !err->not_found)
+        use_add_trouble(&timelines.places, "EAR", err);
     *err = (struct error){0};
     *doc = *timelines.doc;
     timelines.doc = doc;

@@ -24,6 +24,7 @@ struct plot {
     text_list job_ids; /* as EAR knows them */
     architecture_list architectures;
     index_vector time_metrics, xy_metrics; /* as they were named; often empty */
+    profile_list visible;                  /* those of the set that the viewer may see */
     VECTOR(struct plotted) steps;
 };
 

@@ -1,10 +1,11 @@
 /* Where plot gets its jobs, and which of their steps it takes. */
 #include "base/text.h"
+#include "commands/job/job_lookup.h"
 #include "commands/plot/plot.h"
 #include "demo/profiles.h"
 #include "measure/ear/eacct.h"
 #include "measure/ear/ear_reader.h"
-#include "query/history.h"
+#include "request/live_use.h"
 
 #include <string.h>
 
@@ -87,13 +88,52 @@ static int read_profiles(struct loader *loader, struct error *err)
     return eacct_fetch(plot->set, loader->queries.items, loader->queries.count, err);
 }
 
-static bool may_see(const struct scope *scope, const struct profile *profile)
+static bool is_viewers(const struct request *request, const struct profile *profile)
 {
-    bool may = !scope || (profile->user && text_equal(profile->user, scope->user));
+    return request_may_see_use(request, profile->user, NULL);
+}
 
-    for (size_t i = 0; !may && profile->account && i < scope->accounts.count; i++)
-        may = text_equal(scope->accounts.items[i], profile->account);
-    return may;
+/* EAR's account is not the scheduler's, so the job's record says whose it is. */
+static bool record_allows(const struct request *request, const struct job_search *search,
+                          const struct profile *profile)
+{
+    for (size_t i = 0; search->name.number == profile->job && i < search->runs.count; i++) {
+        const struct run *run = search->runs.items[i];
+
+        if (text_equal(run->source_id ? run->source_id : run->id, search->name.id) &&
+            (!profile->user || text_equal(profile->user, run->user)) &&
+            request_may_see_use(request, run->user, run->account))
+            return true;
+    }
+    return false;
+}
+
+static int find_visible(struct plot *plot, struct error *err)
+{
+    struct request *request = plot->request;
+    job_searches searches = {0};
+    struct map seen = {0};
+    const char *where;
+
+    VECTOR_EACH (profile, plot->set->profiles) {
+        const char *id = profile_id(plot->arena, (*profile)->job, UNKNOWN);
+
+        if (!is_viewers(request, *profile) && map_add(plot->arena, &seen, id))
+            *VECTOR_PUSH(plot->arena, searches) =
+                (struct job_search){job_name_read(plot->arena, id)};
+    }
+    if (searches.count && job_lookup(request, document_create(plot->arena, "plot", request->now),
+                                     &searches, &where, err) < 0)
+        return -1;
+    VECTOR_EACH (profile, plot->set->profiles) {
+        bool is_visible = is_viewers(request, *profile);
+
+        VECTOR_EACH (search, searches)
+            is_visible |= record_allows(request, search, *profile);
+        if (is_visible)
+            *VECTOR_PUSH(plot->arena, plot->visible) = *profile;
+    }
+    return 0;
 }
 
 /* In order. JOB may be UNKNOWN, for those of all jobs. */
@@ -101,8 +141,8 @@ static profile_list steps_of(const struct plot *plot, int64_t job)
 {
     profile_list steps = {0};
 
-    VECTOR_EACH (profile, plot->set->profiles) {
-        if ((!known(job) || (*profile)->job == job) && may_see(plot->request->scope, *profile))
+    VECTOR_EACH (profile, plot->visible) {
+        if (!known(job) || (*profile)->job == job)
             *VECTOR_PUSH(plot->arena, steps) = *profile;
     }
     return steps;
@@ -206,10 +246,13 @@ static void answer_query(struct loader *loader, const struct eacct_query *query)
             found = true;
         }
     }
-    if (query->failure && (found || !plot->request->scope))
+    /* The cause may quote a job that the viewer must not see. */
+    if (query->failure)
         add_failure(loader,
-                    arena_printf(plot->arena, "job %s: %s",
-                                 profile_id(plot->arena, query->job, query->step), query->failure),
+                    arena_printf(
+                        plot->arena, "job %s: %s", profile_id(plot->arena, query->job, query->step),
+                        found || !plot->request->scope ? query->failure
+                                                       : "eacct failed; staff can see why"),
                     false);
     else if (!found)
         report_missing(loader, query);
@@ -314,6 +357,8 @@ int plot_load(struct plot *plot, struct error *err)
     if (read_queries(&loader, err) < 0 || read_profiles(&loader, err) < 0)
         return -1;
     profile_set_finish(plot->set);
+    if (find_visible(plot, err) < 0)
+        return -1;
     VECTOR_EACH (query, loader.queries)
         answer_query(&loader, query);
     if (!loader.queries.count)

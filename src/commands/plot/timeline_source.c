@@ -106,8 +106,9 @@ static const char *why_no_samples(struct arena *arena, const struct run *run)
 }
 
 /* Of a job that was requeued, the last run that has any. */
-static void add_runs(struct timelines *timelines, struct use_places *places, const run_list *runs)
+static void add_runs(struct timelines *timelines, const run_list *runs)
 {
+    struct use_places *places = &timelines->places;
     struct arena *arena = timelines->request->arena;
     size_t before = timelines->jobs.count, asked = 0;
 
@@ -139,11 +140,23 @@ static void add_runs(struct timelines *timelines, struct use_places *places, con
         *VECTOR_PUSH(arena, timelines->missing) = why_no_samples(arena, runs->items[0]);
 }
 
+/* Everybody may see the queue, but not what its jobs use. */
+static run_list visible_runs(const struct request *request, const run_list *runs)
+{
+    run_list visible = {0};
+
+    VECTOR_EACH (run, *runs) {
+        if (request_may_see_use(request, (*run)->user, (*run)->account))
+            *VECTOR_PUSH(request->arena, visible) = *run;
+    }
+    return visible;
+}
+
 static int load_jobs(struct timelines *timelines, const text_list *ids, struct error *err)
 {
     struct request *request = timelines->request;
     struct arena *arena = request->arena;
-    struct use_places places = request_use_places(request);
+    struct use_places *places = &timelines->places;
     job_searches searches = {0};
     struct error lookup = {0};
     const char *where = NULL;
@@ -155,26 +168,33 @@ static int load_jobs(struct timelines *timelines, const text_list *ids, struct e
             return error_usage(err, "'%s' is not a job's own number or id; files go after -c", *id);
         *VECTOR_PUSH(arena, searches) = (struct job_search){name};
     }
+    *places = request_use_places(request);
     if (job_lookup(request, document_create(arena, "plot", request->now), &searches, &where,
-                   &lookup) < 0 &&
-        lookup.wrong_usage)
-        return error_usage(err, "%s", lookup.text);
+                   &lookup) < 0) {
+        if (lookup.wrong_usage)
+            return error_usage(err, "%s", lookup.text);
+        /* A server has the queue already, so it is the history that failed. */
+        if (request->snapshot)
+            return error_set(err, "%s", lookup.text);
+    }
     VECTOR_EACH (search, searches) {
+        run_list runs = visible_runs(request, &search->runs);
         text_list problems = {0};
 
         /* One's own recordings need no scheduler to vouch for them. */
-        if (search->runs.count)
-            add_runs(timelines, &places, &search->runs);
-        else if (request->scope || !places.recordings ||
-                 !add_recorded(timelines, places.recordings, search->name.id, &problems))
+        if (runs.count)
+            add_runs(timelines, &runs);
+        else if (search->runs.count)
+            *VECTOR_PUSH(arena, timelines->missing) =
+                arena_printf(arena, "job %s is not yours or your group's, so its use is hidden",
+                             search->name.id);
+        else if (request->scope || !places->recordings ||
+                 !add_recorded(timelines, places->recordings, search->name.id, &problems))
             *VECTOR_PUSH(arena, timelines->missing) =
                 where ? arena_printf(arena, "there is no job %s in %s", search->name.id, where)
                       : arena_printf(arena, "job %s has no recording, and there is %s",
                                      search->name.id, lookup.text);
     }
-    VECTOR_EACH (trouble, places.troubles)
-        document_note(timelines->doc, "%s",
-                      request->scope ? "A source of use failed; staff can see why." : *trouble);
     return 0;
 }
 

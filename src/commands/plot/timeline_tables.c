@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "commands/plot/plot.h"
 #include "commands/plot/timelines.h"
+#include "request/live_use.h"
 
 #include <math.h>
 
@@ -136,6 +137,9 @@ int timelines_show(const struct timelines *timelines, struct error *err)
     const struct timed_job *first = timelines->jobs.items;
     struct table *jobs, *gpus;
 
+    if (!timelines->jobs.count && timelines->places.troubles.count)
+        return error_set(err, "nothing can be drawn. %s",
+                         text_join(doc->arena, &timelines->places.troubles, " "));
     if (!timelines->jobs.count)
         return error_missing(err, "%s", text_join(doc->arena, &timelines->missing, "; "));
     doc->is_picture = true;
@@ -163,5 +167,6 @@ int timelines_show(const struct timelines *timelines, struct error *err)
     timelines_add_charts(timelines);
     VECTOR_EACH (reason, timelines->missing)
         document_note(doc, "Not shown: %s.", *reason);
+    request_note_troubles(timelines->request, doc, &timelines->places);
     return 0;
 }

@@ -70,7 +70,6 @@ static void find_columns(struct profile_set *set, struct ear_layout *layout)
     layout->seconds = column_of(names, has_loops ? "TIMESTAMP" : "TIME_SEC");
     layout->job_name = column_of(names, "JOBNAME");
     layout->user = column_of(names, "USERID");
-    layout->account = column_of(names, "ACCOUNTID");
     layout->node_manager_power = column_of(names, "NODEMGR_DC_NODE_POWER_W");
     layout->node_manager_seconds = column_of(names, "NODEMGR_TIME_SEC");
     find_metrics(set, layout);

@@ -15,7 +15,7 @@ struct ear_layout {
     enum record_kind kind;
     text_list names;  /* as metric_name() gives them, with GPUs counted from 0 */
     bool was_assumed; /* the file has no header */
-    int job, step, process, node, seconds, job_name, user, account;
+    int job, step, process, node, seconds, job_name, user;
     int node_manager_power, node_manager_seconds; /* stand in where the library did not run */
     struct metric_columns *metrics;               /* one for each of the set's */
     /* Up to EAR 4.1, a row may have more or fewer GPUs than the header. Else both are 0. */

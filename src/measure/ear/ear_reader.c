@@ -162,7 +162,6 @@ static void keep_record(struct reader *reader, int64_t job, int64_t step)
         reader->profile = profile_set_step(reader->set, job, step);
     keep_text(reader, &reader->profile->name, layout->job_name);
     keep_text(reader, &reader->profile->user, layout->user);
-    keep_text(reader, &reader->profile->account, layout->account);
     node = profile_node(reader->profile, text_at(reader, layout->node));
     buffer_add(&node->records[layout->kind], reader->record, record_bytes(reader->set));
     for (int i = 0; i < reader->present_count; i++) {

@@ -43,8 +43,8 @@ struct profile_node {
 struct profile {
     const struct profile_set *set;
     int64_t job, step;
-    const char *id;                    /* "123.0", "123.sb" */
-    const char *name, *user, *account; /* only averages have these */
+    const char *id;          /* "123.0", "123.sb" */
+    const char *name, *user; /* only averages have these */
     VECTOR(struct profile_node *) nodes;
     struct map nodes_by_name;
     struct map measured[RECORD_KINDS]; /* after a survey: the columns with a value other than 0 */
