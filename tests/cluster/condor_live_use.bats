@@ -24,6 +24,12 @@ setup() { cluster_enter && export MUSTER_CONFIG=$CLUSTER/muster.yaml; }
 	assert_equal "$(query '.tables.jobs[] | select(.name == "bare") | [.gpu_pct > 0, .gpu_now_pct, .idle_gpus]' jobs)" '[true,null,null]'
 }
 
+@test "the node's recorder learns from HTCondor whose job a cgroup is, and which GPU it holds" {
+	local slot
+	slot=$(as_admin condor_q "$(id_of bare)" -af RemoteHost)
+	check_the_nodes_recorder "htcondor/condor_var_lib_condor_execute_$slot" "${slot#*@}"
+}
+
 @test "after an ingest, waste has the idle one" {
 	check_the_idle_one_is_waste
 }

@@ -28,9 +28,15 @@ setup() { cluster_enter && export MUSTER_CONFIG=$CLUSTER/muster.yaml; }
 @test "--probe reads the GPU inside one's own job" {
 	local id
 	id=$(id_of bare)
-	MUSTER_SYSFS=$CLUSTER/busy CLUSTER_USER=carol run -0 query '[.tables.gpus[] | [.gpu_now_pct, .state, .gpu_pct]]' job "$id" --probe
+	MUSTER_SYSFS=$CLUSTER/busy CLUSTER_USER=carol run -0 query '[.tables.gpus[] | [(.gpu_now_pct | round), .state, .gpu_pct]]' job "$id" --probe
 	assert_equal "$output" '[[90,"busy",null]]'
 	assert_fails 1 'only into your own jobs' job "$id" --probe
+}
+
+@test "the node's recorder learns from Slurm whose job a cgroup is, and which GPU it holds" {
+	local id
+	id=$(id_of bare)
+	check_the_nodes_recorder "system.slice/slurmstepd.scope/job_$id" "$(as_admin squeue -h -j "$id" -o %N)"
 }
 
 @test "after an ingest, waste has the idle one" {

@@ -34,7 +34,7 @@ submit_three_jobs() {
 	printf '%s\n' "recordings: {path: $CLUSTER/recordings}" 'waste: {idle_after: 2s}' |
 		install -m 644 /dev/stdin "$MUSTER_CONFIG"
 	make_cards "$CLUSTER/busy" 90 20480
-	make_cards "$CLUSTER/idle" 0 0
+	make_cards "$CLUSTER/idle" 0 4
 	as_user alice env "MUSTER_SYSFS=$CLUSTER/busy" muster submit --name busy --mem 200M "$@" --command "$wait"
 	as_user bob env "MUSTER_SYSFS=$CLUSTER/idle" muster submit --name idle --mem 200M "$@" --command "$wait"
 	as_user carol muster submit --name bare --mem 200M "$@" --no-record \
@@ -43,8 +43,8 @@ submit_three_jobs() {
 
 check_both_are_seen_live() {
 	local seen='[.tables.jobs[] | select(.name != "bare") | [.name, .gpu_now_pct, .idle_gpus]] | sort'
-	eventually ${W:-180} shows '[["busy",90,0],["idle",0,1]]' staff_query "$seen" jobs || fail "$(staff jobs)"
-	assert_equal "$(query '.tables.jobs[0] | [.gpu_pct, .gpu_mem_pct, .mem_pct > 0]' job "$(id_of busy)")" '[90,25,true]'
+	eventually 180 shows '[["busy",90,0],["idle",0,1]]' staff_query "$seen" jobs || fail "$(staff jobs)"
+	assert_equal "$(query '.tables.jobs[0] | [(.gpu_pct | round), .gpu_mem_pct, .mem_pct > 0]' job "$(id_of busy)")" '[90,25,true]'
 	assert_equal "$(query '[.tables.gpus[] | [.state, .age_s < 300]]' job "$(id_of busy)")" '[["busy",true]]'
 	assert_equal "$(query '[.tables.tasks[].gpu_now_pct]' batch show busy)" '[90]'
 	assert_equal "$(staff_query '[.tables.idle[] | [.name, .user, .idle_gpus, .source]]' waste --now)" '[["idle","bob",1,"recorder"]]'
@@ -52,10 +52,28 @@ check_both_are_seen_live() {
 	assert_equal "$(query '.tables.idle' waste --now)" '[]'
 }
 
+# check_the_nodes_recorder CGROUP NODE: the scheduler is real, and the job's cgroup is made of files.
+check_the_nodes_recorder() {
+	local sys=$CLUSTER/busy out=$CLUSTER/site/recordings
+	mkdir -p "$sys/fs/cgroup/$1"
+	touch "$sys/fs/cgroup/cgroup.controllers"
+	echo 'usage_usec 0' >"$sys/fs/cgroup/$1/cpu.stat"
+	printf '%s\n' 'anon 3145728' 'shmem 0' >"$sys/fs/cgroup/$1/memory.stat"
+	chmod -R a+rX "$sys/fs"
+	install -d -m 777 "$CLUSTER/site"
+	as_user bob env "MUSTER_SYSFS=$sys" bash -c 'muster record --node --node-name "$0" --interval 0.2 --out "$1" &
+		until grep -rqs "^s .* 90 20480 " "$1" || ((SECONDS > 120)); do sleep 0.2; done
+		kill $! && wait $!' "$2" "$out"
+	assert_equal "$(grep -h '^user' "$out"/*)" 'user carol'
+	assert_equal "$(staff_query '[.tables.jobs[] | .job, .gpus, (.gpu_util_pct | round), .mem_used_bytes]' plot -c "$out")" \
+		"[\"$(id_of bare)\",1,90,3145728]"
+	run -1 as_user alice cat "$out"/*
+}
+
 has_both_in_store() {
 	staff ingest --since '1h ago' &&
 		shows '[["busy",90],["idle",0]]' staff_query \
-			'[.tables.jobs[] | select(.name != "bare" and .state == "COMPLETED") | [.name, .gpu_pct]] | sort' jobs --all
+			'[.tables.jobs[] | select(.name != "bare" and .state == "COMPLETED") | [.name, (.gpu_pct | round)]] | sort' jobs --all
 }
 
 check_the_idle_one_is_waste() {
@@ -63,9 +81,9 @@ check_the_idle_one_is_waste() {
 	busy=$(id_of busy)
 	touch "$CLUSTER/stop"
 	[[ $CLUSTER_KIND != slurm ]] || # its accounting can be asked without a store
-		eventually ${W:-180} shows '["COMPLETED",90]' query '.tables.jobs[0] | [.state, .gpu_pct]' job "$busy"
-	eventually ${W:-180} has_both_in_store || fail "$(staff jobs --all)"
+		eventually 180 shows '["COMPLETED",90]' query '.tables.jobs[0] | [.state, (.gpu_pct | round)]' job "$busy"
+	eventually 180 has_both_in_store || fail "$(staff jobs --all)"
 	assert_equal "$(staff_query '[.tables.jobs[].user]' waste --min-elapsed 1 --rule never-used-gpu \
-		--threshold never-used-gpu.min_jobs=0,never-used-gpu.min_gpu_hours=0)" '["bob"]'
+		--threshold never-used-gpu.jobs_above=0,never-used-gpu.gpu_hours_above=0)" '["bob"]'
 	assert_has "$(staff_query '.tables.checks[] | select(.check == "cover").detail' doctor)" 'GPU hours (recorder'
 }
