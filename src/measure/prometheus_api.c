@@ -1,14 +1,13 @@
 #include "measure/prometheus_api.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
 #include "base/json.h"
+#include "base/secret.h"
 #include "base/text.h"
 
 #include <glib.h>
 #include <inttypes.h>
 #include <math.h>
-#include <sys/stat.h>
 
 enum { DEFAULT_TIMEOUT_S = 10, HTTP_OK = 200, HTTP_UNAUTHORIZED = 401, HTTP_FORBIDDEN = 403 };
 #define LAST_TIME 1e11
@@ -27,25 +26,6 @@ const struct config_key prometheus_config_keys[] = {
 bool prometheus_is_configured(const struct config *config)
 {
     return config_text(config, "prometheus.url", NULL);
-}
-
-static int read_secret(struct arena *arena, const struct config *config, const char *key,
-                       const char **secret, struct error *err)
-{
-    const char *path = config_text(config, key, NULL);
-    struct stat status;
-    char *text;
-
-    if (!path)
-        return 0;
-    if (file_read(arena, path, &text, NULL, err) < 0)
-        return error_prefix(err, "%s", key);
-    if (stat(path, &status) < 0 || (status.st_mode & S_IROTH))
-        return error_set(err, "%s: everyone can read '%s'; run chmod o= on it", key, path);
-    *secret = text_trim(text);
-    if (!**secret || strpbrk(*secret, "\r\n"))
-        return error_set(err, "%s: '%s' must hold one line", key, path);
-    return 0;
 }
 
 static int read_address(struct arena *arena, const char *text, const char **address,
@@ -82,8 +62,8 @@ int prometheus_open(struct arena *arena, const struct config *config, const char
         .timeout_s = (double)config_integer(config, "prometheus.timeout", DEFAULT_TIMEOUT_S),
     };
     if (read_address(arena, config_text(config, "prometheus.url", ""), &request->url, err) < 0 ||
-        read_secret(arena, config, "prometheus.token_file", &request->token, err) < 0 ||
-        read_secret(arena, config, "prometheus.password_file", &request->password, err) < 0)
+        secret_read(arena, config, "prometheus.token_file", &request->token, err) < 0 ||
+        secret_read(arena, config, "prometheus.password_file", &request->password, err) < 0)
         return -1;
     if (!request->user != !request->password)
         return error_set(err, "prometheus.user and prometheus.password_file go together");

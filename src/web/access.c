@@ -1,7 +1,6 @@
 #include "web/access.h"
 
-#include "base/buffer.h"
-#include "base/file.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "web/viewer_snapshot.h"
 
@@ -11,11 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/random.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { TOKEN_BYTES = 24, SHORTEST_SECRET = 16 };
+enum { SHORTEST_SECRET = 16 };
 #define SECRET_HEADER "X-Muster-Proxy-Secret"
 
 /* The views whose every figure comes from the snapshot, or from a source that applies the request's
@@ -38,8 +35,6 @@ const struct config_key access_config_keys[] = {
 static int load_token(struct arena *arena, struct access *access, struct error *err)
 {
     const char *given = getenv("MUSTER_TOKEN");
-    unsigned char bytes[TOKEN_BYTES];
-    struct buffer text = {0};
 
     if (given && *given) {
         access->token = arena_strdup(arena, given);
@@ -49,33 +44,21 @@ static int load_token(struct arena *arena, struct access *access, struct error *
         }
         return 0;
     }
-    if (getrandom(bytes, sizeof(bytes), 0) != (ssize_t)sizeof(bytes))
-        return error_system(err, "cannot make a token");
-    for (size_t i = 0; i < sizeof(bytes); i++)
-        buffer_printf(&text, "%02x", bytes[i]);
-    access->token = buffer_finish(&text, arena);
     access->token_is_random = true;
-    return 0;
+    return secret_make(arena, &access->token, err);
 }
 
 static int load_proxy_secret(struct arena *arena, struct access *access, struct error *err)
 {
-    const char *path = config_text(access->config, "serve.proxy.secret_file", NULL);
-    struct stat status;
-    char *text;
+    static const char key[] = "serve.proxy.secret_file";
+    const char *line = NULL;
 
-    if (!path)
-        return 0;
-    if (file_read_within(arena, path, MIB, &text, NULL, err) < 0)
-        return error_prefix(err, "serve.proxy.secret_file");
-    if (stat(path, &status) < 0 || (status.st_mode & S_IRWXO))
-        return error_set(
-            err, "serve.proxy.secret_file: other users can open '%s'; run chmod o= on it", path);
-    access->proxy_secret = text_trim(text);
-    if (strlen(access->proxy_secret) < SHORTEST_SECRET)
-        return error_set(
-            err, "serve.proxy.secret_file: the secret in '%s' is shorter than %d characters", path,
-            SHORTEST_SECRET);
+    if (secret_read(arena, access->config, key, &line, err) < 0)
+        return -1;
+    /* A header cannot begin or end with a space. */
+    access->proxy_secret = line ? text_trim(arena_strdup(arena, line)) : NULL;
+    if (line && strlen(access->proxy_secret) < SHORTEST_SECRET)
+        return error_set(err, "%s: the secret is shorter than %d characters", key, SHORTEST_SECRET);
     return 0;
 }
 

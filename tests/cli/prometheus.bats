@@ -226,7 +226,7 @@ queries_of() {
 	prometheus_start small --query.max-samples=2
 	url=$(<"$PROMETHEUS/small/url")/ configure && says 'HTTP 422: it says: query processing would load too many samples'
 	assert_equal "$(query '.tables.checks[] | select(.check == "prometheus").status' doctor)" warning
-	configure && chmod o+r password && says 'everyone can read'
+	configure && chmod o+r password && says 'other users can open'
 }
 
 @test "a bearer token reaches the server" {

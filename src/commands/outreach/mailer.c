@@ -3,13 +3,13 @@
 #include "base/file.h"
 #include "base/libcurl.h"
 #include "base/process.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "commands/outreach/smtp.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sysexits.h>
 #include <unistd.h>
 
@@ -31,19 +31,9 @@ const struct config_key mailer_config_keys[] = {
 static int read_password(struct arena *arena, const struct config *config, struct mailer *mailer,
                          struct error *err)
 {
-    const char *path = config_text(config, "outreach.smtp.password_file", NULL);
-    struct stat status;
-    char *text;
-
     mailer->password = getenv(SMTP_PASSWORD_VARIABLE);
-    if (path) {
-        if (file_read_within(arena, path, MIB, &text, NULL, err) < 0)
-            return -1;
-        if (stat(path, &status) == 0 && (status.st_mode & S_IROTH))
-            return error_set(err, "everyone can read the password in '%s'; chmod 600 it", path);
-        text[strcspn(text, "\r\n")] = '\0';
-        mailer->password = text;
-    }
+    if (secret_read(arena, config, "outreach.smtp.password_file", &mailer->password, err) < 0)
+        return -1;
     if (!mailer->password || !*mailer->password)
         return error_set(err, "outreach.smtp.user needs a password: put it in "
                               "outreach.smtp.password_file or " SMTP_PASSWORD_VARIABLE);

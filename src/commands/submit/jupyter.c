@@ -1,14 +1,10 @@
 #include "commands/submit/jupyter.h"
 
-#include "base/buffer.h"
 #include "base/file.h"
 #include "base/json.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "commands/submit/batch_watch.h"
-
-#include <sys/random.h>
-
-enum { TOKEN_BYTES = 24 };
 
 #define RUNTIME_FOLDER "%s/jupyter"
 
@@ -22,15 +18,11 @@ static const struct column columns[] = {
 int jupyter_set_up(struct arena *arena, const char *batch_folder, struct task_setting *setting,
                    struct error *err)
 {
-    unsigned char secret[TOKEN_BYTES];
-    struct buffer token = {0};
+    const char *token;
 
-    if (getrandom(secret, sizeof(secret), 0) != sizeof(secret))
-        return error_system(err, "cannot make a token");
-    buffer_add_text(&token, "JUPYTER_TOKEN=");
-    for (size_t i = 0; i < sizeof(secret); i++)
-        buffer_printf(&token, "%02x", secret[i]);
-    *VECTOR_PUSH(arena, setting->variables) = buffer_finish(&token, arena);
+    if (secret_make(arena, &token, err) < 0)
+        return -1;
+    *VECTOR_PUSH(arena, setting->variables) = arena_printf(arena, "JUPYTER_TOKEN=%s", token);
     *VECTOR_PUSH(arena, setting->variables) =
         arena_printf(arena, "JUPYTER_RUNTIME_DIR=" RUNTIME_FOLDER, batch_folder);
     return 0;
