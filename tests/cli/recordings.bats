@@ -96,6 +96,20 @@ verdict() {
 	assert_fails 1 "has measured job 31" plot 31
 }
 
+@test "a run that is fetched again after an undo gets its recordings again" {
+	stand_in sacct <<<"cat '$PWD/jobs.psv'"
+	for program in scontrol sinfo squeue sacctmgr; do stand_in $program <<<'exit 1'; done
+	ran 1 1 "$ME"
+	MUSTER_NOW=$((START + 3700)) muster ingest --scheduler slurm --since 2026-03-01
+	ran 2 2 "$ME" 1 '' 10:30 11:30
+	recording "$OWN" 2 "$ME" $((START + 1800)) 3600 "$BUSY"
+	muster ingest --scheduler slurm
+	muster ingest --undo --yes
+	assert_equal "$(stored 'id, gpu_util_pct')" '[["1",null]]'
+	muster ingest --scheduler slurm
+	assert_equal "$(stored 'id, gpu_util_pct')" '[["1",null],["2",90]]'
+}
+
 @test "a recording of part of a job is not taken for the whole" {
 	ran 1 1 "$ME" 2
 	ran 2 2 "$ME"

@@ -171,7 +171,8 @@ static int ingest(struct request *request, const text_list *files, struct docume
         store_writer_open(request->arena, path, request->config, writer, err) < 0 ||
         intake_open(request->arena, request->config, &options, writer, &intake, err) < 0)
         return -1;
-    is_catching_up = files->count || !writer->store.exists;
+    /* With nothing to undo, the store is new or has lost runs, whose recordings were put away. */
+    is_catching_up = files->count || !writer->store.undo;
     store_begin_ingest(writer,
                        scheduler ? scheduler->feed->source : text_join(request->arena, files, ", "),
                        request->now);
