@@ -277,6 +277,27 @@ as_colleague() { HOME=$PWD/colleague XDG_STATE_HOME='' "$@"; }
 	assert_equal "$(logged --store shared)" 'ann:sent bob:sent cat:sent'
 }
 
+@test "nobody sends by a ledger that only they can see" {
+	# Each has a store of their own, and nothing can be kept beside the configuration that they share.
+	touch config.yaml.outreach
+	muster ingest jobs.psv
+	assert_fails 1 'set outreach.ledger' outreach --rule low-gpu-memory --send
+	# With a configuration of their own and no store, there is no common place at all.
+	install -D config.yaml colleague/.config/muster/config.yaml
+	MUSTER_CONFIG='' as_colleague assert_fails 1 'set outreach.ledger' outreach --now --send
+	MUSTER_CONFIG='' as_colleague assert_fails 1 'set outreach.ledger' outreach --db - --send <jobs.psv
+	assert_equal "$(received)" ''
+
+	chmod 2770 "$HOME/.local/share/muster/outreach"
+	muster outreach --rule low-gpu-memory --send
+	assert_equal "$(received)" 'ann@example.org bob@example.org cat@example.org'
+}
+
+@test "a PI who is named as a user and by address gets one mail" {
+	sed -i 's/^pis:.*/pis: {lab: [pat, Pat@example.org], zoo: pat@example.org}/' config.yaml
+	assert_equal "$(outcome --send --pi-summary)" '0 ann:sent bob:sent cat:sent pat:sent'
+}
+
 @test "what a private ledger holds counts for everyone, once" {
 	mkdir -p "${LEDGER%/*}"
 	cp -r "$FIXTURES/ledger-1" "$LEDGER"

@@ -23,13 +23,12 @@ static void try_template(struct arena *arena, const char *text)
 static void try_ledger(struct arena *arena, const char *folder)
 {
     struct entry snooze = {.time = 1, .user = "newcomer", .snooze_until = 2};
-    struct ledger *ledger, *again;
+    struct ledger *ledger = ledger_in_memory(arena), *again = ledger_in_memory(arena);
     struct error err;
 
-    if (ledger_open(arena, folder, true, &ledger, &err) < 0)
+    if (ledger_join(ledger, folder, true, &err) < 0)
         return;
-    if (ledger_add(ledger, &snooze, &err) < 0 ||
-        ledger_open(arena, folder, false, &again, &err) < 0)
+    if (ledger_add(ledger, &snooze, &err) < 0 || ledger_join(again, folder, false, &err) < 0)
         BUG("a sound ledger did not survive an addition: %s", err.text);
     if (again->entries.count != ledger->entries.count)
         BUG("a ledger lost or gained an entry");

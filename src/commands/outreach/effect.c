@@ -147,7 +147,7 @@ static int build(struct request *request, struct document *doc, struct error *er
         return error_usage(err, "--days-back must be more than 0, and not reach before 1970");
     if (request_waste_policy(request, false, &comparison.policy, err) < 0 ||
         request_filter(request, doc, &filter, err) < 0 ||
-        request_ledger(request, false, &ledger, err) < 0)
+        request_ledger(request, LEDGER_READ, &ledger, err) < 0)
         return -1;
     waste_policy_drop_floors(&comparison.policy);
     readers = find_readers(request->arena, ledger, filter.user);

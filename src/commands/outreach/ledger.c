@@ -383,13 +383,6 @@ int ledger_join(struct ledger *ledger, const char *folder, bool to_write, struct
         file, arena_printf(arena, "%s%s", text[good_bytes - 1] == '\n' ? "" : "\n", lacking), err);
 }
 
-int ledger_open(struct arena *arena, const char *folder, bool to_write, struct ledger **ledger,
-                struct error *err)
-{
-    *ledger = ledger_in_memory(arena);
-    return ledger_join(*ledger, folder, to_write, err);
-}
-
 bool entry_went_out(const struct entry *entry)
 {
     return !known(entry->snooze_until) && (entry->fate == FATE_SENT || entry->fate == FATE_UNKNOWN);

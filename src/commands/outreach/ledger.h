@@ -59,9 +59,6 @@ struct ledger *ledger_in_memory(struct arena *arena);
  * file is created, given the entries that it lacks, and locked against other writers until the
  * arena is destroyed. */
 int ledger_join(struct ledger *ledger, const char *folder, bool to_write, struct error *err);
-/* A ledger of that one file. */
-int ledger_open(struct arena *arena, const char *folder, bool to_write, struct ledger **ledger,
-                struct error *err);
 
 /* Keeps ENTRY itself. A mail is added before it is sent, and settled afterwards. */
 int ledger_add(struct ledger *ledger, struct entry *entry, struct error *err);

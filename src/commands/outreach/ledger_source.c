@@ -99,35 +99,35 @@ static bool make_place(struct arena *arena, const char *place)
     return true;
 }
 
+/* Where a place is out of reach, the senders who have only that one in common with the caller would
+ * not see the caller's mails. A place that is shared with a group then stands for all. */
 static int join_common(const text_list *places, bool to_write, struct ledger *ledger,
                        struct error *err)
 {
-    size_t joined = 0;
+    const char *missed = NULL;
+    bool has_shared = false;
+    struct stat status;
 
     VECTOR_EACH (place, *places) {
-        if (!(to_write ? make_place(ledger->arena, *place) : file_exists(*place)))
-            continue;
-        if (access(*place, to_write ? R_OK | W_OK | X_OK : R_OK | X_OK) < 0) {
-            if (joined)
-                continue;
-            return error_set(
-                err,
-                "the ledger in '%s' is closed to you, so people could be mailed twice; " REMEDY,
-                *place);
+        bool exists = to_write ? make_place(ledger->arena, *place) : file_exists(*place);
+
+        if (exists && access(*place, to_write ? R_OK | W_OK | X_OK : R_OK | X_OK) == 0) {
+            if (ledger_join(ledger, *place, to_write, err) < 0)
+                return -1;
+            has_shared |= !to_write || (stat(*place, &status) == 0 && (status.st_mode & S_IWGRP));
+        } else if (!missed && (exists || to_write)) {
+            missed = *place;
         }
-        if (ledger_join(ledger, *place, to_write, err) < 0)
-            return -1;
-        joined++;
     }
-    if (to_write && places->count && !joined)
-        return error_set(err,
-                         "no ledger that all senders share can be made at '%s', so people could be "
-                         "mailed twice; " REMEDY,
-                         places->items[0]);
-    return 0;
+    if (!missed || has_shared)
+        return 0;
+    return error_set(err,
+                     "the senders' ledger at '%s' is closed to you, so people could be mailed "
+                     "twice; " REMEDY,
+                     missed);
 }
 
-int request_ledger(struct request *request, bool to_write, struct ledger **ledger,
+int request_ledger(struct request *request, enum ledger_use use, struct ledger **ledger,
                    struct error *err)
 {
     struct arena *arena = request->arena;
@@ -135,12 +135,16 @@ int request_ledger(struct request *request, bool to_write, struct ledger **ledge
     const char *own = state ? arena_printf(arena, "%s/outreach", state) : NULL;
     const char *configured = config_text(request->config, "outreach.ledger", NULL);
     text_list places = common_places(request);
+    bool to_write = use != LEDGER_READ;
 
     *ledger = ledger_in_memory(arena);
     if (request->demo_store)
         return add_demo_entries(*ledger, request->now, err);
     if (args_given(&request->args, "ledger"))
         return ledger_join(*ledger, args_text(&request->args, "ledger"), to_write, err);
+    if (use == LEDGER_SEND && !configured && !places.count)
+        return error_set(err, "with no store there is no ledger that all senders share, so people "
+                              "could be mailed twice; " REMEDY);
     if (!own && !configured && !places.count)
         return error_set(err, "there is no home folder for the ledger; give --ledger DIR");
     /* One's own comes first, so that the shared one gets the entries that it lacks. */

@@ -58,7 +58,7 @@ static int build_log(struct request *request, struct document *doc, struct error
     int64_t since = args_time(&request->args, "since", request->now), unknown = 0;
     struct ledger *ledger;
 
-    if (request_ledger(request, false, &ledger, err) < 0)
+    if (request_ledger(request, LEDGER_READ, &ledger, err) < 0)
         return -1;
     doc->title = "Outreach log";
     document_fact(doc, "Ledger", ledger->path);
@@ -125,7 +125,7 @@ static int build_snooze(struct request *request, struct document *doc, struct er
         return error_usage(err, "--for takes at most 36500 days; waste.exempt.users is for ever");
     if (!users.count)
         return error_usage(err, "USER is missing: whom to leave alone");
-    if (request_ledger(request, true, &ledger, err) < 0 ||
+    if (request_ledger(request, LEDGER_SNOOZE, &ledger, err) < 0 ||
         find_users(request, doc, ledger, &users, err) < 0)
         return -1;
     table = DOCUMENT_TABLE(doc, "log", log_columns);

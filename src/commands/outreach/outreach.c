@@ -238,7 +238,8 @@ static int build(struct request *request, struct document *doc, struct error *er
     doc->title = "Outreach";
     if (read_setup(request, doc, &outreach, err) < 0 ||
         (sends && prepare_sending(request, &outreach, &sending, err) < 0) ||
-        request_ledger(request, sends && !sending.rehearse_to, &sending.ledger, err) < 0 ||
+        request_ledger(request, sends && !sending.rehearse_to ? LEDGER_SEND : LEDGER_READ,
+                       &sending.ledger, err) < 0 ||
         make_plan(request, doc, &outreach, sending.ledger, err) < 0 ||
         (sends && outreach.plan.waste &&
          send_check_history(&outreach.plan, args_given(args, "db"), err) < 0) ||

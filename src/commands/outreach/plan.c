@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <string.h>
+#include <strings.h>
 #include <sys/param.h>
 
 /* A finding is left out of a mail when more specific ones explain this much of its hours. */
@@ -149,17 +150,22 @@ int plan_users(struct plan *plan, struct error *err)
     return 0;
 }
 
+/* A leader may be named in one place as a user and in another by address. */
 static struct letter *letter_to_leader(struct plan *plan, size_t first_letter, const char *leader)
 {
-    struct letter *letter = plan->letters.items + first_letter;
+    struct letter *added = plan_add_letter(plan, ROLE_PI, leader);
 
-    while (letter < plan->letters.items + plan->letters.count && !text_equal(letter->user, leader))
-        letter++;
-    if (letter == plan->letters.items + plan->letters.count)
-        letter = plan_add_letter(plan, ROLE_PI, leader);
-    if (!letter->contact.address && address_is_valid(leader))
-        letter->contact = (struct contact){.address = leader};
-    return letter;
+    if (!added->contact.address && address_is_valid(leader))
+        added->contact = (struct contact){.address = leader};
+    for (struct letter *letter = plan->letters.items + first_letter; letter < added; letter++) {
+        if (text_equal(letter->user, leader) ||
+            (letter->contact.address && added->contact.address &&
+             strcasecmp(letter->contact.address, added->contact.address) == 0)) {
+            plan->letters.count--;
+            return letter;
+        }
+    }
+    return added;
 }
 
 /* A budget that ends soon is news whenever the cool-down allows, to the leaders of all who share

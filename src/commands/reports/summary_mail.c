@@ -73,7 +73,7 @@ static int send_once(struct request *request, const struct message *message, con
     enum fate fate;
 
     if (mailer_configure(arena, request->config, &mailer, err) < 0 ||
-        request_ledger(request, true, &ledger, err) < 0)
+        request_ledger(request, LEDGER_SEND, &ledger, err) < 0)
         return -1;
     earlier = ledger_last_mail(ledger, ROLE_STAFF, key);
     if (earlier) {
