@@ -125,6 +125,8 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 	assert_has "$(get_as sam /api/v1/plot)" 90000
 	assert_has "$(get_as nobody /api/v1/plot)" '{'
 	assert_lacks "$(get_as nobody /api/v1/plot)" 90000
-	assert_equal "$(get_as nobody /api/v1/who)" "$(get /api/v1/who)"
+	assert_equal "$(users_seen_by nobody /api/v1/who)" "$(users_seen_by sam /api/v1/who)"
+	measured() { get_as "$1" /api/v1/jobs | jq 'any(.tables.jobs[]; .gpu_now_pct != null)'; }
+	assert_equal "$(measured sam) $(measured nobody)" 'true false'
 	assert_equal "$(users_seen_by otter '/api/v1/jobs?me')" otter
 }
