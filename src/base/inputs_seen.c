@@ -35,6 +35,14 @@ void inputs_add(const char *path)
         add(&status);
 }
 
+void inputs_add_file(const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        add(&status);
+}
+
 void inputs_add_open(int fd)
 {
     struct stat status;

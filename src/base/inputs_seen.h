@@ -6,6 +6,8 @@
 
 /* Called by whatever opens a file to read it. A folder stands for all the files directly in it. */
 void inputs_add(const char *path);
+/* These two pass over anything but a regular file. */
+void inputs_add_file(const char *path);
 void inputs_add_open(int fd);
 
 /* A usage error if PATH is one of them. */

@@ -1,6 +1,7 @@
 #include "measure/recording_index.h"
 
 #include "base/file.h"
+#include "base/inputs_seen.h"
 #include "base/text.h"
 #include "recorder/recording_file.h"
 
@@ -270,6 +271,7 @@ int recording_entry_open(struct recordings *recordings, struct arena *arena,
 
     if (fd < 0)
         return -1;
+    inputs_add_open(fd);
     rc = recording_read_latest(arena, fd, &status, recording, err);
     if (rc == 0 && isnan(recording->series.latest.time))
         rc = error_set(err, "it has no sample");

@@ -7,21 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void add_if_file(const char *path)
-{
-    struct stat status;
-
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        inputs_add(path);
-}
-
 static void add_configured(json_t *value)
 {
     const char *key;
     json_t *member;
 
     if (json_is_string(value))
-        add_if_file(json_string_value(value));
+        inputs_add_file(json_string_value(value));
     json_object_foreach (value, key, member)
         add_configured(member);
 }
@@ -33,7 +25,7 @@ static void add_named(const struct arg *arg)
     else if (text_in_list("from,ledger", arg->param->name)) /* folders that are read as a whole */
         inputs_add(arg->text);
     else
-        add_if_file(arg->text);
+        inputs_add_file(arg->text);
 }
 
 static void add_store(const struct request *request)

@@ -52,6 +52,16 @@ capped() {
 	muster report usage --all -o store/usage.csv
 }
 
+@test "nor a recording, or a file that a submitted command names" {
+	cp -r "$FIXTURES/recordings" .
+	assert_fails 2 'would be lost' plot -c recordings --json -o recordings/*.rec
+	diff -r recordings "$FIXTURES/recordings"
+	echo 'print(1)' >train.py
+	assert_fails 2 'would be lost' submit --demo -o train.py -- python3 train.py
+	assert_fails 2 'would be lost' submit --demo -o jobs.csv --command 'python3 train.py jobs.csv'
+	assert_equal "$(<train.py)" 'print(1)'
+}
+
 @test "a configuration past a limit is refused at once" {
 	capped 'limit of 4 MiB' doctor --config /dev/zero
 	head -c 200000 /dev/zero | tr '\0' '[' >deep.yaml
@@ -83,6 +93,8 @@ capped() {
 	capped 'limit of 16 MiB' outreach --demo --userlist - < <(echo user,email && yes ann,ann@example.org 2>/dev/null)
 	mkdir templates && ln -s /dev/zero templates/full.txt
 	capped 'limit of 1 MiB' outreach --demo --email --templates templates
+	echo 'serve: {proxy: {secret_file: /dev/zero}}' >secret.yaml
+	capped 'limit of 1 MiB' serve --demo --config secret.yaml
 	mkdir -p endless && ln -s /dev/zero endless/manifest.json
 	capped 'limit of 128 MiB' report usage --store endless
 }

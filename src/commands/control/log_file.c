@@ -1,6 +1,7 @@
 #include "commands/control/log_file.h"
 
 #include "base/file.h"
+#include "base/inputs_seen.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "commands/job/job_name.h"
@@ -14,6 +15,8 @@ FILE *log_open(const char *path, struct stat *facts)
 {
     if (path && stat(path, facts) < 0)
         return NULL;
+    if (path)
+        inputs_add_file(path);
     errno = ENOENT;
     return path && S_ISREG(facts->st_mode) ? fopen(path, "re") : NULL;
 }

@@ -2,10 +2,12 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/inputs_seen.h"
 #include "base/map.h"
 #include "base/text.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -283,6 +285,18 @@ static int find_search_path(struct arena *arena, const struct task_setting *sett
         return -1;
     *search_path = prefix && path ? arena_printf(arena, "%s/bin:%s", prefix, path) : path;
     return 0;
+}
+
+void commands_guard_files(const struct commands *commands)
+{
+    VECTOR_EACH (line, commands->lines) {
+        char **words = NULL;
+
+        g_shell_parse_argv(*line, NULL, &words, NULL);
+        for (char **word = words; word && *word; word++)
+            inputs_add_file(*word);
+        g_strfreev(words);
+    }
 }
 
 int check_commands(struct arena *arena, const struct commands *commands,

@@ -264,6 +264,8 @@ static int prepare(struct order *order, struct error *err)
         check_commands(request->arena, &order->commands, &order->setting,
                        order->submitter->in_containers, err) < 0)
         return -1;
+    if (args_given(&request->args, "output"))
+        commands_guard_files(&order->commands);
     if (dispatch_check_output(dispatch, err) < 0 || plan_copy(order, err) < 0 ||
         wait_for_batch(order, err) < 0)
         return -1;
