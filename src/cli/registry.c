@@ -9,6 +9,7 @@
     X(nodes)              \
     X(status)             \
     X(why)                \
+    X(fairshare)          \
     X(top)                \
     X(ingest)             \
     X(forget)             \
@@ -23,6 +24,7 @@
     X(report_utilization) \
     X(report_outcomes)    \
     X(budget)             \
+    X(node)               \
     X(job)                \
     X(search)             \
     X(export)             \

@@ -16,7 +16,9 @@ enum snapshot_part {
     SNAPSHOT_ASSOCIATIONS = 1 << 5,
     SNAPSHOT_QUOTAS = 1 << 8,
 
-    SNAPSHOT_MATCHING = 1 << 6, /* costly, and so no part of ALL: see request/matching.h */
+    /* Costly, and so no part of ALL: see request/matching.h and request/ranking_source.h. */
+    SNAPSHOT_MATCHING = 1 << 6,
+    SNAPSHOT_RANKING = 1 << 7,
     SNAPSHOT_LIVE = SNAPSHOT_JOBS | SNAPSHOT_NODES | SNAPSHOT_RESERVATIONS,
     SNAPSHOT_POLICY = SNAPSHOT_PARTITIONS | SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS,
     SNAPSHOT_ALL = SNAPSHOT_LIVE | SNAPSHOT_POLICY | SNAPSHOT_QUOTAS,
@@ -35,6 +37,7 @@ struct snapshot {
     VECTOR(struct reservation) reservations;
     struct policy policy;
     const struct matching *matching; /* NULL unless it was asked for */
+    const struct ranking *ranking;   /* likewise */
 
     text_list notes;    /* what is missing or uncertain, as whole sentences */
     text_list commands; /* the calls that were made */

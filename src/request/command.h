@@ -33,6 +33,13 @@ struct request {
 
 enum topic { TOPIC_NOW, TOPIC_HISTORY, TOPIC_WASTE, TOPIC_JOBS, TOPIC_SETUP };
 
+/* Whether a view reads the cluster as it is now, for a front end that keeps a snapshot. */
+enum queue_reading {
+    QUEUE_UNREAD,  /* but with --now */
+    QUEUE_IF_ANY,  /* it adds to an answer from the history */
+    QUEUE_ANSWERS, /* it is the answer, unless a time or an ended state is asked for */
+};
+
 struct example {
     const char *line; /* what follows "muster " */
     const char *purpose;
@@ -56,6 +63,7 @@ struct command {
      * configuration that cannot be read does not stop it. */
     bool becomes_program;
     bool is_view; /* it only looks, and so the HTTP API may offer it */
+    enum queue_reading queue;
 
     /* Either it makes a document, which the front end shapes and renders... */
     int (*build)(struct request *request, struct document *doc, struct error *err);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "demo/demo.h"
 #include "request/matching.h"
+#include "request/ranking_source.h"
 #include "schedulers/capture.h"
 #include "schedulers/saved.h"
 
@@ -165,6 +166,8 @@ int request_snapshot(struct request *request, struct document *doc, unsigned wan
         *matching = matching_read(request, fresh, &jobs);
         fresh->matching = matching;
     }
+    if (!request->snapshot && (wanted & SNAPSHOT_RANKING))
+        fresh->ranking = request_ranking(request, doc, fresh);
     if (needed & ~(*snapshot)->parts)
         return refuse_lack(request, *snapshot, needed & ~(*snapshot)->parts, err);
     if (!doc)

@@ -33,6 +33,7 @@ struct ranking {
     const char *use_unit;      /* "billing hours" */
     int64_t half_life_s;       /* of past use; 0 if it does not fade; or UNKNOWN */
     double all_use;            /* of the cluster, or NAN */
+    bool is_partial;           /* other people's shares are withheld */
     VECTOR(struct share) shares;
     struct map priorities; /* to a struct job_priority, by the scheduler's own id of the job */
 };

@@ -17,7 +17,8 @@ enum { SHORTEST_SECRET = 16 };
 
 /* The views whose every figure comes from the snapshot, or from a source that applies the request's
  * scope. Any other is for staff alone until it is listed here. */
-#define VIEWS_FOR_ALL "who,jobs,nodes,status,why,job,plot,search,waste,outreach preview"
+#define VIEWS_FOR_ALL \
+    "who,jobs,node,nodes,status,why,fairshare,budget,job,plot,search,waste,outreach preview"
 #define FAMILY_FOR_ALL "report "
 
 const struct config_key access_config_keys[] = {

@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "document/render.h"
-#include "request/live_source.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -111,16 +110,6 @@ static int read_arguments(struct question *question, struct error *err)
     return request_prepare(&question->request, err);
 }
 
-/* The others need not wait for the scheduler, nor make it work. */
-static bool takes_snapshot(const struct command *command)
-{
-    for (const struct param_group *const *group = command->groups; group && *group; group++) {
-        if (*group == &live_params)
-            return true;
-    }
-    return command->topic == TOPIC_NOW || text_in_list("job,plot", command->name);
-}
-
 /* A live view turns to the history when it is given a time, or the state of an ended job. */
 static bool is_live(const struct request *request)
 {
@@ -136,7 +125,7 @@ static bool is_live(const struct request *request)
         if (args_given(&request->args, times[i]))
             return false;
     }
-    return request->command->topic == TOPIC_NOW || args_switch(&request->args, "now");
+    return request->command->queue == QUEUE_ANSWERS || args_switch(&request->args, "now");
 }
 
 /* Cuts each table down to the page that is asked for, and says how many rows each had. */
@@ -288,7 +277,8 @@ static void ask(struct question *question)
     struct http_call *call = question->visit->call;
     struct request *request = &question->request;
 
-    if (takes_snapshot(request->command) || args_switch(&request->args, "now"))
+    /* The others need not wait for the scheduler, nor make it work. */
+    if (request->command->queue != QUEUE_UNREAD || args_switch(&request->args, "now"))
         question->cached =
             snapshots && args_given(&request->args, "snapshot")
                 ? snapshot_cache_find(snapshots, args_integer(&request->args, "snapshot"),

@@ -83,7 +83,8 @@ static int read_cluster(void *context, struct arena *arena, const struct snapsho
     struct request request;
 
     server_request(server, arena, server->origin->command, &request);
-    return request_snapshot(&request, NULL, SNAPSHOT_ALL | SNAPSHOT_MATCHING, 0, snapshot, err);
+    return request_snapshot(&request, NULL, SNAPSHOT_ALL | SNAPSHOT_MATCHING | SNAPSHOT_RANKING, 0,
+                            snapshot, err);
 }
 
 /* A scheduler that is down may come back, but one that is not here means history alone. */

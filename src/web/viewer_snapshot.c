@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "request/matching.h"
+#include "request/ranking_source.h"
 
 static bool may_see(const struct scope *scope, const char *user, const char *account)
 {
@@ -53,18 +54,35 @@ static void hide_jobs(struct arena *arena, const struct snapshot *whole, const s
     }
 }
 
+static const struct ranking *own_shares(struct arena *arena, const struct ranking *whole,
+                                        const struct scope *scope)
+{
+    struct ranking *seen = ARENA_NEW(arena, struct ranking);
+
+    *seen = *whole;
+    seen->is_partial = true;
+    memset(&seen->shares, 0, sizeof(seen->shares));
+    VECTOR_EACH (share, whole->shares) {
+        if (share_is_of(share, scope->user) || may_see(scope, share->user, share->account))
+            *VECTOR_PUSH(arena, seen->shares) = *share;
+    }
+    return seen;
+}
+
 const struct snapshot *viewer_snapshot(struct arena *arena, const struct snapshot *snapshot,
                                        const struct scope *scope)
 {
     const struct policy *policy = &snapshot->policy;
     struct snapshot *seen;
 
-    if (!hides(policy, "jobs,users,accounts,reservations"))
+    if (!hides(policy, "jobs,users,accounts,reservations,usage"))
         return snapshot;
     seen = ARENA_NEW(arena, struct snapshot);
     *seen = *snapshot;
     if (hides(policy, "jobs"))
         hide_jobs(arena, snapshot, scope, seen);
+    if (snapshot->ranking)
+        seen->ranking = own_shares(arena, snapshot->ranking, scope);
     memset(&seen->policy.associations, 0, sizeof(seen->policy.associations));
     VECTOR_EACH (association, policy->associations) {
         if (!association->user || may_see(scope, association->user, association->account))

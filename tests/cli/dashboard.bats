@@ -18,6 +18,7 @@ walk() { URL=$URL TOKEN=$TOKEN PROXY_SECRET=$PROXY_SECRET node "$ROOT/tests/web/
 	serve_start --demo --base-path /node/muster --refresh 1h
 	await_snapshot
 	walk demo
+	walk views
 }
 
 @test "controls keep what is typed and clicked, and a token may hold a plus" {

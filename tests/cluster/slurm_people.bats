@@ -53,6 +53,11 @@ setup() {
 	assert_fails 1 'set outreach.ledger' outreach snooze alice --for 3
 }
 
+@test "fairshare gives the figures of sshare" {
+	assert_near "$(CLUSTER_USER=alice query '.tables.shares[] | select(.account == "vision").fair_share' fairshare)" \
+		"$(as_admin sshare -nP -A vision -u alice -o User,FairShare | sed -n 's/^alice|//p')"
+}
+
 @test "behind a proxy, a viewer sees no more of the queue than Slurm would show them" {
 	local socket=$CLUSTER/site/http.sock
 	as_admin env "PATH=$CLUSTER/bin:/usr/bin:/bin" "MUSTER_CONFIG=$CLUSTER/site.yaml" \
@@ -60,7 +65,7 @@ setup() {
 	seen_by() { curl -s --unix-socket "$socket" -H "X-Forwarded-User: $1" "http://localhost$2"; }
 	sees_queue() { [[ $(seen_by sam /api/v1/jobs) == *secret_guest* ]]; }
 	eventually 120 sees_queue
-	for path in /metrics /api/v1/{who,'who?by=account',jobs,nodes,status,why,'why?all-users','why?gpus=4&gpu-type=a100',job/2,job/3,search/secret}; do
+	for path in /metrics /api/v1/{who,'who?by=account',jobs,nodes,status,why,'why?all-users','why?gpus=4&gpu-type=a100','fairshare?all-users',node/gpu01,job/2,job/3,search/secret}; do
 		seen_by sam "$path" >>sam.txt
 		seen_by bob "$path" >>bob.txt
 		seen_by pia "$path" >>pia.txt

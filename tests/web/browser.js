@@ -14,7 +14,7 @@ const QUIET = [
   '--disable-background-networking',
   '--disable-component-update',
 ];
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 180_000);
 
 /** The headless shell is the same engine without the browser's windows, and so much cheaper. */
 export function launch() {

@@ -1,8 +1,8 @@
 // Every page on the demo. The figures to expect come from the command line.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { after, afterEach, test } from 'node:test';
 import { downloadBy, launch, open, press, rowsOf, settled, tilesOf, until, visit } from './browser.js';
+import { figure, muster, tablesOf } from './demo.js';
 
 const { URL: base, TOKEN, PROXY_SECRET = '' } = process.env;
 const browser = await launch();
@@ -17,17 +17,10 @@ afterEach(async () => {
   assert.deepEqual(await page.getByRole('alert').allTextContents(), []);
 });
 
-/** @param {string} line */
-const muster = (line) =>
-  execFileSync('muster', [...line.split(' '), '--demo'], { encoding: 'utf8', stdio: 'pipe' });
-/** @type {(line: string) => Record<string, Record<string, any>[]>} */
-const tablesOf = (line) => JSON.parse(muster(`${line} --json`)).tables;
 /** @param {string} name */
 const panel = (name) => page.getByRole('region', { name, exact: true });
 /** @param {string} name */
 const goTo = (name) => press(page.getByRole('navigation').getByRole('link', { name }));
-/** @param {string} text */
-const figure = (text) => Number(text.replaceAll(',', ''));
 
 /**
  * Threads add in any order, so the last digits of a sum vary, and with them how it is rounded.
@@ -163,7 +156,7 @@ test('tables lead to the pages of groups and users, in the same window', async (
   await assertFitsAPhone();
   await press(panel('Jobs').getByRole('link').first());
   assert.match(String(await panel('Summary').textContent()), /heron/);
-  assert.equal(await panel('Profile, from EAR').count(), 0);
+  assert.equal(await panel('Timelines').count(), 0);
 });
 
 test('the search box works by keyboard, and a job has its EAR plots', async () => {
@@ -176,7 +169,7 @@ test('the search box works by keyboard, and a job has its EAR plots', async () =
   await changing(() => page.keyboard.press('Enter'));
   assert.equal(await page.locator('h1').textContent(), 'Job 900001');
   assert.equal(
-    await panel('Profile, from EAR').locator('canvas').count(),
+    await panel('Timelines').locator('canvas').count(),
     JSON.parse(muster('plot -j 900001 --json')).charts.length,
   );
   await page.getByRole('button', { name: /light and dark/ }).click();

@@ -168,5 +168,6 @@ const struct command budget_command = {
                          {"budget vision -o vision.html", "a page to send"},
                          {"budget --all", "every budget, those that run out first at the top"}),
     .is_view = true,
+    .queue = QUEUE_IF_ANY,
     .build = build,
 };

@@ -138,5 +138,6 @@ const struct command search_command = {
     .examples = EXAMPLES({"search her", "whoever and whatever has 'her' in its name"},
                          {"search train --kind jobs --days-back 7", "this week's training jobs"}),
     .is_view = true,
+    .queue = QUEUE_IF_ANY,
     .build = build,
 };

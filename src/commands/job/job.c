@@ -338,5 +338,6 @@ const struct command job_command = {
                          {"job slurm-900001.out", "the job that wrote this log"},
                          {"job 900001 900002 --table advice", "only what to change"}),
     .is_view = true,
+    .queue = QUEUE_IF_ANY,
     .build = build,
 };

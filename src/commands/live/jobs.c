@@ -61,5 +61,6 @@ const struct command jobs_command = {
         {"jobs --state pending --gpu-type a100", "who waits for an A100"},
         {"jobs --columns id,user,gpus,elapsed_s --sort -elapsed_s --limit 10", "the ten oldest"}),
     .is_view = true,
+    .queue = QUEUE_ANSWERS,
     .build = build,
 };

@@ -170,5 +170,6 @@ const struct command nodes_command = {
                          {"nodes --free", "where there is room"},
                          {"nodes --state drain,down", "what is out of service"}),
     .is_view = true,
+    .queue = QUEUE_ANSWERS,
     .build = build,
 };

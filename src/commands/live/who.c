@@ -213,5 +213,6 @@ const struct command who_command = {
                          {"who --at '3d ago'", "as it was then"},
                          {"who -o holders.csv", "for a spreadsheet"}),
     .is_view = true,
+    .queue = QUEUE_ANSWERS,
     .build = build,
 };

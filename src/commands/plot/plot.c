@@ -285,5 +285,6 @@ const struct command plot_command = {
                  {"plot -c apps.csv loops.csv --arch genoa -o job.html", "from saved files"},
                  {"plot --demo", "a made-up CPU job and GPU job"}),
     .is_view = true,
+    .queue = QUEUE_IF_ANY,
     .build = build,
 };

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define LEAST_OF_USUAL_MEASURED 0.85
+#define LEAST_OF_CAPACITY_HELD 0.2
 
 const char *const weekday_names[WEEK_DAYS] = {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
 
@@ -27,8 +28,9 @@ static double measured_share(const struct gpu_hours *hours)
     return report_percent(hours->of[GPUS_MEASURED], hours->of[GPUS_HELD]);
 }
 
-static void plot(struct chart *chart, const char *name, const struct gpu_timeline *timeline,
-                 const struct gpu_track *track, enum gpu_measure measure)
+static struct series *plot(struct chart *chart, const char *name,
+                           const struct gpu_timeline *timeline, const struct gpu_track *track,
+                           enum gpu_measure measure)
 {
     struct series *series = chart_add_series(chart, name);
 
@@ -42,6 +44,7 @@ static void plot(struct chart *chart, const char *name, const struct gpu_timelin
         chart_add_point(chart, series, (double)timeline->starts.items[i],
                         is_gap ? NAN : gpu_mean(hours, measure));
     }
+    return series;
 }
 
 /* From the bottom of the stack. */
@@ -107,6 +110,10 @@ void gpu_chart_demand(struct document *doc, const struct gpu_timeline *timeline)
     if (timeline->all.whole.of[GPUS_MEASURED] > 0)
         plot(chart, "used", timeline, &timeline->all, GPUS_USED);
     plot(chart, "waited for", timeline, &timeline->all, GPUS_WAITING);
+    /* Above one person's few GPUs, the line would only flatten theirs. */
+    if (gpu_mean(&timeline->all.whole, GPUS_HELD) >=
+        LEAST_OF_CAPACITY_HELD * gpu_mean(&timeline->all.whole, GPUS_CAPACITY))
+        plot(chart, "capacity", timeline, &timeline->all, GPUS_CAPACITY)->guide = true;
 }
 
 void gpu_chart_types(struct document *doc, const struct gpu_timeline *timeline)

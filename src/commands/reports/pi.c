@@ -326,5 +326,6 @@ const struct command report_pi_command = {
     .examples = EXAMPLES({"report pi --account vision", "the group's last 60 days"},
                          {"report pi --account vision --vram -o vision.html", "a page to send"}),
     .is_view = true,
+    .queue = QUEUE_IF_ANY,
     .build = build,
 };

@@ -225,5 +225,6 @@ const struct command report_summary_command = {
     .examples = EXAMPLES({"report summary", "last week"},
                          {"report summary --period 'last month' -o month.html", "a page to print"}),
     .is_view = true,
+    .queue = QUEUE_IF_ANY,
     .build = build,
 };

@@ -106,5 +106,6 @@ const struct command status_command = {
                          {"status --table qos_limits", "only the caps and their use"},
                          {"status --save reports", "keep it as Markdown and HTML"}),
     .is_view = true,
+    .queue = QUEUE_ANSWERS,
     .build = build,
 };

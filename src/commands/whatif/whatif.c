@@ -149,5 +149,6 @@ const struct command whatif_command = {
                  {"whatif --cap qos=normal,per=user,gpus=32", "a higher cap"},
                  {"whatif --cut-waste 50 --load 1.2", "half the waste, and a fifth more work"}),
     .is_view = true,
+    .queue = QUEUE_IF_ANY,
     .build = build,
 };

@@ -16,7 +16,7 @@ struct inquiry {
     struct matching matching;
     struct dependencies *dependencies;      /* made on first use */
     const struct table *past_waits;         /* read on first use */
-    struct ranking *ranking;                /* likewise */
+    const struct ranking *ranking;          /* likewise */
     struct map shares, told_shares;         /* of the ranking, and whose use has been told */
     const char *floor_text, *only_gpu_type; /* what --gpu-mem leaves; either may be NULL */
 };

@@ -1,7 +1,7 @@
 /* Why another person's job goes first, what used up one's share, and how soon that fades. */
 #include "base/text.h"
 #include "commands/why/inquiry.h"
-#include "request/live_source.h"
+#include "request/ranking_source.h"
 
 #include <math.h>
 
@@ -16,21 +16,11 @@ static const char *const part_names[PRIORITY_PARTS] = {
     [PART_SITE] = "by points that the site gives it",
 };
 
-/* A front end that has a snapshot wants no further call, and saved output may lack these. */
 static const struct ranking *ranking_of(struct inquiry *inquiry)
 {
-    struct request *request = inquiry->request;
-    const struct scheduler *scheduler;
-    struct error err = {0};
-    struct runner runner;
-
     if (inquiry->ranking)
         return inquiry->ranking;
-    inquiry->ranking = ARENA_NEW(inquiry->arena, struct ranking);
-    if (inquiry->queue_helper->rank && !request->snapshot &&
-        request_scheduler(request, &runner, &scheduler, &err) == 0 &&
-        inquiry->queue_helper->rank(&runner, inquiry->ranking, &err) < 0 && !runner.replay_dir)
-        document_note(inquiry->doc, "People's shares are not known: %s.", err.text);
+    inquiry->ranking = request_ranking(inquiry->request, inquiry->doc, inquiry->snapshot);
     VECTOR_EACH (share, inquiry->ranking->shares)
         *map_place(inquiry->arena, &inquiry->shares,
                    arena_printf(inquiry->arena, "%s %s", share->account ? share->account : "",

@@ -419,5 +419,6 @@ const struct command why_command = {
                          {"why --gpus 2 --gpu-type a100 --mem 64G --time 8h", "before you submit"},
                          {"why --all-users --account nlp", "a group's waiting jobs, in brief"}),
     .is_view = true,
+    .queue = QUEUE_ANSWERS,
     .build = build,
 };

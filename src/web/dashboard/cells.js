@@ -2,7 +2,7 @@
 /** @import {Cell, Column, Row} from './types.js' */
 import { addressOfSubject } from './address.js';
 import { element } from './dom.js';
-import { cellText, heading, inPageWords, isNumeric } from './format.js';
+import { cellText, heading, inPageWords, inWords, isNumeric } from './format.js';
 import { command } from './handover.js';
 
 /** The kind of page that a column's names lead to. @type {Record<string, string>} */
@@ -90,6 +90,7 @@ function content(column, row) {
     const typed = typeof row.command === 'string' && text.endsWith(row.command) ? row.command : '';
     return [inPageWords(text.slice(0, text.length - typed.length)), ...(typed ? [command(typed)] : [])];
   }
+  if (column.name === 'resource') return [inWords(text)];
   if (LISTS.includes(column.name)) return [text.replace(/,(?! )/g, ', ')];
   if (['state', 'cause'].includes(column.name)) return [badge(text)];
   if (column.alert) return [gauge(Number(value), text)];

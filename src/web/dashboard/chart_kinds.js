@@ -171,6 +171,8 @@ function guideOption(chart, series) {
   const line = { [(x === null) === liesFlat(chart) ? 'xAxis' : 'yAxis']: x ?? y };
   return {
     ...common,
+    // An axis stretches for data, and not for a mark.
+    data: x === null && !liesFlat(chart) ? [[plotted(chart)[0]?.points[0]?.x, y]] : [],
     markLine: { symbol: 'none', lineStyle, label: { ...label, position: 'insideEndTop' }, data: [line] },
   };
 }

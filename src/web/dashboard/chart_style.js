@@ -12,8 +12,18 @@ const SYMBOLS = ['circle', 'rect', 'triangle', 'diamond'];
 /** @param {string} name */
 export const ink = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
+/** The parts of capacity that nobody held stay in the background. */
+const NEUTRAL = new Map([
+  ['free', 'rule'],
+  ['the rest', 'rule'],
+  ['down', 'quiet'],
+]);
+
 /** @param {Series} series */
-export const colourOf = ({ style }) => (isDark() ? DARK : LIGHT)[style % LIGHT.length];
+export function colourOf({ name, style }) {
+  const neutral = NEUTRAL.get(String(name));
+  return neutral ? ink(neutral) : (isDark() ? DARK : LIGHT)[style % LIGHT.length];
+}
 
 /** @param {Series} series */
 export const seriesName = ({ name }) => label(name ?? '');

@@ -8,7 +8,7 @@ import { command } from './handover.js';
 import { PagedTable } from './table.js';
 
 /** A last sentence that tells people at a terminal how to see what the page shows anyway. */
-const TERMINAL_HINT = /(^| )'(--table|muster why) \w+'[^.]*\.$/;
+const TERMINAL_HINT = /(^| )'(--table|muster why) \w+'[^.]*\.$|; see 'muster waste --now'(?=\.$)/;
 
 /**
  * What stands between backticks is something to type.
@@ -37,14 +37,14 @@ export function drawNotes(doc) {
 }
 
 /**
- * A report opens with a line of its title, window and filters; this takes that line out.
+ * A report has a line of its title, window and filters; this takes that line out.
  * @param {Doc} doc
  */
 export function takeSubtitle(doc) {
-  const opening = doc.sections[0]?.blocks[0];
-  if (!opening || !('text' in opening) || !opening.text.startsWith(`${doc.title}, `)) return '';
-  doc.sections[0].blocks.shift();
-  return inPageWords(opening.text.slice(0, -1));
+  const blocks = doc.sections[0]?.blocks ?? [];
+  const index = blocks.findIndex((block) => 'text' in block && block.text.startsWith(`${doc.title}, `));
+  const [line] = index < 0 ? [] : blocks.splice(index, 1);
+  return line && 'text' in line ? inPageWords(line.text.slice(0, -1)) : '';
 }
 
 /**
@@ -107,7 +107,7 @@ export class DocumentView {
       lasting(element('div', { class: block.as_cards ? 'cards' : 'tabular' })),
     );
     table.showFirstPage(answer);
-    patch(frame, block.title && element('h3', {}, inPageWords(block.title)), table.element);
+    patch(frame, block.title && !only && element('h3', {}, inPageWords(block.title)), table.element);
     return frame;
   }
 

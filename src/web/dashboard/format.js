@@ -49,6 +49,9 @@ export const inWords = (name) =>
       .join(' '),
   );
 
+const STATES =
+  /\b(BOOT_FAIL|CANCELLED|COMPLETED|DEADLINE|FAILED|NODE_FAIL|OUT_OF_MEMORY|PENDING|PREEMPTED|REQUEUED|RUNNING|SUSPENDED|TIMEOUT)\b/g;
+
 /**
  * The server speaks the command line's language, and the scheduler's.
  * @param {string} text
@@ -57,17 +60,15 @@ export const inPageWords = (text) =>
   text
     .replace(/(?<![-\w'=/.])account(s?)(?![-\w'=])/g, 'group$1')
     .replace(/(?<![-\w'=/.])Account(s?)(?![-\w'=])/g, 'Group$1')
-    .replace(/\b(a)n group/gi, '$1 group');
-
-const STATES =
-  /^(BOOT_FAIL|CANCELLED|COMPLETED|DEADLINE|FAILED|NODE_FAIL|OUT_OF_MEMORY|PENDING|PREEMPTED|REQUEUED|RUNNING|SUSPENDED|TIMEOUT)$/;
+    .replace(/\b(a)n group/gi, '$1 group')
+    .replace(STATES, (state) => state.toLowerCase().replaceAll('_', ' '));
 
 /**
  * A label of a chart. It may as well be someone's name, so only states and columns' names change.
  * @param {string} name
  */
 export const label = (name) =>
-  STATES.test(name) || /^\w*(cpu|gpu|mem)s?_(\w+_)?(hours|pct|gib|held)$/.test(name)
+  name.match(STATES)?.[0] === name || /^\w*(cpu|gpu|mem)s?_(\w+_)?(hours|pct|gib|held)$/.test(name)
     ? inWords(name.toLowerCase())
     : name;
 
@@ -77,6 +78,7 @@ export const label = (name) =>
  */
 export function heading({ name, type }) {
   const unit = { bytes: /_bytes$/, seconds: /_s$/, number: /_h$/, percent: /(?<=share)_pct$/ }[type];
+  if (name === 'idle') return 'Free'; // as against the GPUs that are held but idle
   return inWords(unit ? name.replace(unit, '') : name);
 }
 

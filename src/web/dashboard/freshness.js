@@ -1,6 +1,6 @@
 // Keeps a live page current and of one moment, and says how old its data is.
 /** @import {Answer, Visit} from './types.js' */
-import { holdSnapshot } from './api.js';
+import { ask, holdSnapshot } from './api.js';
 import { element, patch } from './dom.js';
 import { duration } from './format.js';
 import { failure } from './states.js';
@@ -63,4 +63,21 @@ export function keepFresh({ session, signal, aside }, read, draw) {
   aside.append(age);
   renew();
   return banner;
+}
+
+/**
+ * The same for panels that have loaded by themselves. The list may grow.
+ * @param {Visit} visit
+ * @param {{renew: () => Promise<unknown>}[]} panels
+ */
+export function keepPanelsFresh(visit, panels) {
+  // The cheapest view that tells of the snapshot.
+  const read = (/** @type {import('./types.js').Options} */ options) =>
+    ask({ view: 'nodes', options: { ...options, table: 'totals' } }, visit.signal);
+  let isFirst = true;
+  return keepFresh(visit, read, () => {
+    const due = isFirst ? [] : panels;
+    isFirst = false;
+    return Promise.all(due.map((panel) => panel.renew()));
+  });
 }

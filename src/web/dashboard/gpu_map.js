@@ -10,6 +10,7 @@ const MOST_SLOTS = 64;
 /** The look of each kind of GPU, and what it means. */
 const KINDS = {
   held: 'Held',
+  idle: 'Held, but idle',
   usable: 'Usable now',
   stranded: 'Free, but cannot be had',
   unavailable: 'Out of service',
@@ -28,6 +29,7 @@ export const mapLegend = () =>
 const describe = (node) =>
   [
     `${node.name}: ${count(node.gpus_held)} of ${count(node.gpus)} GPUs held, ${count(node.gpus_usable)} usable`,
+    Number(node.idle_gpus) > 0 && `${node.idle_gpus} held but idle`,
     node.reason,
   ]
     .filter(Boolean)
@@ -35,11 +37,14 @@ const describe = (node) =>
 
 /** @param {Row} node */
 function nodeTile(node) {
+  const idle = Math.min(Number(node.idle_gpus ?? 0), Number(node.gpus_held));
+  /** @type {Row} */
+  const counts = { ...node, gpus_idle: idle, gpus_held: Number(node.gpus_held) - idle };
   const kinds = Object.keys(KINDS).flatMap((kind) =>
-    Array(Math.min(Number(node[`gpus_${kind}`]), MOST_SLOTS)).fill(kind),
+    Array(Math.min(Number(counts[`gpus_${kind}`]), MOST_SLOTS)).fill(kind),
   );
   const slots = Array.from({ length: Math.min(Number(node.gpus), MOST_SLOTS) }, (_, index) =>
-    element('i', { class: `slot ${kinds[index] ?? 'unknown'}` }),
+    element('i', { class: `slot ${kinds[index] === 'idle' ? 'held idle' : (kinds[index] ?? 'unknown')}` }),
   );
   const explain = (/** @type {{currentTarget: Element}} */ { currentTarget }) =>
     currentTarget.closest('.panel')?.querySelector('.map-caption')?.replaceChildren(describe(node));

@@ -12,12 +12,16 @@ import {
 import { ApiError, openSession } from './api.js';
 import { button, element, lasting, patch, refill } from './dom.js';
 import { filterBar, filtersOf } from './filters.js';
-import { cpuPage, gpuPage } from './pages/analytics.js';
+import { cpuPage, gpuPage, summaryPage } from './pages/analytics.js';
+import { idlePage } from './pages/idle.js';
 import { jobPage } from './pages/job.js';
+import { myPage } from './pages/me.js';
+import { nodePage } from './pages/node.js';
 import { nowPage } from './pages/now.js';
 import { statusPage } from './pages/status.js';
 import { groupPage, userPage } from './pages/subjects.js';
 import { wastePage } from './pages/waste.js';
+import { whatIfPage } from './pages/whatif.js';
 import { returnToPlace } from './scrolling.js';
 import { searchBox } from './search.js';
 import { signInPanel } from './sign_in.js';
@@ -25,7 +29,21 @@ import { empty, failure, loading } from './states.js';
 import { switchTheme } from './theme.js';
 import { findToken, takeTokenFromAddress } from './token.js';
 
-const PAGES = [nowPage, statusPage, gpuPage, cpuPage, wastePage, groupPage, userPage, jobPage];
+const PAGES = [
+  myPage,
+  nowPage,
+  statusPage,
+  idlePage,
+  gpuPage,
+  cpuPage,
+  summaryPage,
+  wastePage,
+  whatIfPage,
+  groupPage,
+  userPage,
+  nodePage,
+  jobPage,
+];
 
 /** @param {string} id */
 const place = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -130,7 +148,7 @@ function drawFrame(session) {
       'span',
       {},
       session.user && 'Signed in as ',
-      session.user && element('a', { href: addressOf('user', { user: session.user }) }, session.user),
+      session.user && element('a', { href: addressOf(myPage.path) }, session.user),
       `${session.user ? '. ' : ''}${sees[session.role]}`,
     ),
     element('span', {}, `muster ${session.version}`),
@@ -146,12 +164,23 @@ function askForToken(event) {
   place('main').querySelector('input')?.focus();
 }
 
+/**
+ * Someone whom the site's login names begins on their own page, once for each tab.
+ * @param {Session} session
+ */
+function land({ user, has_token }) {
+  if (user && !has_token && !currentPath() && !location.search && !sessionStorage.getItem('muster-landed'))
+    history.replaceState(null, '', addressOf(myPage.path));
+  sessionStorage.setItem('muster-landed', 'yes');
+}
+
 async function start() {
   refill(place('main'), loading());
   await findToken();
   try {
     const session = await openSession();
     drawFrame(session);
+    land(session);
     addEventListener('popstate', () => showPage(session));
     addEventListener('addresschange', () => drawNavigation(session, currentPage()));
     showPage(session);

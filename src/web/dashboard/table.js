@@ -23,7 +23,7 @@ const layoutIn = ({ doc }, name) =>
  * @typedef {object} Settings
  * @property {number} [pageSize]
  * @property {string[]} [hide] Columns that the page makes plain already.
- * @property {string[]} [show] Columns to show, although the view would not.
+ * @property {string} [state] What the URL calls it, where a page has two tables of one name.
  * @property {boolean} [isInner] It is in another's row, and the URL does not keep its order and page.
  * @property {(row: Row) => PagedTable | null} [open] What a row opens into.
  */
@@ -61,7 +61,8 @@ export class PagedTable {
       element('table', { 'aria-label': inWords(name) }, element('thead', {}, this.#head), this.#body),
     );
     if (settings.isInner) return;
-    this.element.dataset.state = this.#state = [...new Set([query.view.split('/').at(-1), name])].join('-');
+    this.element.dataset.state = this.#state =
+      settings.state ?? [...new Set([query.view.split('/').at(-1), name])].join('-');
     this.#sort = currentOptions()[`${this.#state}.sort`] ?? '';
     this.#page = Math.max(parseInt(currentOptions()[`${this.#state}.page`]) || 1, 1);
   }
@@ -106,10 +107,8 @@ export class PagedTable {
     this.#drawn = drawn;
     if (!layout || !total)
       return patch(this.element, empty(layout?.when_empty ?? 'There is nothing to show.'));
-    const { hide, show } = this.#settings;
-    const columns = layout.columns.filter(
-      ({ name, shown }) => (shown || show?.includes(name)) && !hide?.includes(name),
-    );
+    const { hide } = this.#settings;
+    const columns = layout.columns.filter((column) => column.shown && !hide?.includes(column.name));
     const body = layout.as_cards
       ? rows.map((row) => card(columns, row))
       : [this.#grid(columns, rows, answer)];

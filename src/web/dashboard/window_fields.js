@@ -46,14 +46,15 @@ function checkDate(name, text) {
  * @param {Options} filters
  */
 function dateField(label, name, filters) {
-  const boxOf = (/** @type {Event} */ { target }) => /** @type {Element} */ (target).closest('.checked');
+  const boxOf = (/** @type {Event} */ { target }) =>
+    /** @type {Element} */ (/** @type {Element} */ (target).closest('.checked'));
   const change = (/** @type {Event & {target: HTMLInputElement}} */ event) => {
-    const input = /** @type {HTMLInputElement} */ (boxOf(event)?.querySelector('input'));
+    const input = /** @type {HTMLInputElement} */ (boxOf(event).querySelector('input'));
     input.value = event.target.value;
     input.dispatchEvent(new Event('change'));
   };
   const open = (/** @type {Event} */ event) =>
-    /** @type {HTMLInputElement} */ (boxOf(event)?.querySelector('[type=date]')).showPicker();
+    /** @type {HTMLInputElement} */ (boxOf(event).querySelector('[type=date]')).showPicker();
   return optionField(label, name, filters[name], {
     attributes: { placeholder: 'YYYY-MM-DD' },
     check: (text) => checkDate(name, text),

@@ -1,5 +1,6 @@
 // The reports on GPUs and on CPUs.
 /** @import {Page} from '../types.js' */
+import { headlines } from '../headlines.js';
 import { viewPanel } from '../panel.js';
 import { scopeNotice } from '../states.js';
 
@@ -13,6 +14,7 @@ export const gpuPage = {
   defaultDays: 30,
   draw: (visit) => [
     scopeNotice(visit.session),
+    headlines(visit, ['gpu_hours', 'held_pct', 'used_pct', 'wasted_gpu_hours']),
     viewPanel(visit, {
       title: 'Utilisation over time',
       view: 'report/utilization',
@@ -35,6 +37,7 @@ export const cpuPage = {
   defaultDays: 30,
   draw: (visit) => [
     scopeNotice(visit.session),
+    headlines(visit, ['cpu_hours', 'jobs', 'users', 'failed_pct']),
     viewPanel(visit, { title: 'Use by user', view: 'report/usage', options: { cpu: 'true' } }),
     viewPanel(visit, { title: 'Use by group', view: 'report/groups' }),
     viewPanel(visit, {
@@ -44,5 +47,23 @@ export const cpuPage = {
       choice: 'by',
     }),
     viewPanel(visit, { title: 'Outcomes', view: 'report/outcomes', options: { cpu: 'true' } }),
+  ],
+};
+
+/** @type {Page} */
+export const summaryPage = {
+  path: 'summary',
+  label: 'Summary',
+  title: () => 'Summary',
+  lead: 'A period beside the one before it',
+  filters: ['account', 'partition'],
+  defaultDays: 7,
+  draw: (visit) => [
+    scopeNotice(visit.session),
+    viewPanel(visit, {
+      title: 'What changed',
+      view: 'report/summary',
+      look: { tables: { pageSize: 20 } },
+    }),
   ],
 };

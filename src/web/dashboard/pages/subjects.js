@@ -1,6 +1,6 @@
 // The pages of one group and one user.
 /** @import {Options, Page, Visit} from '../types.js' */
-import { WINDOW_OPTIONS } from '../address.js';
+import { pick, WINDOW_OPTIONS } from '../address.js';
 import { ask, download, queryFor } from '../api.js';
 import { button, element } from '../dom.js';
 import { count } from '../format.js';
@@ -20,7 +20,7 @@ export const about = (option, draw) => (visit) => {
 };
 
 /** @param {Visit} visit */
-function totals({ filters, signal }) {
+export function totals({ filters, signal }) {
   const place = element('div', { class: 'tiles' });
   load(place, signal, async () => {
     const [sums] = (await ask(queryFor('report/usage', filters, { table: 'totals' }), signal)).doc.tables
@@ -29,6 +29,7 @@ function totals({ filters, signal }) {
       tile('Jobs', count(sums.jobs), 'of every state, in the window'),
       tile('GPU hours', count(sums.gpu_hours), 'allocated, in the window'),
       tile('CPU hours', count(sums.cpu_hours), 'allocated, in the window'),
+      typeof sums.cost === 'number' && tile('Cost', count(sums.cost), 'at the site’s prices'),
     ];
   });
   return place;
@@ -49,6 +50,27 @@ function queuePanel(visit, hidden) {
       { title: 'In the queue now', view: 'jobs', look: { tables: { hide: [hidden] } } },
     )
   );
+}
+
+/**
+ * It appears only where there is a budget.
+ * @param {Visit} visit
+ * @param {string} title
+ * @param {import('../document.js').Look} [look]
+ */
+export function budgetPanel(visit, title, look) {
+  const filters = pick(visit.filters, ['account']);
+  const made = viewPanel(
+    { ...visit, filters },
+    {
+      title,
+      view: 'budget',
+      look,
+      options: { 'if-any': 'true' },
+      onAnswer: ({ doc }) => void (made.hidden = !doc.tables.budgets?.length),
+    },
+  );
+  return made;
 }
 
 /**
@@ -78,6 +100,7 @@ export const groupPage = {
     return [
       totals(visit),
       queuePanel(visit, 'account'),
+      budgetPanel(visit, 'Budget'),
       viewPanel(visit, { title: 'Use by member', view: 'report/pi' }),
       viewPanel(visit, { title: 'Findings', view: 'waste', look: { tables: { hide: ['account'] } } }),
     ];
@@ -101,7 +124,7 @@ export const userPage = {
       totals(visit),
       queuePanel(visit, 'user'),
       viewPanel(visit, { title: 'Findings', view: 'waste', look: { tables: { hide: ['user'] } } }),
-      viewPanel(visit, { title: 'Jobs', view: 'jobs', look: { tables: { hide: ['user'] } } }),
+      viewPanel(visit, { title: 'Jobs', view: 'jobs', look: { tables: { hide: ['user'], state: 'past' } } }),
       viewPanel(visit, { title: 'Outcomes', view: 'report/outcomes' }),
     ];
   }),

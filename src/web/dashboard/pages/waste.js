@@ -96,7 +96,7 @@ function draw(visit) {
 /** @type {Page} */
 export const wastePage = {
   path: 'waste',
-  label: 'Waste and outreach',
+  label: 'Waste',
   title: () => 'Waste and outreach',
   lead: 'Who holds what they do not use, and what they would be told',
   filters: ['account', 'user', 'partition', 'gpu-type'],
