@@ -50,7 +50,12 @@ static size_t natural_width(const struct fitted *fitted, bool folded)
     return MAX(fitted->text_width, MAX(upper, lower));
 }
 
-/* Breaks the heading at the "_" that leaves the column narrowest. */
+static size_t folded_heading_width(const struct fitted *fitted)
+{
+    return MAX(utf8_width(fitted->upper), utf8_width(fitted->lower));
+}
+
+/* Breaks the heading at the "_" that leaves it narrowest, as its column may yet be squeezed. */
 static void fold_heading(struct arena *arena, struct fitted *fitted)
 {
     fitted->upper = "";
@@ -60,7 +65,7 @@ static void fold_heading(struct arena *arena, struct fitted *fitted)
 
         trial.upper = arena_strndup(arena, fitted->heading, (size_t)(at - fitted->heading));
         trial.lower = at + 1;
-        if (natural_width(&trial, true) < natural_width(fitted, true))
+        if (folded_heading_width(&trial) < folded_heading_width(fitted))
             *fitted = trial;
     }
 }

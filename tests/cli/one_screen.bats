@@ -4,13 +4,15 @@
 load ../support/common
 
 setup() { isolate; }
-on_screen() { COLUMNS=80 LINES=24 muster "$@" --demo 2>/dev/null; }
+on_screen() { COLUMNS=${WIDTH:-80} LINES=24 muster "$@" --demo 2>&1; }
 
-@test "who, nodes --free, jobs --me and waste fit one screen" {
-	for command in who 'nodes --free' 'jobs --me' waste; do
-		# shellcheck disable=SC2086
-		run -0 --keep-empty-lines on_screen $command
-		((${#lines[@]} <= 25 && $(wc -L <<<"$output") <= 80)) || fail "$command" "$output"
+@test "who, nodes --free, jobs --me and waste fit one screen, with their notes and the prompt" {
+	for WIDTH in 80 120; do
+		for command in who 'nodes --free' 'jobs --me' waste; do
+			# shellcheck disable=SC2086
+			run -0 on_screen $command
+			(($(wc -l <<<"$output") < 24 && $(LC_ALL=C.UTF-8 wc -L <<<"$output") <= WIDTH)) || fail "$command" "$output"
+		done
 	done
 }
 
@@ -27,7 +29,7 @@ on_screen() { COLUMNS=80 LINES=24 muster "$@" --demo 2>/dev/null; }
 
 @test "jobs --me shows the time taken, the time left and the node, and not one's own name" {
 	run -0 on_screen jobs --me
-	[[ $output == *ELAPSED*LEFT*NODES* && $output != *heron* ]]
+	[[ $output == *NODES_OR*ELAPSED*LEFT*REASON* && $output != *heron* ]]
 	assert_equal "$(query '[.tables.jobs[] | select(.state == "RUNNING") | .elapsed_s + .time_left_s == .time_limit_s] | unique' jobs --me --demo)" '[true]'
 }
 

@@ -85,8 +85,9 @@ insight() { jq -r --arg kind "$1" '.tables.insights[] | select(.kind == $kind) |
 	assert_equal "$(grep -c '^## \([0-9]*\\\?\. \|Insights\)' <<<"$markdown")" 11
 	assert_equal "$(sed -n 's/^## //p' <<<"$markdown" | tr -d "\\\\")" "$(grep -o '<h2[^>]*>[^<]*' <<<"$html" | sed 's/.*>//')"
 	assert_equal "$(grep -c '^| *:\?--' <<<"$markdown")" "$(grep -o '<table' <<<"$html" | wc -l)"
-	assert_has "$markdown" 'sacctmgr -nP show qos'
-	assert_has "$markdown" "-O \$'JobID:\\x1f,JobArrayID:"
+	assert_has "$markdown" 'sacctmgr show qos'
+	assert_has "$(query '.tables.commands[].command' status)" "-O \$'JobID:\\x1f,JobArrayID:"
+	assert_lacks "$markdown" x1f
 	assert_has "$html" '&lt;b&gt;x'
 	assert_lacks "$html$markdown" '<b>x'
 	assert_lacks "$html$markdown" $'\e'
@@ -99,7 +100,7 @@ insight() { jq -r --arg kind "$1" '.tables.insights[] | select(.kind == $kind) |
 	export BROKEN=1
 	assert_has "$(query '.notes[]' status)" 'Accounts, QoS and their limits are not known: '
 	assert_has "$(query '.notes[]' status)" 'Connection refused'
-	assert_has "$(muster status)" $'3. QoS limits against use\nSlurm gives no QoS limits here.'
+	assert_has "$(muster status)" 'Left out, as Slurm gives nothing for them: 1. Accounts and QoS; 3. QoS limits against use.'
 	assert_has "$(STORAGE=accounting_storage/none query '.notes[]' status)" 'no accounting database'
 	assert_equal "$(query '.notes' who)" '[]'
 }

@@ -116,7 +116,7 @@ first_holder() { screen_text | sed -n '5s/ .*//p'; }
 	stand_in scancel <<<'echo "$*" >>scancel.log'
 	seq -f 'epoch %g' 100 >slurm-1.out
 	start_top
-	press 3 l
+	press 3 j l
 	screen_shows 'epoch 100'
 	press Enter c
 	screen_shows 'Cancel job 1\?'

@@ -16,7 +16,7 @@
 
 #include <sys/param.h>
 
-enum { MOST_REASONS = 5, MOST_JOBS_SHOWN = 20, ROWS_ON_SCREEN = 10, LEAST_JOBS_ON_SCREEN = 4 };
+enum { MOST_REASONS = 5, MOST_JOBS_SHOWN = 20, ROWS_ON_SCREEN = 8, LEAST_JOBS_ON_SCREEN = 4 };
 
 static const struct key {
     const char *option, *column;
@@ -118,6 +118,10 @@ static void add_queue(struct document *doc, const struct holding *all)
     table_put_integer(table, all->gpus_pending);
 }
 
+#define HOLDERS_ON_SCREEN                                                                       \
+    "gpus,gpu_now_pct,idle_gpus,measured_gpus?,gpus_pending,shards,cpu_slots,gpu_types?,cpus?," \
+    "nodes?,running?,pending?,gpu_types_pending?,mig_slices?"
+
 /* The largest holders, and their jobs if there is room; the lead stands for the table of types. */
 static void fit_screen(struct document *doc, const struct filter *filter)
 {
@@ -125,9 +129,9 @@ static void fit_screen(struct document *doc, const struct filter *filter)
     struct table *holders = tables.items[0], *jobs = job_table_fit_screen(tables.items[1], filter);
     size_t left = ROWS_ON_SCREEN - MIN(table_rows(holders), ROWS_ON_SCREEN);
 
-    holders->on_screen = ARENA_NEW(doc->arena, struct table);
-    *holders->on_screen = *holders;
-    holders->on_screen->preview_rows = ROWS_ON_SCREEN;
+    table_on_screen(holders,
+                    arena_printf(doc->arena, "%s," HOLDERS_ON_SCREEN, holders->columns[0].name))
+        ->preview_rows = ROWS_ON_SCREEN;
     if (!filter->user) {
         jobs->detail |= left < LEAST_JOBS_ON_SCREEN;
         jobs->preview_rows = MIN(jobs->preview_rows, left);

@@ -34,7 +34,7 @@ static const struct column user_columns[] = {
     {"gpus", COLUMN_COUNT, 0, "GPUs held"},
     {"accounts", COLUMN_TEXT, COLUMN_OPTIONAL | COLUMN_PROSE, "those of the jobs"},
     {"qos", COLUMN_TEXT, COLUMN_OPTIONAL | COLUMN_PROSE, "those of the jobs"},
-    {"partitions", COLUMN_TEXT, COLUMN_OPTIONAL | COLUMN_PROSE, "those of the jobs"},
+    {"partitions", COLUMN_TEXT, COLUMN_OPTIONAL | COLUMN_PROSE | COLUMN_MINOR, "those of the jobs"},
     {"nodes_per_job", COLUMN_COUNT, COLUMN_DETAIL, "nodes in use, counted for every job on them"},
     {"pending_nodes", COLUMN_COUNT, COLUMN_DETAIL, "nodes that waiting jobs ask for"},
     {"gpus_pending", COLUMN_COUNT, COLUMN_DETAIL, "GPUs that they ask for"},

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { SHOWN_FINDINGS = 40, PEOPLE_ON_SCREEN = 10, MOST_JOBS_UNASKED = 20000 };
+enum { SHOWN_FINDINGS = 40, PEOPLE_ON_SCREEN = 8, MOST_JOBS_UNASKED = 20000 };
 
 static const struct column rule_columns[] = {
     {"rule", COLUMN_TEXT, 0, "its name, for --rule"},
