@@ -191,8 +191,17 @@ random_word() {
 	muster batch retry old --no-check --gpu-mem 0
 	assert_has "$(<"$HOME/sbatch")" '--mem=2048M --time=5 --gres=gpu:1 --array=1-2%2'
 	assert_equal "$(query '[.tables.tasks[].attempt]' batch show old)" '[1,3,3]'
-	sed -i 's/"format": 1/"format": 2/' old/batch.json
+	sed -i 's/"format": [0-9]*/"format": 99/' old/batch.json
 	assert_fails 1 'newer muster' batch show old
+}
+
+@test "a batch of format 2 opens, and its retry keeps the nodes, the resumes and the cluster" {
+	cp -r "$FIXTURES"/batch/v2/* old
+	assert_equal "$(query '[.tables.tasks[] | [.state, .id, .lr]]' batch show old)" '[["COMPLETED","7_0","0.1"],["FAILED","7_1","a b"]]'
+	assert_equal "$(query '.tables.batch[0].commit' batch show old)" 38810a3de77579495e5407e82e805f91dbccac01
+	muster batch retry old --no-check
+	assert_has "$(<"$HOME/sbatch")" '--nodes=2 --ntasks-per-node=1 --cpus-per-task=1 --mem=8192M --time=60 --clusters=second'
+	assert_has "$(<old/1.job)" --resumes=3
 }
 
 # job ID USER NAME STATE MINUTES MAX_RSS: a row of sacct with 64G, and its step.

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "model/batch.h"
 
-enum { BATCH_FORMAT = 1, BATCH_MOST_TASKS = 1000000 };
+enum { BATCH_FORMAT = 2, BATCH_MOST_TASKS = 1000000 };
 
 /* Sets the id, the folder within PARENT and the time of a batch whose user is set. */
 void batch_name_folder(struct arena *arena, struct batch *batch, const char *parent, int64_t now);
