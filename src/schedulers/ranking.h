@@ -25,6 +25,7 @@ struct share {
     const char *user, *account; /* ACCOUNT may be NULL */
     double standing;            /* NAN if unknown */
     double use;                 /* faded with time */
+    const char *parent;         /* of an account, the one above it; may be NULL */
 };
 
 struct ranking {

@@ -114,3 +114,32 @@ full_cluster() {
 	assert_has "$(query '.notes[]' who --at 2025-01-01)" 'no job at that moment'
 	assert_fails 2 'has not come yet' who --at 2027-01-01
 }
+
+# shares_are ROW...: cy's job 2 is ahead of ann's job 3 by its fair share. The rows are as sshare prints them.
+shares_are() {
+	slurm_stand_ins '[
+		{"JobID": 2, "JobArrayID": 2, "UserName": "cy", "Account": "guests", "State": "PENDING", "Reason": "Resources", "Partition": "gpu",
+		 "NumNodes": 1, "NumCPUs": 8, "tres-per-node": "gres/gpu:4", "PriorityLong": 833},
+		{"JobID": 3, "JobArrayID": 3, "UserName": "ann", "Account": "vision", "State": "PENDING", "Reason": "Priority", "Partition": "gpu",
+		 "NumNodes": 1, "NumCPUs": 8, "tres-per-node": "gres/gpu:4", "PriorityLong": 343}]' '[
+		{"NodeList": "a1", "Partition": "gpu*", "StateComplete": "mixed", "CPUsState": "8/56/0/64", "Gres": "gpu:a100:4", "GresUsed": "gpu:a100:4"}]'
+	stand_in scontrol <<<'echo "PriorityDecayHalfLife = 7-00:00:00"'
+	stand_in sprio <<<'printf "%s\n" "2|833|833|0|0|0|0||0|0|0" "3|343|333|10|0|0|0||0|0|0"'
+	printf '%s\n' "$@" >shares
+	stand_in sshare <<<"cat '$PWD/shares'"
+}
+
+@test "fair share is traced to the accounts where the tree forks" {
+	local told
+	shares_are 'root||1800000|' ' guests||360000|' '  guests|cy|360000|0.833333' ' science||1440000|' \
+		'  nlp||1296000|' '   nlp|bo|1296000|0.166667' '  vision||144000|' '   vision|ann|144000|0.333333'
+	told=$(query '.tables.reasons[0].explanation' why 3)
+	assert_has "$told" "mostly because ann's fair share is 0.33 and theirs 0.83"
+	assert_has "$told" "Account science, which vision is in, has lately used 400 billing hours, and guests 100 billing hours"
+	assert_has "$told" "ann's part of that is 10%, and bo's 90%"
+	# From 400 to 100 is two halvings.
+	assert_has "$told" 'in about 14d'
+
+	shares_are 'root||1800000|' ' guests||1440000|' '  guests|cy|1440000|0.833333' ' vision||360000|' '  vision|ann|360000|0.333333'
+	assert_has "$(query '.tables.reasons[0].explanation' why 3)" 'not for having used more'
+}

@@ -152,6 +152,17 @@ follow_advice() {
 	follow_advice alice "$id" '[.tables.suggestions[] | select(.command | test("TimeLimit"))][0]' TimeLimit=180
 }
 
+@test "why takes a name, and gives the fair shares of sshare" {
+	local id own theirs
+	share_of() { as_admin sshare -nP -A "$2" -u "$1" -o User,FairShare | awk -F'|' -v user="$1" '$1 == user { printf "%.2f", $2 }'; }
+	id=$(submit alice -J behind --nice=100 --gres=gpu:a100:4)
+	eventually 60 has_reason "$id" 'Priority|Resources'
+	own=$(share_of alice vision) theirs=$(share_of dave.longusername vision)
+	assert_has "$(query '.tables.reasons[0].explanation' why behind)" "your fair share is $own and theirs $theirs"
+	assert_equal "$(printf %.2f "$(query '.tables.reasons[0].fair_share' why behind)")" "$own"
+	cancel "$id"
+}
+
 @test "top shows the cluster, and says why a job waits" {
 	screen_start 100 30 "$CLUSTER/run" -u alice "$CLUSTER/bin/muster" top --ascii
 	screen_shows 'GPUs: 14 of 24 held, 2 usable now'

@@ -18,7 +18,7 @@ static int read_waits(struct inquiry *inquiry, struct table **table, struct erro
         return -1;
     if (!store.exists) {
         document_note(inquiry->doc,
-                      "Past waits need a history that you may read;  'muster ingest' keeps one.");
+                      "Past waits need a history that you may read; 'muster ingest' keeps one.");
         return 0;
     }
     if (request_history_of(request, NULL, (struct window){now - DAYS_BACK * DAY_S, now + 1},

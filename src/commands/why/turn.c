@@ -172,18 +172,58 @@ static const char *use_text(const struct contest *contest, double use)
                         contest->ranking->use_unit);
 }
 
-/* Between two accounts it is their use that counts, whoever in them ran the jobs. */
+static const struct share *parent_of(struct inquiry *inquiry, const struct share *account)
+{
+    const struct share *parent = account->parent ? share_of(inquiry, account->parent, NULL) : NULL;
+
+    /* A parent is listed first, so that no input makes a loop. */
+    return parent && parent < account ? parent : NULL;
+}
+
+static bool is_within(struct inquiry *inquiry, const struct share *share,
+                      const struct share *account)
+{
+    const struct share *above = share_of(inquiry, share->account, NULL);
+
+    while (above && above != account)
+        above = parent_of(inquiry, above);
+    return above != NULL;
+}
+
+/* Shares are compared where the tree of accounts forks: this is OWN's largest account that THEIRS
+ * is not in, or else OWN itself. */
+static const struct share *side_of(struct inquiry *inquiry, const struct share *own,
+                                   const struct share *theirs)
+{
+    const struct share *side = own;
+
+    for (const struct share *account = share_of(inquiry, own->account, NULL);
+         account && !is_within(inquiry, theirs, account); account = parent_of(inquiry, account))
+        side = account;
+    return side;
+}
+
+static const char *name_of(const struct share *share)
+{
+    return share->user ? share->user : share->account;
+}
+
+/* Of an account it is all its use that counts, whoever in it ran the jobs. */
 static void tell_account_use(const struct contest *contest, const struct share *own,
                              const struct share *theirs)
 {
     const struct share *heaviest = contest->own;
 
     VECTOR_EACH (share, contest->ranking->shares) {
-        if (share->user && text_equal(share->account, own->account) && share->use > heaviest->use)
+        if (share->user && share->use > heaviest->use && is_within(contest->inquiry, share, own))
             heaviest = share;
     }
-    say(contest, "Account %s has lately used %s, and %s %s; %s part of that is %.0f%%%s.",
-        own->account, use_text(contest, own->use), theirs->account, use_text(contest, theirs->use),
+    say(contest, "Account %s%s has lately used %s, and %s %s; %s part of that is %.0f%%%s.",
+        own->account,
+        text_equal(own->account, contest->own->account)
+            ? ""
+            : arena_printf(contest->inquiry->arena, ", which %s is in,", contest->own->account),
+        use_text(contest, own->use), name_of(theirs), use_text(contest, theirs->use),
         contest->whose, 100 * contest->own->use / own->use,
         heaviest == contest->own ? ""
                                  : arena_printf(contest->inquiry->arena, ", and %s's %.0f%%",
@@ -233,20 +273,18 @@ static void tell_recovery(const struct contest *contest, double own_use, double 
 
 static void tell_use(const struct contest *contest)
 {
-    const struct share *own = contest->own, *theirs = contest->theirs;
-    bool by_account = own->account && theirs->account && !text_equal(own->account, theirs->account);
+    const struct share *own = side_of(contest->inquiry, contest->own, contest->theirs);
+    const struct share *theirs = side_of(contest->inquiry, contest->theirs, contest->own);
 
-    if (by_account) {
-        own = share_of(contest->inquiry, own->account, NULL);
-        theirs = share_of(contest->inquiry, theirs->account, NULL);
-    }
-    if (!own || !theirs || isnan(own->use + theirs->use))
+    /* Two users' own figures say nothing where it is their accounts that are compared. */
+    if (isnan(own->use + theirs->use) ||
+        (own->user && theirs->user && own->account && !text_equal(own->account, theirs->account)))
         return;
     if (own->use <= theirs->use) {
         say(contest, "That is not for having used more, but by how the site divides the shares.");
         return;
     }
-    if (by_account)
+    if (!own->user)
         tell_account_use(contest, own, theirs);
     else
         say(contest, "%s recent use counts as %s, and theirs as %s.", contest->whose,

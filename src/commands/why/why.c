@@ -72,6 +72,21 @@ static text_list named_ids(struct arena *arena, const struct args *args)
     return ids;
 }
 
+/* An id, or else the name of jobs of the caller's. */
+static job_list jobs_meant(const struct inquiry *inquiry, struct job_index *index, const char *word)
+{
+    job_list jobs = job_index_find(index, word), named = {0};
+
+    if (jobs.count)
+        return jobs;
+    VECTOR_EACH (job, inquiry->snapshot->jobs) {
+        if (job->phase != JOB_ENDED && text_equal(job->name, word) &&
+            text_equal(job->user, inquiry->snapshot->caller))
+            *VECTOR_PUSH(inquiry->arena, named) = job;
+    }
+    return named;
+}
+
 /* Of an array that is partly running, only the waiting part is meant. */
 static int pick_named(struct inquiry *inquiry, const text_list *ids, story_list *stories,
                       struct error *err)
@@ -81,7 +96,7 @@ static int pick_named(struct inquiry *inquiry, const text_list *ids, story_list 
     struct map seen = {0};
 
     VECTOR_EACH (id, *ids) {
-        job_list jobs = job_index_find(index, *id);
+        job_list jobs = jobs_meant(inquiry, index, *id);
         size_t waiting = 0;
 
         VECTOR_EACH (job, jobs) {
@@ -393,7 +408,7 @@ const struct command why_command = {
     .params =
         (const struct param[]){
             {"job", PARAM_TEXT, "JOB", .flags = PARAM_POSITIONAL | PARAM_REPEATED,
-             .help = "these jobs, not your own"},
+             .help = "only these jobs, by id; yours also by name"},
             {"all-users", PARAM_SWITCH, .help = "every waiting job, in brief"},
             {"gpus", PARAM_INTEGER, "N", .help = "a new job's GPUs, in all"},
             {"cpus", PARAM_INTEGER, "N", .aliases = "cores", .help = "its CPUs, in all"},

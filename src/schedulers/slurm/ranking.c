@@ -71,11 +71,14 @@ static void read_priorities(struct arena *arena, char *text, struct ranking *ran
     }
 }
 
+/* The rows are a tree, each indented by one space more than its account. */
 static void read_shares(struct arena *arena, char *text, struct ranking *ranking)
 {
     enum { ACCOUNT, USER, USE, SHARE, FIELDS };
+    text_list above = {0};
 
     for (char *line; (line = strsep(&text, "\n"));) {
+        size_t depth = strspn(line, " ");
         char *fields[FIELDS];
         struct share share;
 
@@ -83,6 +86,11 @@ static void read_shares(struct arena *arena, char *text, struct ranking *ranking
             continue;
         share = (struct share){slurm_text(text_trim(fields[USER])), text_trim(fields[ACCOUNT]),
                                real_in(fields[SHARE]), real_in(fields[USE]) / HOUR_S};
+        if (!share.user && depth <= above.count) {
+            share.parent = depth ? above.items[depth - 1] : NULL;
+            above.count = depth;
+            *VECTOR_PUSH(arena, above) = share.account;
+        }
         if (!share.user && text_equal(share.account, "root"))
             ranking->all_use = share.use;
         *VECTOR_PUSH(arena, ranking->shares) = share;
