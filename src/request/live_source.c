@@ -108,6 +108,41 @@ const char *request_live_caller(struct request *request)
     return name_there ? name_there : runner.caller;
 }
 
+static void note_unmet_choice(const struct request *request, const struct scheduler *scheduler,
+                              const struct runner *runner, struct snapshot *snapshot)
+{
+    const char *chosen = runner->replay_dir ? args_text(&request->args, "cluster")
+                                            : chosen_clusters(request, scheduler);
+
+    if (!chosen || text_equal(chosen, snapshot->cluster))
+        return;
+    if (runner->replay_dir)
+        snapshot_note(request->arena, snapshot,
+                      "--cluster picks nothing here: saved output holds one cluster.");
+    else if (scheduler->clusters)
+        snapshot_note(request->arena, snapshot,
+                      "This is only this machine's cluster, though '%s' is chosen; --cluster NAME "
+                      "shows one other.",
+                      chosen);
+    else
+        snapshot_note(
+            request->arena, snapshot,
+            "%s cannot honour --cluster; this is the cluster that its client is set up for.",
+            scheduler->title);
+}
+
+const char *request_home_cluster(struct request *request, const struct scheduler *scheduler)
+{
+    struct snapshot snapshot;
+    struct runner runner;
+    struct error ignored;
+
+    runner_init(&runner, request->arena, request->config, request->now);
+    return scheduler_snapshot(scheduler, &runner, SNAPSHOT_PARTITIONS, &snapshot, &ignored) < 0
+               ? NULL
+               : snapshot.cluster;
+}
+
 static int read_snapshot(struct request *request, unsigned wanted, struct snapshot *snapshot,
                          struct error *err)
 {
@@ -124,12 +159,8 @@ static int read_snapshot(struct request *request, unsigned wanted, struct snapsh
     if (request_scheduler(request, &runner, &scheduler, err) < 0 ||
         scheduler_snapshot(scheduler, &runner, wanted, snapshot, err) < 0)
         return -1;
-    if (!runner.cluster && !runner.replay_dir && scheduler->clusters &&
-        chosen_clusters(request, scheduler))
-        snapshot_note(
-            request->arena, snapshot,
-            "This is only this machine's cluster, not all of '%s'; --cluster NAME shows another.",
-            chosen_clusters(request, scheduler));
+    if (!runner.cluster)
+        note_unmet_choice(request, scheduler, &runner, snapshot);
     return folder ? capture_check_losses(request->arena, folder, snapshot, err) : 0;
 }
 

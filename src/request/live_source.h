@@ -17,6 +17,8 @@ extern const struct param_group scheduler_params, live_params;
  * capture the runner replays it; other saved output has no scheduler, and is an error. */
 int request_scheduler(struct request *request, struct runner *runner,
                       const struct scheduler **scheduler, struct error *err);
+/* The name of the cluster that is asked when none is chosen, or NULL. It calls the scheduler. */
+const char *request_home_cluster(struct request *request, const struct scheduler *scheduler);
 /* Whom --me means: for a live view, the caller's name at the scheduler or in the capture. */
 const char *request_live_caller(struct request *request);
 /* Reads the parts in WANTED, and fails without those in NEEDED. The snapshot's notes and origin go

@@ -89,8 +89,8 @@ ONE_NODE='[{"NodeList": "g1", "Gres": "gpu:a100:4", "GresUsed": "gpu:a100:0"}]'
 
 @test "a mistyped filter gets the nearest name, and a right one no remark" {
 	slurm_stand_ins '[{"JobID": 1, "NodeList": "g1", "UserName": "otter", "tres-alloc": "cpu=1"}]' "$ONE_NODE"
-	run muster nodes --user ottre --account visoin --partition gpuu --gpu-type h100 --state drian --cluster west
-	for hint in "mean 'otter'" "mean 'vision'" "mean 'gpu'" 'the types are a100' "mean 'DRAIN'" '--cluster picks only'; do
+	run muster nodes --user ottre --account visoin --partition gpuu --gpu-type h100 --state drian
+	for hint in "mean 'otter'" "mean 'vision'" "mean 'gpu'" 'the types are a100' "mean 'DRAIN'"; do
 		assert_has "$output" "$hint"
 	done
 	assert_has "$(query .notes who ottre)" "did you mean 'otter'"

@@ -161,6 +161,15 @@ is_resumed() {
 	assert_equal "$(SLURM_CLUSTERS=second query '[.tables.jobs[].name]' jobs)" '["far"]'
 	assert_equal "$(query '[.tables.nodes[].name]' nodes -M second)" '["far01"]'
 	assert_fails 1 "no partition 'gpu'" submit -M second --partition gpu --command true
+	assert_has "$(query .title status -M second)" second
+	assert_equal "$(query '[.tables.batches[].name]' batch list -M second)" '["far"]'
+	# This cluster has a job 1 too.
+	eventually 60 muster job far
+	assert_equal "$(query '.tables.jobs[] | [.name, .mem_bytes]' job far)" '["far",null]'
+	assert_equal "$(SLURM_CLUSTERS=second query '.tables.jobs[].name' job 1)" far
+	assert_fails 2 "'far' is on the cluster second" submit --after far --command true
+	SLURM_CLUSTERS=second assert_fails 2 "'held' is on the cluster testbed" submit --after held --command true
+	assert_has "$(query .notes jobs -M second,testbed)" "only this machine's cluster"
 	assert_has "$(muster cancel 1 -M second)" "of 'far'"
 	assert_equal "$(as_admin squeue -M second -h -t all -o %T | tail -n 1)" CANCELLED
 }

@@ -243,6 +243,21 @@ static int report_missing(struct document *doc, const job_searches *searches, co
     return 0;
 }
 
+/* The ids of a batch mean something only on its CLUSTER, which may be NULL. */
+static int turn_to(struct request *request, const char *cluster, bool is_only_job,
+                   struct error *err)
+{
+    struct args *args = &request->args;
+
+    if (!cluster || args_given(args, "cluster"))
+        return 0;
+    if (!is_only_job)
+        return error_usage(
+            err, "one of these jobs is on the cluster %s; ask for it alone, or give --cluster",
+            cluster);
+    return args_add(args, args_find(args, "cluster"), cluster, err);
+}
+
 /* A word that is no job's id may be its name. */
 static int look_up(struct request *request, struct document *doc, job_searches *searches,
                    const char **where, struct error *err)
@@ -253,10 +268,13 @@ static int look_up(struct request *request, struct document *doc, job_searches *
     if (job_lookup(request, doc, searches, where, err) < 0)
         return -1;
     VECTOR_EACH (search, *searches) {
+        const char *cluster = NULL;
         text_list ids = {0};
 
         if (!search->runs.count && !known(search->name.number))
-            ids = job_ids_named(request, search->name.typed);
+            ids = job_ids_named(request, search->name.typed, &cluster);
+        if (turn_to(request, cluster, searches->count == 1, err) < 0)
+            return -1;
         VECTOR_EACH (id, ids)
             VECTOR_PUSH(request->arena, meant)->name = job_name_read(request->arena, *id);
         if (!ids.count)
@@ -280,10 +298,13 @@ static int build(struct request *request, struct document *doc, struct error *er
     job_searches searches = {0};
     struct map shown = {0};
     struct queue_use use;
-    const char *where;
+    const char *where, *cluster = NULL;
 
+    job_adopt_chosen_cluster(request);
     if (!ids.count)
-        ids = job_ids_named(request, NULL);
+        ids = job_ids_named(request, NULL, &cluster);
+    if (turn_to(request, cluster, true, err) < 0)
+        return -1;
     if (!ids.count)
         return error_missing(err, "you have no recent job; name one by its id");
     VECTOR_EACH (id, ids)

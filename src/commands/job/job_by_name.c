@@ -4,6 +4,7 @@
 #include "commands/control/failure.h"
 #include "commands/control/target.h"
 #include "request/history_source.h"
+#include "request/live_source.h"
 
 #include <stdlib.h>
 
@@ -37,7 +38,7 @@ static const struct table *latest_in_history(struct request *request, const char
 }
 
 /* The scheduler knows what is recent, so the history is for what it has forgotten. */
-text_list job_ids_named(struct request *request, const char *name)
+text_list job_ids_named(struct request *request, const char *name, const char **cluster)
 {
     const struct table *latest;
     text_list ids = {0};
@@ -46,7 +47,9 @@ text_list job_ids_named(struct request *request, const char *name)
 
     if (is_at_command_line(request) &&
         target_find(request, name, NULL, 0, &target, &ignored) == 0) {
-        if (!target.batch)
+        if (target.batch)
+            *cluster = batch_cluster(target.batch);
+        else
             *VECTOR_PUSH(request->arena, ids) = target.jobs.items[0].group_id;
         for (size_t i = 0; target.batch && i < target.batch->parts.count; i++) {
             if (target.batch->parts.items[i]->job_id)
@@ -56,6 +59,21 @@ text_list job_ids_named(struct request *request, const char *name)
     if (!ids.count && (latest = latest_in_history(request, name)))
         *VECTOR_PUSH(request->arena, ids) = table_text(latest, 0, "id");
     return ids;
+}
+
+void job_adopt_chosen_cluster(struct request *request)
+{
+    struct args *args = &request->args;
+    const struct scheduler *scheduler;
+    bool is_chosen = false;
+    struct runner runner;
+    struct error ignored;
+
+    for (size_t i = 0; schedulers[i]; i++)
+        is_chosen |= scheduler_chosen_clusters(schedulers[i], NULL) != NULL;
+    if (is_chosen && is_at_command_line(request) && !args_given(args, "cluster") &&
+        request_scheduler(request, &runner, &scheduler, &ignored) == 0 && runner.cluster)
+        args_add(args, args_find(args, "cluster"), runner.cluster, &ignored);
 }
 
 static bool has_failed(const struct job_summary *job)

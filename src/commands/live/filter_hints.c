@@ -104,12 +104,6 @@ void filter_hints_add(struct document *doc, const struct filter *filter,
         check_partitions(doc, filter, snapshot);
     if (filter->gpu_type)
         check_gpu_types(doc, filter, snapshot);
-    if (filter->cluster && snapshot->commands.count &&
-        !text_in_list(filter->cluster, snapshot->cluster))
-        document_note(doc,
-                      "--cluster picks only from the history; this is the cluster that %s's "
-                      "client is set up for.",
-                      snapshot->scheduler);
 }
 
 void filter_hints_add_for_nodes(struct document *doc, const struct filter *filter,

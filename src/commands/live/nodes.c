@@ -76,7 +76,9 @@ static void add_row(struct table *table, const struct node *node, const struct f
     table_put_text(table, node->features);
     table_put_text(table, gpu_summary_usable_types(table->arena, &(node_list){&node, 1, 1}, NULL));
     table_put_integer(table, left_of(node->cpus, node->cpus_held));
-    table_put_integer(table, left_of(node->mem_bytes, node->mem_held_bytes));
+    /* Where memory is not scheduled, a node claims to have 1M. */
+    table_put_integer(table, node->mem_bytes > MIB ? left_of(node->mem_bytes, node->mem_held_bytes)
+                                                   : UNKNOWN);
 }
 
 static int roomiest_first(const void *left, const void *right)

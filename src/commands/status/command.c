@@ -89,7 +89,7 @@ const struct command status_command = {
     .description =
         "Opens with what stands out, and goes on to your accounts and QoS, partitions and nodes, "
         "QoS limits against use, use by QoS and account, reservations, queue pressure, your jobs, "
-        "every user, and the commands that it ran. It only reads.\n"
+        "every user, and commands to check it with. It only reads.\n"
         "--user picks whose accounts, jobs and insights are shown; the other sections always "
         "cover everyone.",
     .params =
@@ -99,6 +99,7 @@ const struct command status_command = {
             {"gpus", PARAM_INTEGER, "N", .help = "say whether a job of N GPUs in all fits now"},
             {"save", PARAM_PATH, "DIR",
              .help = "write time-stamped Markdown and HTML there, and print their paths"},
+            CLUSTER_PARAM,
             {0},
         },
     .groups = PARAM_GROUPS(&live_params),

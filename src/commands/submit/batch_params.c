@@ -8,6 +8,8 @@ const struct param_group batch_params = {
         BATCH_FOLDER_PARAM("look only here; otherwise wherever you have submitted from"),
         {"scheduler", PARAM_CHOICE, .choices = SCHEDULER_NAMES, .flags = PARAM_LOCAL,
          .help = "look only at the batches of this scheduler"},
+        {"cluster", PARAM_TEXT, "NAME", .letter = 'M',
+         .help = "look only at the batches that were sent to this cluster by name"},
         {"master", PARAM_TEXT, "URL", .flags = PARAM_LOCAL,
          .help = "the address of Determined's master"},
         {0},

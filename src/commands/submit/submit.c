@@ -190,6 +190,25 @@ static bool was_retried(const struct batch *batch)
     return batch->parts.count && batch->parts.items[batch->parts.count - 1]->attempt > 1;
 }
 
+/* A scheduler would take the ids of another cluster for those of its own jobs. */
+static int check_same_cluster(const struct order *order, const char *wanted, const char *theirs,
+                              struct error *err)
+{
+    const struct scheduler *scheduler = scheduler_named(order->submitter->scheduler);
+    const char *ours = order->cluster;
+
+    if (text_equal(ours, theirs) || (!ours && !theirs))
+        return 0;
+    ours = ours ? ours : request_home_cluster(order->request, scheduler);
+    theirs = theirs ? theirs : request_home_cluster(order->request, scheduler);
+    if (text_equal(ours, theirs))
+        return 0;
+    return error_usage(err,
+                       "--after: '%s' is on the cluster %s, and a job can wait only for one on its "
+                       "own; give --cluster",
+                       wanted, theirs ? theirs : "of this machine");
+}
+
 static int wait_for_jobs(struct order *order, const char *wanted, struct error *err)
 {
     text_list *ids = &order->dispatch.submission.after_success;
@@ -208,6 +227,8 @@ static int wait_for_jobs(struct order *order, const char *wanted, struct error *
             *VECTOR_PUSH(order->request->arena, *ids) =
                 target.submitter->knows_only_task_ids && job->source_id ? job->source_id : job->id;
     }
+    if (ids->count && check_same_cluster(order, wanted, target.jobs.items[0].cluster, err) < 0)
+        return -1;
     if (ids->count && target.group_id && !target.submitter->knows_only_task_ids) {
         ids->items[0] = target.group_id;
         ids->count = 1;
@@ -240,6 +261,9 @@ static int wait_for_batch(struct order *order, struct error *err)
     if (counts.tasks[STAGE_COMPLETED] < earlier->tasks && status.submitter != order->submitter)
         return error_usage(err, "%s cannot wait for a batch on %s", order->submitter->title,
                            status.submitter->title);
+    if (counts.tasks[STAGE_COMPLETED] < earlier->tasks &&
+        check_same_cluster(order, wanted, batch_cluster(earlier), err) < 0)
+        return -1;
     submission->after_batch = earlier;
     /* An array stays failed when its failed tasks succeed in a retry, so name the others singly. */
     submission->after_success =

@@ -347,6 +347,7 @@ static int read_request(struct arena *arena, const struct reading *reading,
         read_req_mem(arena, row, held->nodes > 0 ? held->nodes : run->req_nodes,
                      held->cpus > 0 ? held->cpus : run->req_cpus, &run->req_mem_bytes, err) < 0)
         return -1;
+    run->req_mem_bytes = slurm_job_memory(run->req_mem_bytes, run->req_nodes);
     read_gres(arena, row, SACCT_REQ_GRES, known_or(run->req_nodes, held->nodes), &asked);
     run->req_gpus = asked.gpus;
     run->req_gpu_type = asked.gpu_types.count ? asked.gpu_types.items[0].type : NULL;
@@ -388,7 +389,8 @@ int sacct_row_read(struct arena *arena, const struct reading *reading, const str
     }
     run->nodes = held.nodes;
     run->cpus = held.cpus;
-    run->mem_bytes = held.mem_bytes > 0 ? held.mem_bytes : run->req_mem_bytes;
+    run->mem_bytes =
+        held.mem_bytes > 0 ? slurm_job_memory(held.mem_bytes, held.nodes) : run->req_mem_bytes;
     /* With no record of the allocation, the request is the best that is known. */
     if (!row->values[SACCT_ALLOC_TRES]) {
         run->cpus = known_or(held.cpus, run->req_cpus);

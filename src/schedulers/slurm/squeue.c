@@ -145,7 +145,7 @@ static enum field read_resources(struct arena *arena, char *const *fields, struc
     if (invalid != ALL_VALID)
         return invalid;
     *totals_tracked |= known(tres.gpus);
-    job->mem_bytes = tres.mem_bytes;
+    job->mem_bytes = slurm_job_memory(tres.mem_bytes, job->nodes);
     job->shards = known_or(tres.shards, request.shards);
     if (text_equal(job->state, "SUSPENDED"))
         job->cpus = 0; /* it keeps its GPUs and memory, but its cores go to others */

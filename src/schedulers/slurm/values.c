@@ -63,3 +63,8 @@ bool slurm_is_exclusive(const char *exclusive, const char *over_subscribe)
         return !text_equal(exclusive, "NO");
     return text_in_list("NO,USER,MCS", over_subscribe);
 }
+
+int64_t slurm_job_memory(int64_t bytes, int64_t nodes)
+{
+    return bytes > 0 && bytes == known_product(nodes > 0 ? nodes : 1, MIB) ? UNKNOWN : bytes;
+}

@@ -11,5 +11,8 @@ int slurm_count(const char *text, int64_t *count);
 int slurm_time(const char *text, int64_t *time);
 /* A bare number counts BARE_UNIT_S. UNLIMITED is unknown. */
 int slurm_duration(const char *text, int64_t bare_unit_s, int64_t *seconds);
+/* A job's BYTES on its NODES; unknown if that is the 1M that a node has where memory is not
+ * scheduled. */
+int64_t slurm_job_memory(int64_t bytes, int64_t nodes);
 /* From a job's Exclusive, which may be NULL or empty, and its OverSubscribe. */
 bool slurm_is_exclusive(const char *exclusive, const char *over_subscribe);
