@@ -220,6 +220,9 @@ int access_confine(const struct viewer *viewer, struct request *request, struct 
     request->scope = viewer->scope;
     if (viewer->scope && request->snapshot)
         request->snapshot = viewer_snapshot(request->arena, request->snapshot, viewer->scope);
+    if (viewer->scope && request->snapshot && !viewer_sees_nodes(request->snapshot) &&
+        text_in_list("node,nodes", name))
+        return reply_error(call, STATUS_FORBIDDEN, "the scheduler shows its nodes only to staff");
     if (!viewer->scope || text_in_list(VIEWS_FOR_ALL, name) || text_starts(name, FAMILY_FOR_ALL))
         return 0;
     return reply_error(call, STATUS_FORBIDDEN, "only staff may see '%s'", name);

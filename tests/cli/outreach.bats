@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Outreach, against a real SMTP server on loopback. The clock stands on Tuesday 10 March 2026.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2030,SC2031
 load ../support/common
 load ../support/waste
 

@@ -92,6 +92,32 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 	assert_equal "$(users_seen_by ann '/api/v1/report/usage?user=secret_mate')" ''
 }
 
+@test "reservations and nodes that the scheduler keeps private are so here too" {
+	configure_roles
+	muster capture saved --demo
+	sed -i 's/^PrivateData .*/PrivateData = reservations/' saved/config.out
+	serve_start --from saved
+	await_snapshot
+	# The reservation is for the account teaching, which ermine is in.
+	for view in who nodes status; do
+		assert_has "$(get_as ermine /api/v1/$view)" workshop
+		assert_lacks "$(get_as heron /api/v1/$view --fail)" workshop
+	done
+	usable() { get_as "$1" /api/v1/who | jq '.tables.totals[0].gpus_usable'; }
+	assert_equal "$(usable heron)" "$(usable sam)"
+	serve_stop
+
+	sed -i 's/^PrivateData .*/PrivateData = nodes/' saved/config.out
+	serve_start --from saved
+	await_snapshot
+	assert_equal "$(status_of get_as heron /api/v1/nodes)" 403
+	for path in /api/v1/{who,status}; do
+		assert_has "$(get_as sam $path)" 'ECC errors'
+		assert_lacks "$(get_as heron $path --fail)" 'ECC errors'
+	done
+	assert_equal "$(status_of get_as heron /metrics) $(status_of get_as heron /api/v1/why)" '200 200'
+}
+
 @test "neither a reader's notes nor a failure quotes the rows of others" {
 	configure_roles
 	echo 'waste: {rules: {broken: {sql: "SELECT id, user FROM runs WHERE user <> '"'ann'"' AND name::INTEGER > 0"}}}' >>roles.yaml
