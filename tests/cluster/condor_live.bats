@@ -44,7 +44,7 @@ collector_has() { [[ $(as_admin condor_status -af Name "$@") ]]; }
 
 @test "status fills what a pool has, and says what it lacks" {
 	assert_equal "$(query '[.tables.users[] | [.user, .gpus]] | sort' status)" '[["alice",2],["bob",1],["carol",1],["dave.longusername",0]]'
-	assert_has "$(muster status)" 'HTCondor gives no'
+	assert_has "$(muster status)" 'Left out, as HTCondor gives nothing'
 }
 
 @test "a held job waits, with its reason" {

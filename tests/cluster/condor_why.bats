@@ -19,6 +19,8 @@ was_tried() { [[ $(as_admin condor_q -allusers "$1" -af LastRejMatchReason) != u
 	assert_lacks "$report" ' here.'
 	assert_has "$(grep -E '  # [0-9]' <<<"$report" | as_user alice bash -e)" slot1@gpu01
 	assert_has "$report" 'condor_status'
+	assert_lacks "$report" ' here.'
+	assert_has "$(query .notes status -M other)" 'HTCondor cannot honour --cluster'
 	assert_equal "$(query '.tables.queue[0] | [.running, .pending, .gpus]' status)" '[4,2,4]'
 	assert_has "$report" '1 with no way to start'
 	assert_has "$(muster status --table commands --csv)" '-better-analyze'
@@ -77,4 +79,5 @@ was_tried() { [[ $(as_admin condor_q -allusers "$1" -af LastRejMatchReason) != u
 	as_admin condor_userprio -setprio bob@pool.test 20
 	# Both fade as we watch. The usual factor is 1000, and two halvings take two days.
 	[[ $(muster why | xargs -0 | tr -s ' \n' ' ') =~ user\ priority\ is\ (79|80),[0-9]{3}\ and\ theirs\ [0-9,]+,\ and\ the\ lower.*counts\ half\ after\ 1d ]]
+	assert_lacks "$(query '.tables.reasons[0].explanation' why turn)" 'No job that you can see'
 }

@@ -132,6 +132,7 @@ static void add_partitions(struct document *doc, const struct survey *survey)
     }
     VECTOR_EACH (group, groups.list)
         add_partition(table, *group, policy_partition(policy, (*group)->key));
+    table->detail = !table_rows(table);
 }
 
 static int compare_groups(const void *left, const void *right)

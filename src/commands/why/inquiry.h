@@ -47,6 +47,8 @@ const char *inquiry_command(const struct inquiry *inquiry, const char *command);
 
 /* Adds to a story who goes first, by what, and how that changes. */
 void turn_tell(struct inquiry *inquiry, struct story *story);
+/* Where people take turns, not jobs: whether someone who goes before its owner waits too. */
+bool turn_is_anothers(struct inquiry *inquiry, const struct job *job);
 /* Its owner's, from 0 to 1; NAN if unknown. */
 double turn_fair_share(struct inquiry *inquiry, const struct story *story);
 

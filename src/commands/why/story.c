@@ -4,8 +4,8 @@
 #include "commands/why/inquiry.h"
 #include "model/hostlist.h"
 #include "placement/outlook.h"
-#include "schedulers/scheduler.h"
 #include "placement/quota_caps.h"
+#include "schedulers/scheduler.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -287,6 +287,8 @@ static void tell_ahead(const struct teller *teller)
     const char *where = partition ? arena_printf(arena, " in partition %s", partition) : "";
     const char *verb = ahead->jobs > 1 ? "are" : "is";
 
+    if (!ahead->jobs && teller->story->in_full && turn_is_anothers(teller->inquiry, teller->job))
+        return;
     if (!teller->job->id)
         verb = "would be";
     if (!ahead->jobs)

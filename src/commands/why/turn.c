@@ -87,6 +87,11 @@ static const struct job *rival_of(struct inquiry *inquiry, const struct job *job
     return rival;
 }
 
+bool turn_is_anothers(struct inquiry *inquiry, const struct job *job)
+{
+    return ranking_of(inquiry)->lower_wins && rival_of(inquiry, job);
+}
+
 /* The two sides of the comparison. */
 struct contest {
     struct inquiry *inquiry;
