@@ -63,9 +63,18 @@ static int64_t most_of_steps(const struct run *run)
     return run->mem_bytes > 0 ? MIN(sum, run->mem_bytes) : sum;
 }
 
+static int64_t fullest_measured_node(const struct run *run)
+{
+    int64_t bytes = run->fullest_node_bytes;
+
+    VECTOR_EACH (node, run->node_use)
+        bytes = MAX(bytes, node->mem_used_bytes);
+    return bytes;
+}
+
 static void weigh_memory(const struct run *run, int64_t used_bytes, struct evidence *evidence)
 {
-    int64_t most_bytes = most_of_steps(run);
+    int64_t most_bytes = most_of_steps(run), node_bytes = fullest_measured_node(run);
 
     evidence->mem_used_bytes = evidence->fullest_node_bytes = UNKNOWN;
     if (used_bytes <= 0 || lacks_task_count(run) ||
@@ -73,10 +82,13 @@ static void weigh_memory(const struct run *run, int64_t used_bytes, struct evide
         return;
     evidence->mem_used_bytes = MAX(used_bytes, most_bytes);
     evidence->mem_is_upper_bound = run->mem_estimated == TRUTH_YES || most_bytes > used_bytes;
-    evidence->fullest_node_bytes =
-        MAX(evidence->mem_used_bytes / MAX(run->nodes, 1), run->fullest_node_bytes);
-    VECTOR_EACH (node, run->node_use)
-        evidence->fullest_node_bytes = MAX(evidence->fullest_node_bytes, node->mem_used_bytes);
+    if (!known(node_bytes) && run->nodes > 1) {
+        /* The first rank may have held nearly all of it, up to what its node had. */
+        node_bytes = MIN(evidence->mem_used_bytes,
+                         run->mem_bytes > 0 ? run->mem_bytes / run->nodes : INT64_MAX);
+        evidence->mem_is_upper_bound |= node_bytes > evidence->mem_used_bytes / run->nodes;
+    }
+    evidence->fullest_node_bytes = MAX(evidence->mem_used_bytes / MAX(run->nodes, 1), node_bytes);
 }
 
 static void weigh_gpus(const struct run *run, int64_t used_bytes, struct evidence *evidence)

@@ -11,7 +11,7 @@ struct evidence {
     int64_t cores; /* that its owner answers for */
     double busy_cores;
     int64_t mem_used_bytes;     /* peak, of the whole job */
-    int64_t fullest_node_bytes; /* without figures for each node, an even share */
+    int64_t fullest_node_bytes; /* without figures for each node, the most that one can have held */
     bool mem_is_upper_bound;    /* the true peak may be far lower */
     enum truth gpus_touched;
     double gpu_pct;

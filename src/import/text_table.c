@@ -167,6 +167,9 @@ static int read_row(const struct csv_row *row, struct run *run, struct error *er
             record_read_cell(row, &run_type, i, run, err) < 0)
             return -1;
     }
+    /* A data frame takes a column of plain ids for numbers, and may save 101 as 101.0. */
+    if (run->id && !strchr(run->id, '.') && run->source_id && text_ends(run->source_id, ".0"))
+        run->source_id = arena_strndup(row->arena, run->source_id, strcspn(run->source_id, "."));
     return 0;
 }
 

@@ -8,6 +8,28 @@
 
 enum { SAMPLE_BYTES = 256 * 1024 };
 
+/* Whether the file stops within a value that is read. Some editors save no last line end. */
+static bool may_be_cut(const struct csv_layout *layout, const struct csv_row *row)
+{
+    int last = (int)row->csv->fields.count - 1;
+
+    for (size_t i = 0; input_line_is_open(row->csv->input) && i < layout->heading_count; i++) {
+        if (row->columns[i] == last && csv_field(row->csv, last))
+            return !text_ends(row->csv->record, "\"");
+    }
+    return false;
+}
+
+static int add_open_row(const struct csv_row *row, const struct run *run, struct error *err)
+{
+    struct run_sink *sink = row->sink;
+
+    if (run_times_disagree(run))
+        return sink->reject(sink, run->line, row->csv->record, "the file is cut short there", err);
+    sink->note(sink, OPEN_END_NOTE);
+    return sink->add(sink, run, err);
+}
+
 static int read_rows(const struct csv_layout *layout, struct csv *csv, struct csv_row *row,
                      struct error *err)
 {
@@ -27,6 +49,8 @@ static int read_rows(const struct csv_layout *layout, struct csv *csv, struct cs
         else if (!run.id || (!strpbrk(run.id, "0123456789") &&
                              !known(run_first_time(&run)))) /* as in a row of totals */
             rc = sink->reject(sink, csv->line, csv->record, "it has no job id", err);
+        else if (may_be_cut(layout, row))
+            rc = add_open_row(row, &run, err);
         else
             rc = sink->add(sink, &run, err);
         if (rc < 0)

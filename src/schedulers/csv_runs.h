@@ -5,6 +5,9 @@
 #include "schedulers/feed.h"
 
 /* What one row's reader sees. */
+#define OPEN_END_NOTE \
+    "Its last line has no line end. If the file was cut short, so is its last value."
+
 struct csv_row {
     struct arena *arena; /* for this row */
     const struct csv *csv;

@@ -11,8 +11,8 @@ load ../support/common
 	run -1 is_empty_after false
 }
 
-@test "only the sanitized build and absent public samples let a test skip in CI" {
+@test "in CI a test skips only as a repeat on another build or release, or without the public samples" {
 	run grep -rnE '(^|[^_[:alpha:]])skip ["'"'"']' "$ROOT/tests" --include='*.bats' --include='*.bash'
 	assert_has "$output" MUSTER_SANITIZE
-	assert_equal "$(grep -cvE 'MUSTER_SANITIZE|PUBLIC_SAMPLES|common.bash' <<<"$output")" 0
+	assert_equal "$(grep -cvE 'MUSTER_SANITIZE|TESTBED_RELEASE|PUBLIC_SAMPLES|common.bash' <<<"$output")" 0
 }

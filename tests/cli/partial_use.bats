@@ -100,3 +100,26 @@ rules() { query '[.tables.findings[].rule]' waste --all --db "$@" 2>/dev/null; }
 		assert_equal "${cover%:*}:$(query '.tables.advice | length > 0' job 1 --db run.jsonl)" $cover
 	done
 }
+
+@test "a job whose working step was lost from the dump is not judged by its batch step" {
+	local job='1|ann|COMPLETED|172800||cpu=32,gres/gpu=1,mem=256G,node=1|60-00:00:00||' idle=gres/gpumem=0,gres/gpuutil=0
+	local batch="1.batch||COMPLETED|172800|1||00:00:01|10M|$idle" work='1.0||COMPLETED|172800|1||60-00:00:00|240G|gres/gpumem=70G'
+	dump() { printf '%s\n' 'JobID|User|State|ElapsedRaw|NTasks|AllocTRES|TotalCPU|MaxRSS|TRESUsageInTot' "$job" "$@"; }
+	dump "$batch" >filtered.psv
+	dump '1.batch||COMPLETED|172800|1||60-00:00:00||' "1.0||COMPLETED|60|1||00:00:01|10M|$idle" >unsampled.psv
+	job=${job/60-00:00:00/}
+	dump "$batch" "$work" | head -c -30 >cut.psv
+	dump "$batch" "${work/240G/#VALUE!}" >unreadable.psv
+	for file in *.psv; do
+		assert_equal "$file $(card "$file" 1 .mem_pct 2>/dev/null) $(rules "$file")" "$file [null] []"
+	done
+}
+
+@test "memory is advised for the fullest node, which without MaxRSS may have held it all" {
+	for case in 124G:130G:'[] []' :130G:'[] []' :40G:'["--mem=50G"] ["excess-memory"]' 12G:40G:'["--mem=15G"] ["excess-memory"]'; do
+		IFS=: read -r largest total expected <<<"$case"
+		printf '%s\n' 'JobID|User|State|ElapsedRaw|NTasks|AllocTRES|MaxRSS|TRESUsageInTot' '1|ann|COMPLETED|172800||cpu=4,mem=512G,node=4||' \
+			"1.0||COMPLETED|172800|4|node=4|$largest|mem=$total" >nodes.psv
+		assert_equal "$case $(query '[.tables.advice[].option]' job 1 --db nodes.psv) $(rules nodes.psv)" "$case $expected"
+	done
+}

@@ -77,3 +77,29 @@ rows() { query '[.tables[][] | [.[]]]' sql --all --db "$1" "SELECT $2 FROM jobs 
 		assert_lacks "$(<notes)" 'left out'
 	done
 }
+
+@test "a CSV or an ad that may be cut in its last value says so" {
+	printf '%s\n' id,start_time,end_time,gpus,elapsed_s {1,2}",${TEN_HOURS/|/,},2,36000" | head -c -3 >cut.csv
+	assert_equal "$(rows cut.csv gpu_hours 2>notes)" '[[20]]'
+	assert_has "$(<notes)" 'line 3: the file is cut short'
+	head -c -2 "$FIXTURES/history/unity.csv" >unity.csv
+	head -c -2 "$FIXTURES/determined/allocations.csv" >allocations.csv
+	printf 'ClusterId = 1\nProcId = 0\nJobStatus = 4\nRemoteWallClockTime = 72' >ads
+	for file in unity.csv allocations.csv ads; do
+		assert_has "$file $(rows $file id 2>&1)" 'If the file was cut short'
+	done
+}
+
+@test "whole numbers that gained a .0 or points between their thousands stay as they were" {
+	printf '%s\n' 'JobID;User;ConsumedEnergyRaw;MaxRSS' '101.0;ann;234.567;' '101.0;;;1K' >frame.csv
+	assert_equal "$(rows frame.csv id,energy_j::INTEGER,mem_used_bytes)" '[["101",234567,1024]]'
+	printf '%s\n' allocation_id,experiment_id,slots 40.a.1,40.0,1.0 >allocations.csv
+	assert_equal "$(rows allocations.csv name 2>/dev/null)" '[["experiment 40"]]'
+	printf '%s\n' id,source_id 117_5,122.0 40.0,40.0 >export.csv
+	assert_equal "$(rows export.csv source_id)" '[["122"],["40.0"]]'
+}
+
+@test "the parts of a heterogeneous job are found in a dump without raw ids" {
+	printf '%s\n' 'JobID|State' '7+0|COMPLETED' '7+1|COMPLETED' '8|COMPLETED' >parts.psv
+	assert_equal "$(query '[.tables.jobs[].id]' job 7+1 --db parts.psv) $(query '[.tables.jobs[].id]' job 7 --db parts.psv)" '["7+1"] ["7+0","7+1"]'
+}

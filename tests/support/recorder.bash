@@ -12,7 +12,7 @@ build_nvml() {
 
 # need_nvml FOLDER
 need_nvml() {
-	[[ -e $1/libnvidia-ml.so.1 ]] || skip "NVIDIA's header comes from conda-forge, which needs micromamba or conda"
+	[[ -e $1/libnvidia-ml.so.1 ]] || skip_unless_ci "NVIDIA's header comes from conda-forge, which needs micromamba or conda"
 }
 
 # gpus LINE...: the node's GPUs from now on; see nvml_stand_in.c. Call build_nvml "$BATS_FILE_TMPDIR" before.

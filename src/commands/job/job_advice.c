@@ -74,7 +74,7 @@ static void advise_on_memory(struct advising *advising)
                             run->mem_estimated == TRUTH_YES ? "about " : "",
                             short_number(arena, gib(used)), held),
                option, bytes_format(arena, needed),
-               run->nodes > 1 ? "would do, if no node needs much more than its share" : "would do");
+               run->nodes > 1 ? "would do for its fullest node" : "would do");
 }
 
 static void advise_on_cpus(struct advising *advising)

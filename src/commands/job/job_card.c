@@ -180,7 +180,8 @@ static void add_cover(struct document *doc, const struct run *run)
                       nodes == 1 ? "was" : "were",
                       by_step ? " Accounting sees only what runs in a step." : "");
     else if (cover_is_partial(cover_pct))
-        document_text(doc, "Its use is unknown: only a part of the job was measured.");
+        document_text(doc, "Its use%s is unknown: only a part of the job was measured.",
+                      cover_is_partial(run->cpu_cover_pct) ? "" : " of memory");
     else if (run->gpu_cover_pct < 100)
         document_text(doc, "Not all of its GPU use was measured.");
     else if (saw_gpus == TRUTH_NO)

@@ -5,6 +5,9 @@ CREATE TEMP TABLE named_runs AS FROM (
         AND (list_contains($numbers::BIGINT[], job_number) OR list_contains($numbers, split_part(id, '+', 1)))
         AND list_contains($numbers::BIGINT[], array_id) IS NOT TRUE
     UNION ALL
+    -- A dump without raw ids gives them no number.
+    FROM filtered_runs WHERE job_number IS NULL AND contains(id, '+') AND list_contains($numbers, split_part(id, '+', 1))
+    UNION ALL
     FROM filtered_runs WHERE array_id BETWEEN $lowest AND $highest AND list_contains($numbers::BIGINT[], array_id)
     UNION ALL
     FROM filtered_runs WHERE len($words) > 0 AND (list_contains($words, id) OR list_contains($words, source_id))

@@ -5,7 +5,9 @@
 #include "schedulers/condor/classad_reader.h"
 #include "schedulers/condor/history_sources.h"
 #include "schedulers/condor/submit.h"
+#include "schedulers/csv_runs.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -233,6 +235,7 @@ struct stream_source {
     struct input *input;
     struct error *err;
     bool failed;
+    char last_byte;
 };
 
 static ssize_t read_stream(void *cookie, char *bytes, size_t size)
@@ -247,6 +250,8 @@ static ssize_t read_stream(void *cookie, char *bytes, size_t size)
         return 0;
     length = MIN(length, size);
     memcpy(bytes, text, length);
+    if (length)
+        source->last_byte = text[length - 1];
     input_skip(source->input, length);
     return (ssize_t)length;
 }
@@ -291,6 +296,8 @@ int condor_history_read(struct input *input, const struct reading *reading, stru
         rc = error_system(err, "cannot read it");
     if (stream && read_ads(classad_reader_open(arena, stream), sink, err) < 0)
         rc = -1;
+    if (rc > 0 && isdigit((unsigned char)source.last_byte))
+        sink->note(sink, OPEN_END_NOTE);
     if (source.failed)
         rc = error_set(err, "%s", stream_error.text);
     if (stream)

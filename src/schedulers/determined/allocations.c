@@ -83,12 +83,12 @@ static void set_description(const struct csv_row *row, struct run *run)
     run->user = csv_row_text(row, USER);
     run->account = csv_row_text(row, WORKSPACE);
     run->partition = csv_row_text(row, POOL);
-    if (!run->partition && csv_row_text(row, EXPERIMENT))
-        run->partition =
-            map_get(&((const struct context *)row->context)->pools, csv_row_text(row, EXPERIMENT));
-    if (csv_row_text(row, EXPERIMENT) &&
-        integer_parse(csv_row_text(row, EXPERIMENT), &run->job_number) == 0)
-        run->name = arena_printf(arena, "experiment %" PRId64, run->job_number);
+    if (!known(run->job_number))
+        return;
+    run->name = arena_printf(arena, "experiment %" PRId64, run->job_number);
+    if (!run->partition)
+        run->partition = map_get(&((const struct context *)row->context)->pools,
+                                 text_after(run->name, "experiment "));
 }
 
 static int read_row(const struct csv_row *row, struct run *run, struct error *err)
@@ -98,6 +98,7 @@ static int read_row(const struct csv_row *row, struct run *run, struct error *er
     double slot_hours;
 
     if (csv_row_integer(row, SLOTS, &slots, err) < 0 ||
+        csv_row_integer(row, EXPERIMENT, &run->job_number, err) < 0 ||
         csv_row_number(row, SLOT_HOURS, &slot_hours, err) < 0 ||
         csv_row_time(row, START, &times.start, err) < 0 ||
         csv_row_time(row, END, &times.end, err) < 0)

@@ -159,37 +159,58 @@ static int add_job(struct sacct_jobs *jobs, const struct sacct_row *row, int64_t
     return 0;
 }
 
-/* A spreadsheet takes the ids 103.0 and 103.1 for numbers, and may save them as 103 and 103,1.
- * Unlike their job, steps have no user. Gives such a step's real id, or NULL. */
-static const char *mended_step_id(struct sacct_jobs *jobs, const struct sacct_row *row)
+/* A spreadsheet takes the ids 103, 103.0 and 103.1 for numbers, and may save them as 103.0, 103 and
+ * 103,1. Unlike their job, steps have no user. Gives such a row's real id, or NULL. */
+static const char *mended_id(struct sacct_jobs *jobs, const struct sacct_row *row)
 {
     const char *id = sacct_row_id(row), *rest = id + strspn(id, "0123456789");
     const struct sacct_job *job;
 
     if (rest > id && *rest == ',' && !rest[1 + strspn(rest + 1, "0123456789")])
         return arena_printf(jobs->current.arena, "%.*s.%s", (int)(rest - id), id, rest + 1);
+    if (rest > id && text_equal(rest, ".0") && row->values[SACCT_USER] &&
+        *row->values[SACCT_USER]) {
+        id = arena_strndup(jobs->current.arena, id, (size_t)(rest - id));
+        return latest_job(jobs, id) ? NULL : id;
+    }
     if (*rest || !text_equal(row->values[SACCT_USER], ""))
         return NULL;
     job = latest_job(jobs, id);
     return job && job->run.user ? arena_printf(jobs->current.arena, "%s.0", id) : NULL;
 }
 
+/* Where the id is not the first field, a step is taken to follow its job. */
+void sacct_jobs_lose(struct sacct_jobs *jobs, const char *record)
+{
+    size_t length = strspn(record, "0123456789_+");
+    const struct batch *batch = jobs->current.jobs.count ? &jobs->current : &jobs->previous;
+    struct sacct_job *job = latest_job(jobs, arena_strndup(jobs->current.arena, record, length));
+
+    if (!length && batch->jobs.count) {
+        job = batch->jobs.items[batch->jobs.count - 1];
+        job = strstr(record, arena_printf(jobs->current.arena, "%s.", job->run.id)) ? job : NULL;
+    }
+    if (job)
+        job->lost_step = true;
+}
+
 int sacct_jobs_add(struct sacct_jobs *jobs, const struct sacct_row *row, int64_t line,
                    const char *record, struct error *err)
 {
-    const char *step_id = mended_step_id(jobs, row);
+    const char *real_id = mended_id(jobs, row);
     struct sacct_row mended;
     struct error cause;
 
-    if (step_id || sacct_durations_are_odd(&jobs->durations, row)) {
+    if (real_id || sacct_durations_are_odd(&jobs->durations, row)) {
         mended = *row;
-        if (step_id)
-            mended.values[SACCT_ID] = step_id;
+        if (real_id)
+            mended.values[SACCT_ID] = real_id;
         sacct_durations_mend(jobs->current.arena, jobs->reading, &jobs->durations, &mended);
         row = &mended;
     }
     if ((sacct_row_step(row) ? add_step(jobs, row, &cause) : add_job(jobs, row, line, &cause)) == 0)
         return jobs->current.jobs.count < BATCH_JOBS ? 0 : rotate(jobs, err);
+    sacct_jobs_lose(jobs, sacct_row_id(row));
     return run_sink_refuse(jobs->sink, line, record, &cause, err);
 }
 

@@ -16,5 +16,7 @@ int sacct_jobs_add(struct sacct_jobs *jobs, const struct sacct_row *row, int64_t
                    const char *record, struct error *err);
 /* Counts text that was put into that arena, so that rows which are no jobs cannot fill memory. */
 int sacct_jobs_spend(struct sacct_jobs *jobs, size_t bytes, struct error *err);
+/* Takes note of a RECORD that cannot be read. If it is a step, its job's use is not whole. */
+void sacct_jobs_lose(struct sacct_jobs *jobs, const char *record);
 /* Sends what is left. Steps without any job are an error. */
 int sacct_jobs_finish(struct sacct_jobs *jobs, struct error *err);

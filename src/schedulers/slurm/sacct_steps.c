@@ -12,6 +12,7 @@ enum { END_LAG_S = 2 };
 /* A node was measured if steps ran on it for this share of the job, or for all but this long. */
 #define WATCHED_SHARE 0.9
 #define UNWATCHED_S MINUTE_S
+#define WORKING_SCRIPT_SHARE 0.2
 /* A step that ran this long was sampled, so one without figures lost them. */
 #define SAMPLED_S (5 * MINUTE_S)
 /* Beyond this many pairs of a step and a node, the nodes are not told apart. */
@@ -250,6 +251,17 @@ static int64_t walk_nodes(struct totalling *totalling, const use_list *steps,
     return MIN(measured, totalling->run->nodes);
 }
 
+/* A step's total says nothing of how it was spread, without the peak of its largest task. */
+static bool shows_spread(const use_list *steps, const struct run *run)
+{
+    VECTOR_EACH (use, *steps) {
+        if (!only_watches(*use) && nodes_of(*use, run) != 1 && (*use)->step.mem_used_bytes > 0 &&
+            (*use)->largest_task_bytes <= 0)
+            return false;
+    }
+    return true;
+}
+
 static bool has_measuring_step(const use_list *steps)
 {
     VECTOR_EACH (use, *steps) {
@@ -275,14 +287,32 @@ static bool lacks_steps(const use_list *steps)
     return highest >= numbered;
 }
 
-static void set_covers(struct step_totals *totals, const use_list *steps, double nodes_pct)
+/* The job's own row sums the CPU time of all its steps, also of those that were filtered out.
+ * A script that did a good part of the work itself is taken to have launched none. */
+static bool lacks_cpu_time(const struct sacct_job *job)
+{
+    double steps_s = 0, least_share = WORKING_SCRIPT_SHARE;
+
+    VECTOR_EACH (use, job->steps) {
+        steps_s += use->step.cpu_time_s;
+        if (step_is_numbered(&use->step))
+            least_share = WATCHED_SHARE;
+    }
+    return job->own.step.cpu_time_s > steps_s / least_share + UNWATCHED_S;
+}
+
+static void set_covers(struct step_totals *totals, const struct sacct_job *job,
+                       const use_list *steps, double nodes_pct)
 {
     totals->cpu_cover_pct = totals->mem_cover_pct = totals->gpu_cover_pct =
-        lacks_steps(steps) ? 0 : nodes_pct;
+        lacks_steps(steps) || job->lost_step ? 0 : nodes_pct;
+    if (lacks_cpu_time(job))
+        totals->mem_cover_pct = totals->gpu_cover_pct = 0;
     VECTOR_EACH (each, *steps) {
         const struct sacct_use *use = *each;
 
-        if (!step_is_numbered(&use->step) || use->step.elapsed_s < SAMPLED_S)
+        if (only_watches(use) || use->step.elapsed_s < SAMPLED_S ||
+            (!step_is_numbered(&use->step) && use->step.mem_used_bytes > 0))
             continue;
         if (use->step.mem_used_bytes <= 0)
             totals->mem_cover_pct = 0;
@@ -333,7 +363,9 @@ struct step_totals sacct_steps_total(struct arena *arena, const struct sacct_job
         nodes_pct = 100 * (double)walk_nodes(&totalling, &steps, &totals) / (double)run->nodes;
     else
         nodes_pct = has_measuring_step(&steps) ? 100 : 0;
-    set_covers(&totals, &steps, nodes_pct);
+    if (!shows_spread(&steps, run))
+        totals.fullest_node_bytes = UNKNOWN;
+    set_covers(&totals, job, &steps, nodes_pct);
     bound_sums(run, &steps, &totals);
     return totals;
 }

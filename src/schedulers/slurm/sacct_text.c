@@ -76,6 +76,13 @@ static bool is_open_end(const struct reader *reader, int64_t line)
     return input_line_is_open(reader->input) && line == input_line_number(reader->input);
 }
 
+static int reject(struct reader *reader, int64_t line, const char *record, const char *cause,
+                  struct error *err)
+{
+    sacct_jobs_lose(reader->jobs, record);
+    return reader->sink->reject(reader->sink, line, record, cause, err);
+}
+
 static int reject_misfit(struct reader *reader, int64_t line, const char *record, size_t fields,
                          struct error *err)
 {
@@ -89,7 +96,7 @@ static int reject_misfit(struct reader *reader, int64_t line, const char *record
                   fields, text_plural((long long)fields), reader->layout.columns.count);
     else
         error_set(&cause, "its text does not line up with the columns");
-    return reader->sink->reject(reader->sink, line, record, cause.text, err);
+    return reject(reader, line, record, cause.text, err);
 }
 
 static int add_last_row(struct reader *reader, struct sacct_row row, enum sacct_field field,
@@ -99,8 +106,8 @@ static int add_last_row(struct reader *reader, struct sacct_row row, enum sacct_
 
     switch (sacct_ending_of(arena, reader->reading, &row, field, reader->last_value)) {
     case ENDING_CUT:
-        return reader->sink->reject(
-            reader->sink, line, record,
+        return reject(
+            reader, line, record,
             arena_printf(arena, "the file is cut short within %s", sacct_fields[field].name), err);
     case ENDING_CUT_ELAPSED:
         reader->sink->note(reader->sink,
@@ -273,7 +280,7 @@ static int read_line(struct reader *reader, const char *line, size_t length, str
     if (!length && !reader->unfinished.length)
         return 0;
     if (strlen(line) < length)
-        return reader->sink->reject(reader->sink, number, line, "it holds a NUL byte", err);
+        return reject(reader, number, line, "it holds a NUL byte", err);
     if (sacct_layout_cut(arena, &reader->layout, line, &row, &fields) != SACCT_FITS ||
         !isdigit((unsigned char)*sacct_row_id(&row)))
         return read_odd_line(reader, arena_strdup(arena, line), err);

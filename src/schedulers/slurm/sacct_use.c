@@ -158,6 +158,8 @@ static double read_energy_j(const struct sacct_row *row)
 
     if (letter && bytes_parse(text, 1, &scaled) == 0)
         joules = (double)scaled * pow(1000.0 / 1024, (double)(letter - letters + 1));
+    else if (text && csv_whole_parse(text, &scaled) == 0)
+        joules = (double)scaled;
     else if (text)
         csv_number_parse(text, ',', &joules);
     return joules > 0 && joules < MOST_ENERGY_J ? joules : NAN;

@@ -23,6 +23,7 @@ struct sacct_job {
     struct run run;
     struct sacct_use own;
     VECTOR(struct sacct_use) steps;
+    bool lost_step; /* a row that could not be read may have been one of them */
     const char *admin_comment, *submit_line;
 };
 
