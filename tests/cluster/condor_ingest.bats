@@ -10,8 +10,8 @@ setup() { cluster_enter; }
 
 in_history() { [[ $(as_admin condor_history -constraint "JobBatchName == \"$1\"" -af ClusterId) ]]; }
 
-@test "with no store, usage comes from condor_history" {
-	assert_equal "$(query '.tables.totals[0].jobs' report usage)" 4
+@test "with no store, usage has the 4 jobs that ended and the 4 that run" {
+	assert_equal "$(query '.tables.totals[0].jobs' report usage)" 8
 }
 
 @test "with no store, job finds one that has finished" {
@@ -19,11 +19,11 @@ in_history() { [[ $(as_admin condor_history -constraint "JobBatchName == \"$1\""
 }
 
 @test "the store has what condor_history has, live or saved" {
-	local form sql='SELECT id, "user", elapsed_s FROM runs ORDER BY job_number' expected
+	local form sql='SELECT id, "user", elapsed_s FROM runs WHERE end_time IS NOT NULL ORDER BY job_number' expected
 	expected=$(as_admin condor_history -af:j Owner 'int(RemoteWallClockTime)' | sort -n | tr ' ' , | paste -sd ' ')
-	assert_equal "$(added)" '[4,0]'
+	assert_equal "$(added)" '[8,0]'
 	assert_equal "$(rows "$sql")" "$expected"
-	assert_equal "$(rows 'SELECT name, state, exit_code, exit_signal, gpus, gpu_type, start_time IS NULL FROM runs ORDER BY job_number')" \
+	assert_equal "$(rows 'SELECT name, state, exit_code, exit_signal, gpus, gpu_type, start_time IS NULL FROM runs WHERE end_time IS NOT NULL ORDER BY job_number')" \
 		'finished,COMPLETED,0,0,1,NVIDIA A100-SXM4-80GB,false failed,FAILED,3,0,0,,false signalled,FAILED,0,9,0,,false never-ran,CANCELLED,,,0,,true'
 	for form in -long -json; do
 		as_user alice sh -c "condor_history $form >saved"
@@ -32,10 +32,15 @@ in_history() { [[ $(as_admin condor_history -constraint "JobBatchName == \"$1\""
 	done
 }
 
-@test "a job that was running is added once it has left the queue" {
+@test "a running job counts as far as it has come, and gets its final record when it ends" {
+	local held='.tables.totals[0].gpu_hours * 3600 / 2' start before
+	start=$(as_admin condor_q -allusers -constraint 'JobBatchName == "train"' -af JobStartDate)
+	before=$EPOCHSECONDS
+	muster ingest
+	query "$held | round | . >= $((before - start)) and . <= $((EPOCHSECONDS - start))" report usage -A vision | grep -x true
 	as_admin condor_rm -constraint 'JobBatchName == "train"'
 	eventually 60 in_history train
-	assert_has "$(added)" '[1,'
+	assert_has "$(added)" '[0,'
 	assert_equal "$(rows "SELECT state, account, cpus, gpus, elapsed_s FROM runs WHERE name = 'train'")" \
 		"CANCELLED,vision,4,2,$(as_admin condor_history -constraint 'JobBatchName == "train"' -af 'int(RemoteWallClockTime)')"
 }

@@ -13,20 +13,32 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { STATUS_IDLE = 1, STATUS_RUNNING, STATUS_REMOVED, STATUS_COMPLETED, STATUS_HELD };
+enum {
+    STATUS_IDLE = 1,
+    STATUS_RUNNING,
+    STATUS_REMOVED,
+    STATUS_COMPLETED,
+    STATUS_HELD,
+    STATUS_TRANSFERRING,
+    STATUS_SUSPENDED
+};
 enum { UNIVERSE_SCHEDULER = 7 };
 enum { SAMPLE_BYTES = 256 * 1024 };
 
-static const char attributes[] =
-    "ClusterId,ProcId,GlobalJobId,Owner,User,AcctGroup,JobBatchName,Cmd,JobUniverse,InteractiveJob,"
-    "JobStatus,ExitBySignal,ExitCode,ExitSignal,HoldReasonCode,LastHoldReasonCode,QDate,"
-    "JobStartDate,JobCurrentStartDate,CompletionDate,EnteredCurrentStatus,RemoteWallClockTime,"
-    "NumJobStarts,AllowedJobDuration,AllowedExecuteDuration,RequestCpus,RequestMemory,RequestGPUs,"
-    "CpusProvisioned,MemoryProvisioned,GPUsProvisioned,GPUsMinMemory,RequireGPUs,LastRemoteHost,"
-    "MaxHosts,MachineAttrGPUs_DeviceName0,MachineAttrCUDADeviceName0,RemoteUserCpu,RemoteSysCpu,"
-    "CumulativeRemoteUserCpu,CumulativeRemoteSysCpu,MemoryUsage,ResidentSetSize,ResidentSetSize_"
-    "RAW,"
-    "HoldReason,LastHoldReason,RemoveReason,MusterLimit,GPUsAverageUsage,GPUsMemoryUsage";
+#define HOLDING_ATTRIBUTES                                                                       \
+    "ClusterId,ProcId,GlobalJobId,Owner,User,AcctGroup,JobBatchName,Cmd,JobUniverse,"            \
+    "InteractiveJob,JobStatus,QDate,JobStartDate,JobCurrentStartDate,RemoteWallClockTime,"       \
+    "NumJobStarts,AllowedJobDuration,AllowedExecuteDuration,MusterLimit,RequestCpus,"            \
+    "RequestMemory,RequestGPUs,CpusProvisioned,MemoryProvisioned,GPUsProvisioned,GPUsMinMemory," \
+    "RequireGPUs,MaxHosts,MachineAttrGPUs_DeviceName0,MachineAttrCUDADeviceName0,"
+
+/* A running job's use so far is not that of the whole job, so it is not asked for. */
+static const char running_attributes[] = HOLDING_ATTRIBUTES "RemoteHost,ServerTime";
+static const char attributes[] = HOLDING_ATTRIBUTES
+    "LastRemoteHost,ExitBySignal,ExitCode,ExitSignal,HoldReasonCode,LastHoldReasonCode,HoldReason,"
+    "LastHoldReason,RemoveReason,CompletionDate,EnteredCurrentStatus,RemoteUserCpu,RemoteSysCpu,"
+    "CumulativeRemoteUserCpu,CumulativeRemoteSysCpu,MemoryUsage,ResidentSetSize,"
+    "ResidentSetSize_RAW,GPUsAverageUsage,GPUsMemoryUsage";
 
 static int64_t amount(const struct classad *ad, const char *name)
 {
@@ -323,12 +335,41 @@ static int ask(struct feed_session *session, const char *const *options, struct 
     return 0;
 }
 
+/* The jobs that began before UNTIL and still run, which no history has yet. */
+static int read_running(struct feed_session *session, int64_t until, struct run_sink *sink,
+                        struct error *err)
+{
+    struct arena *arena = session->runner->arena;
+    const char *constraint =
+        arena_printf(arena, "member(JobStatus, {%d, %d, %d}) && JobStartDate < %" PRId64,
+                     STATUS_RUNNING, STATUS_TRANSFERRING, STATUS_SUSPENDED, until);
+    struct call *calls;
+    size_t count;
+
+    if (history_sources_ask_queues(
+            session, WORDS("-json", "-attributes", running_attributes, "-constraint", constraint),
+            &calls, &count, err) < 0)
+        return -1;
+    for (const struct call *call = calls; call < calls + count; call++) {
+        if (call->process.failure)
+            sink->note(sink,
+                       "A schedd's queue could not be read, so its running jobs are missing.");
+        else if (read_ads(
+                     classad_reader_of_text(arena, call->process.out, call->process.out_length),
+                     sink, err) < 0)
+            return error_prefix(err, "condor_q");
+    }
+    return 0;
+}
+
 /* The history is in the order in which jobs left the queue, newest first. -since ends the scan. */
 static int read_span(struct feed_session *session, int64_t since, int64_t until,
                      struct run_sink *sink, struct error *err)
 {
     struct arena *arena = session->runner->arena;
 
+    if (read_running(session, until, sink, err) < 0)
+        return -1;
     return ask(
         session,
         WORDS("-json", "-attributes", attributes, "-since",
@@ -365,7 +406,7 @@ static int read_jobs(struct feed_session *session, const text_list *numbers, str
 const struct feed condor_feed = {
     .scheduler = "condor",
     .source = "condor_history",
-    .lacks = "It has only the jobs that left the queues, as far back as the schedds' files reach.",
+    .lacks = "It has no waiting jobs, and ended ones only as far back as the schedds' files reach.",
     .first_window_s = 7 * DAY_S,
     .longest_window_s = 31 * DAY_S,
     .open = history_sources_open,

@@ -5,24 +5,31 @@
 /* Unless it is given a limit, a schedd silently stops after HISTORY_HELPER_MAX_HISTORY ads. */
 #define NO_SCAN_LIMIT "2000000000"
 
-/* A NAME of NULL stands for what condor_history reads by itself: this machine's files, as a rule.
- */
-static struct call history_call(struct arena *arena, const char *name, const char *scan_limit,
-                                const char *const *options, bool optional)
+/* A NAME of NULL stands for what PROGRAM reads by itself: this machine's schedd, as a rule. */
+static const char *const *schedd_argv(struct arena *arena, const char *const *program,
+                                      const char *name, const char *const *options)
 {
     text_list argv = {0};
 
-    *VECTOR_PUSH(arena, argv) = "condor_history";
+    while (*program)
+        *VECTOR_PUSH(arena, argv) = *program++;
     if (name) {
         *VECTOR_PUSH(arena, argv) = "-name";
         *VECTOR_PUSH(arena, argv) = name;
     }
-    *VECTOR_PUSH(arena, argv) = "-scanlimit";
-    *VECTOR_PUSH(arena, argv) = scan_limit;
     do
         *VECTOR_PUSH(arena, argv) = *options;
     while (*options++);
-    return (struct call){"history", {.argv = argv.items}, optional};
+    return argv.items;
+}
+
+static struct call history_call(struct arena *arena, const char *name, const char *scan_limit,
+                                const char *const *options, bool optional)
+{
+    return (struct call){
+        "history",
+        {schedd_argv(arena, WORDS("condor_history", "-scanlimit", scan_limit), name, options)},
+        optional};
 }
 
 static int run_all(struct runner *runner, struct call *calls, size_t count, struct error *err)
@@ -93,5 +100,21 @@ int history_sources_ask(struct feed_session *session, const char *const *options
     *calls = ARENA_ARRAY(arena, struct call, *count);
     for (size_t i = 0; i < *count; i++)
         (*calls)[i] = history_call(arena, sources->items[i], NO_SCAN_LIMIT, options, false);
+    return run_all(session->runner, *calls, *count, err);
+}
+
+int history_sources_ask_queues(struct feed_session *session, const char *const *options,
+                               struct call **calls, size_t *count, struct error *err)
+{
+    struct arena *arena = session->runner->arena;
+    const text_list *sources = session->site;
+
+    *count = sources->count;
+    *calls = ARENA_ARRAY(arena, struct call, *count);
+    for (size_t i = 0; i < *count; i++)
+        (*calls)[i] = (struct call){
+            "running-jobs",
+            {schedd_argv(arena, WORDS("condor_q", "-allusers"), sources->items[i], options)},
+            true};
     return run_all(session->runner, *calls, *count, err);
 }
