@@ -19,12 +19,17 @@ gpus:
   nodes:
     gpu[01-04]: 40G
 
-prices:                         # adds a cost to `muster report usage`
+prices:                         # adds a cost to the reports
   currency: EUR
   cpu_hour: 0.01
   gpu_hour: 0.50
   gpu_types:
     h100: 2.00
+  changes:                      # the prices that are not named stay
+    - {from: 2026-07-01, gpu_hour: 0.60}
+
+budgets:                        # for `muster budget`, beside the scheduler's own
+  vision: {gpu_hours: 60000, period: quarter}
 
 submit:                         # defaults for `muster submit`
   partition: gpu
@@ -56,6 +61,7 @@ waste:
 outreach:                       # nothing is sent without `muster outreach --send`
   sender: hpc@example.edu
   domain: example.edu           # USER@example.edu, for those not in a user list
+  staff_address: hpc@example.edu  # gets `muster report summary --mail`
   cool_down_days: 14
   smtp:
     host: smtp.example.edu

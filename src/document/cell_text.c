@@ -107,8 +107,9 @@ const char *column_heading(struct arena *arena, const struct column *column)
 
 bool column_aligns_right(const struct column *column)
 {
-    return column->type != COLUMN_TEXT && column->type != COLUMN_TIME &&
-           column->type != COLUMN_BOOLEAN;
+    if (column->type == COLUMN_TEXT)
+        return column->flags & COLUMN_AMOUNT;
+    return column->type != COLUMN_TIME && column->type != COLUMN_BOOLEAN;
 }
 
 enum alert cell_alert(const struct column *column, union cell cell)

@@ -26,6 +26,7 @@ enum column_flag {
     COLUMN_ALERT = 1 << 4,    /* a percentage of a cap: marked from 80 and from 100 */
     COLUMN_PRECISE = 1 << 5,  /* a number shown with four significant digits, not one decimal */
     COLUMN_LOOSE = 1 << 6,    /* free text, such as a job's name: shortened before other text is */
+    COLUMN_AMOUNT = 1 << 7,   /* text that is a number with its unit: aligned as numbers are */
 };
 
 struct column {

@@ -343,3 +343,23 @@ print(email.message_from_file(sys.stdin, policy=email.policy.default).get_body("
 	read -ra words <<<"${command/--me/--user ann}"
 	assert_equal "$(MUSTER_NOW=2026-03-20 query '[.tables.jobs[].start_time[:10]] | join(" ")' "${words[@]:1}" --db jobs.psv)" '2026-03-08 2026-03-08 2026-03-08'
 }
+
+@test "a period's summary goes to staff once, and only when its figures are final" {
+	local summary=(report summary --mail --db jobs.psv)
+	assert_fails 1 'needs outreach.staff_address' "${summary[@]}"
+	configure 'staff_address: hpc@example.org'
+	assert_fails 1 'the history has nothing of this period' "${summary[@]}"
+	assert_fails 2 'needs a period that is over' "${summary[@]}" --period 'this week'
+	MUSTER_NOW=2026-03-17T12:00:00
+	assert_fails 1 'ends on 2026-03-09 06:00, before the period does' "${summary[@]}"
+	ran ann a100=1 09T06:00 16T06:00 >>jobs.psv
+	fault hpc refuse
+	assert_fails 1 'the mail to hpc@example.org was not sent' "${summary[@]}"
+	rm "$SERVER"/faults/*
+	assert_has "$(query .notes "${summary[@]}")" 'was mailed to hpc@example.org'
+	assert_has "$(query .notes "${summary[@]}")" 'is not sent again'
+	assert_equal "$(received)" hpc@example.org
+	assert_has "$(<"$SERVER/mails.jsonl")" 'Summary of 2026-W11'
+	muster "${summary[@]}" --period 2026-03-09
+	assert_equal "$(received)" 'hpc@example.org hpc@example.org'
+}

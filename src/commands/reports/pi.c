@@ -309,11 +309,9 @@ const struct command report_pi_command = {
     .topic = TOPIC_HISTORY,
     .summary = "one group's use, cost, budget and waste, by member",
     .description = "Gives an account's totals as 'report usage' does, its budgets, its members, "
-                   "its waste with the three "
-                   "things to change, and its trend: for the last 60 days unless you name another "
-                   "window. It ends "
-                   "with each member's kept jobs in detail. As HTML it is a page that can be sent "
-                   "to the group's PI.",
+                   "its waste with the three things to change, and its trend: for the last 60 "
+                   "days unless you name another window. It ends with each member's kept jobs in "
+                   "detail. As HTML it is a page that can be sent to the group's PI.",
     .params =
         (const struct param[]){
             {"account", PARAM_LIST, "NAME", .letter = 'A', .flags = PARAM_REQUIRED,

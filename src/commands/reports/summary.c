@@ -23,6 +23,14 @@ static const struct column columns[] = {
     {"meaning", COLUMN_TEXT, COLUMN_MINOR, "the figure in words"},
 };
 
+/* The same for people, each amount with its unit. */
+static const struct column shown_columns[] = {
+    {"figure", COLUMN_TEXT, 0, "what is counted"},
+    {"this_period", COLUMN_TEXT, COLUMN_AMOUNT, "in the period"},
+    {"previous", COLUMN_TEXT, COLUMN_AMOUNT, "in the period before"},
+    {"change", COLUMN_TEXT, COLUMN_AMOUNT, "in percent; for a share, in percentage points"},
+};
+
 struct periods {
     struct window current, previous;
     const char *name; /* NULL unless it is one of the calendar */
@@ -107,12 +115,31 @@ static int read_periods(struct request *request, struct history *history,
                : figures_count_new_users(history, current, previous, err);
 }
 
-static void add_figures(struct document *doc, const struct period_figures *current,
-                        const struct period_figures *previous)
+static const char *change_text(struct arena *arena, const struct period_figures *current,
+                               const struct period_figures *previous, enum figure figure)
+{
+    bool is_share = figure_kinds[figure].unit == IN_PERCENT;
+    double change = is_share ? current->of[figure] - previous->of[figure]
+                             : figure_change_pct(current, previous, figure);
+    const char *size = isnan(change) ? NULL : real_format(arena, fabs(change), is_share);
+
+    if (!size)
+        return NULL;
+    if (!strpbrk(size, "123456789"))
+        return "same";
+    return arena_printf(arena, "%c%s%s", change > 0 ? '+' : '-', size, is_share ? " points" : "%");
+}
+
+/* Whoever sorts the table or picks its columns gets to see that one. */
+static void add_figures(struct document *doc, struct shape shape,
+                        const struct period_figures *current, const struct period_figures *previous)
 {
     struct table *table = doc->main_table = DOCUMENT_TABLE(doc, "summary", columns);
+    struct table *shown = DOCUMENT_TABLE(doc, "figures", shown_columns);
 
-    table->when_empty = "No figure is known.";
+    shown->detail = shape.columns || shape.sort || known(shape.limit);
+    table->detail = !shown->detail;
+    table->when_empty = shown->when_empty = "No figure is known.";
     for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
         /* Without prices or budgets, these two are not so much unknown as beside the point. */
         if ((figure == FIGURE_COST || figure == FIGURE_BUDGETS_AT_RISK) &&
@@ -123,6 +150,14 @@ static void add_figures(struct document *doc, const struct period_figures *curre
         table_put_real(table, previous->of[figure]);
         table_put_real(table, figure_change_pct(current, previous, figure));
         table_put_text(table, figure_kinds[figure].words);
+        if (isnan(current->of[figure]) && isnan(previous->of[figure]))
+            continue;
+        table_put_text(shown, figure == FIGURE_COST && current->currency
+                                  ? arena_printf(doc->arena, "Cost in %s", current->currency)
+                                  : figure_kinds[figure].label);
+        table_put_text(shown, figure_text(doc->arena, figure, current->of[figure]));
+        table_put_text(shown, figure_text(doc->arena, figure, previous->of[figure]));
+        table_put_text(shown, change_text(doc->arena, current, previous, figure));
     }
 }
 
@@ -188,10 +223,11 @@ static int build(struct request *request, struct document *doc, struct error *er
     document_fact(doc, "Previous", window_describe(doc->arena, &periods.previous));
     summary_add_news(doc, current, previous, accounts);
     add_budgets(doc, &budgets);
+    budgets_add_notes(doc, &budgets);
     document_section(doc, "Figures");
     document_caption(doc, arena_printf(doc->arena, "Previous is %s.",
                                        window_describe(doc->arena, &periods.previous)));
-    add_figures(doc, current, previous);
+    add_figures(doc, request_shape(request), current, previous);
     add_accounts(doc, accounts);
     /* Mail programs show no chart that is drawn in the page itself. */
     if (mails && summary_mail(request, doc, report.history, &outcome, err) < 0)
@@ -210,8 +246,7 @@ const struct command report_summary_command = {
     .description =
         "Sets use, utilisation, waits, waste, failures and new users beside those of the period "
         "before, says what changed most, and names the budgets at risk. The period is the last "
-        "whole "
-        "week unless you name another.\n"
+        "whole week unless you name another.\n"
         "With --mail it also goes to outreach.staff_address, once for each period, so cron may try "
         "every day.",
     .params =

@@ -11,23 +11,34 @@ enum { MOST_PERIODS = 100 };
 #define MOST_MISSING_SHARE 0.02
 
 const struct figure_kind figure_kinds[FIGURE_COUNT] = {
-    [FIGURE_GPU_HOURS] = {"gpu_hours", "GPU hours", "", true, 1},
-    [FIGURE_CPU_HOURS] = {"cpu_hours", "CPU hours", "", true, 10},
-    [FIGURE_COST] = {"cost", "The cost", "", true, 0},
-    [FIGURE_JOBS] = {"jobs", "The number of jobs", "", true, 10},
-    [FIGURE_USERS] = {"users", "The number of active users", "", true, 3},
-    [FIGURE_NEW_USERS] = {"new_users", "The number of new users", "", true, 0},
-    [FIGURE_GPUS_HELD] = {"gpus_held", "The mean number of GPUs held", "", false, 0},
-    [FIGURE_HELD_PCT] = {"held_pct", "The share of GPUs held", "%", false, 0},
-    [FIGURE_USED_PCT] = {"used_pct", "The utilisation of held GPUs", "%", false, 3},
-    [FIGURE_GPUS_DOWN] = {"gpus_down", "The mean number of GPUs out of service", "", false, 1},
-    [FIGURE_MEDIAN_WAIT] = {"median_wait_h", "The median wait", " h", false, 0.25},
-    [FIGURE_P90_WAIT] = {"p90_wait_h", "The wait of the unluckiest tenth of jobs", " h", false, 1},
-    [FIGURE_WASTED] = {"wasted_gpu_hours", "Wasted GPU hours", "", true, 10},
-    [FIGURE_FAILED_JOBS] = {"failed_jobs", "The number of failed jobs", "", true, 0},
-    [FIGURE_FAILED_PCT] = {"failed_pct", "The share of jobs that failed", "%", false, 2},
-    [FIGURE_FAILED_HOURS] = {"failed_gpu_hours", "GPU hours in failed jobs", "", true, 0},
-    [FIGURE_BUDGETS_AT_RISK] = {"budgets_at_risk", "The number of budgets at risk", "", false, 0},
+    [FIGURE_GPU_HOURS] = {"gpu_hours", "GPU hours", "GPU hours", IN_NUMBERS, true, 1},
+    [FIGURE_CPU_HOURS] = {"cpu_hours", "CPU hours", "CPU hours", IN_NUMBERS, true, 10},
+    [FIGURE_COST] = {"cost", "Cost", "The cost", IN_NUMBERS, true, 0},
+    [FIGURE_JOBS] = {"jobs", "Jobs", "The number of jobs", IN_NUMBERS, true, 10},
+    [FIGURE_USERS] = {"users", "Active users", "The number of active users", IN_NUMBERS, true, 3},
+    [FIGURE_NEW_USERS] = {"new_users", "New users", "The number of new users", IN_NUMBERS, true, 0},
+    [FIGURE_GPUS_HELD] = {"gpus_held", "GPUs held, on average", "The mean number of GPUs held",
+                          IN_NUMBERS, false, 0},
+    [FIGURE_HELD_PCT] = {"held_pct", "Share of GPUs held", "The share of GPUs held", IN_PERCENT,
+                         false, 0},
+    [FIGURE_USED_PCT] = {"used_pct", "Utilisation of held GPUs", "The utilisation of held GPUs",
+                         IN_PERCENT, false, 3},
+    [FIGURE_GPUS_DOWN] = {"gpus_down", "GPUs out of service, on average",
+                          "The mean number of GPUs out of service", IN_NUMBERS, false, 1},
+    [FIGURE_MEDIAN_WAIT] = {"median_wait_h", "Median wait", "The median wait", IN_HOURS_WAITED,
+                            false, 0.25},
+    [FIGURE_P90_WAIT] = {"p90_wait_h", "Nine in ten jobs started within",
+                         "The wait of the unluckiest tenth of jobs", IN_HOURS_WAITED, false, 1},
+    [FIGURE_WASTED] = {"wasted_gpu_hours", "Wasted GPU hours", "Wasted GPU hours", IN_NUMBERS, true,
+                       10},
+    [FIGURE_FAILED_JOBS] = {"failed_jobs", "Failed jobs", "The number of failed jobs", IN_NUMBERS,
+                            true, 0},
+    [FIGURE_FAILED_PCT] = {"failed_pct", "Share of jobs that failed",
+                           "The share of jobs that failed", IN_PERCENT, false, 2},
+    [FIGURE_FAILED_HOURS] = {"failed_gpu_hours", "GPU hours in failed jobs",
+                             "GPU hours in failed jobs", IN_NUMBERS, true, 0},
+    [FIGURE_BUDGETS_AT_RISK] = {"budgets_at_risk", "Budgets at risk now",
+                                "The number of budgets at risk", IN_NUMBERS, false, 0},
 };
 
 static void take_columns(struct period_figures *figures, const struct table *table)
@@ -78,7 +89,8 @@ int figures_read(const struct request *request, struct history *history,
     text_list keys = text_split(request->arena, "account", ',');
     struct table *jobs;
 
-    *figures = (struct period_figures){history->window, covers_window(history)};
+    *figures = (struct period_figures){history->window, covers_window(history),
+                                       .currency = history->prices->currency};
     for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
         figures->of[figure] = NAN;
     if (!history->coverage->spans.count)
@@ -135,4 +147,15 @@ double figure_change_pct(const struct period_figures *current,
     if (current->of[figure] == 0 && previous->of[figure] == 0)
         return 0;
     return report_percent(current->of[figure] - previous->of[figure], previous->of[figure]);
+}
+
+const char *figure_text(struct arena *arena, enum figure figure, double amount)
+{
+    if (isnan(amount))
+        return NULL;
+    if (figure_kinds[figure].unit == IN_HOURS_WAITED)
+        return duration_format(arena, llround(amount * (double)HOUR_S));
+    if (figure_kinds[figure].unit == IN_PERCENT)
+        return arena_printf(arena, "%.1f%%", amount);
+    return real_format(arena, amount, amount < 100 && amount != round(amount));
 }

@@ -25,10 +25,13 @@ enum figure {
     FIGURE_COUNT
 };
 
+enum figure_unit { IN_NUMBERS, IN_PERCENT, IN_HOURS_WAITED };
+
 struct figure_kind {
     const char *name;
+    const char *label; /* heads its row */
     const char *words; /* the subject of a sentence */
-    const char *unit;  /* follows an amount */
+    enum figure_unit unit;
     bool is_sum;       /* it grows with the time that is covered */
     double least_news; /* the least difference that is worth a sentence; 0 if none is */
 };
@@ -42,6 +45,7 @@ struct period_figures {
     struct table *accounts;  /* the rows of usage.sql, by account; NULL if nothing is covered */
     struct gpu_timeline timeline;
     text_list new_users;
+    const char *currency; /* may be NULL */
 };
 
 /* For the history's present selection, which was opened by commands/reports/cutoff.h. It leaves new
@@ -53,3 +57,5 @@ int figures_count_new_users(struct history *history, struct period_figures *curr
 /* NAN if the two cannot be compared. */
 double figure_change_pct(const struct period_figures *current,
                          const struct period_figures *previous, enum figure figure);
+/* "16,763", "5.7", "56.7%", "9h 12m"; NULL if it is unknown. */
+const char *figure_text(struct arena *arena, enum figure figure, double amount);

@@ -72,13 +72,6 @@ struct table *summary_accounts(struct arena *arena, const struct period_figures 
     return table;
 }
 
-static const char *amount_text(struct arena *arena, enum figure figure, double amount)
-{
-    return arena_printf(arena, "%s%s",
-                        real_format(arena, amount, amount < 100 && amount != round(amount)),
-                        figure_kinds[figure].unit);
-}
-
 /* 0 if the change is no news. */
 static double news_value(const struct period_figures *current,
                          const struct period_figures *previous, enum figure figure)
@@ -108,7 +101,7 @@ static const char *main_mover(struct arena *arena, const struct table *accounts,
         if (is_largest)
             return arena_printf(arena, " Most of that is %s, with %s %s.",
                                 report_category(table_text(accounts, row, "account")),
-                                amount_text(arena, FIGURE_GPU_HOURS, fabs(own)),
+                                figure_text(arena, FIGURE_GPU_HOURS, fabs(own)),
                                 own > 0 ? "more" : "fewer");
     }
     return "";
@@ -126,7 +119,7 @@ static void tell_change(struct document *doc, const struct period_figures *curre
         doc, "%s %s%s from %s to %s.%s", figure_kinds[figure].words, now > before ? "rose" : "fell",
         figure_kinds[figure].is_sum && !isnan(pct) ? arena_printf(arena, " by %.0f%%,", fabs(pct))
                                                    : "",
-        amount_text(arena, figure, before), amount_text(arena, figure, now),
+        figure_text(arena, figure, before), figure_text(arena, figure, now),
         figure == FIGURE_GPU_HOURS ? main_mover(arena, accounts, now - before) : "");
 }
 
@@ -168,10 +161,11 @@ void summary_add_news(struct document *doc, const struct period_figures *current
     if (!current->accounts)
         document_bullet(doc, "The history has nothing of this period.");
     else if (!current->is_covered || !previous->is_covered)
-        document_bullet(doc, "The history %s %s, so their sums are not compared.",
-                        previous->accounts ? "covers only a part of" : "has nothing of",
-                        previous->is_covered ? "this period, and all of the one before"
-                                             : "the period before");
+        document_bullet(doc, "The history %s, so sums are not compared.",
+                        !previous->accounts    ? "has nothing of the period before"
+                        : current->is_covered  ? "covers only a part of the period before"
+                        : previous->is_covered ? "covers only a part of this period"
+                                               : "covers only a part of either period");
     else if (!told)
         document_bullet(doc, "Little changed from the period before.");
     tell_new_users(doc, current->new_users);
