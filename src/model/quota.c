@@ -5,6 +5,15 @@
 
 #include <math.h>
 
+double quotas_usage_factor(const struct quotas *quotas, const char *qos)
+{
+    VECTOR_EACH (entry, quotas->factors) {
+        if (text_equal(entry->qos, qos))
+            return entry->factor;
+    }
+    return 1;
+}
+
 static double billed(const struct amounts *amounts, const struct billing *billing)
 {
     double units = 0;

@@ -40,13 +40,21 @@ struct quota {
 
 typedef VECTOR(struct quota) quota_list;
 
+/* How many times over the minutes of a QoS's jobs count. */
+struct usage_factor {
+    const char *qos;
+    double factor;
+};
+
 struct quotas {
+    VECTOR(struct usage_factor) factors;
     quota_list limits;
     quota_list spending; /* each user's part of the accounts' budgets; `most` is UNKNOWN */
     int64_t half_life_s; /* of what was spent; 0 if that does not decay */
     /* The span that it is counted for; 0 where nothing resets it. */
     int64_t last_reset, next_reset;
     const char *failure; /* why they could not be read, or NULL */
+    bool is_uncounted;   /* what jobs use is never added to what was spent */
     bool must_finish;    /* a job starts only if the budget would last to its time limit */
 };
 
@@ -69,6 +77,8 @@ struct billing {
     bool takes_largest; /* in place of the sum */
 };
 
+/* 1 unless the QoS, which may be NULL, has another. */
+double quotas_usage_factor(const struct quotas *quotas, const char *qos);
 /* BILLING may be NULL. */
 double amount_in_unit(const struct amounts *amounts, enum quota_unit unit, const char *name,
                       const struct billing *billing);

@@ -146,6 +146,15 @@ static bool is_overridden(const struct quota_caps *caps, const struct quota *quo
     return false;
 }
 
+/* In advance, a factor above 1 counts only where the QoS asks for that. */
+static double factor_in_advance(const struct policy *policy, const struct job *job)
+{
+    const struct qos *qos = policy_qos(policy, job->qos);
+    double factor = quotas_usage_factor(&policy->quotas, job->qos);
+
+    return qos && text_in_list(qos->flags, "UsageFactorSafe") ? factor : fmin(factor, 1);
+}
+
 static void add_quota(struct quota_caps *caps, struct cap cap, const struct quota *quota,
                       int64_t used)
 {
@@ -164,7 +173,7 @@ static void add_quota(struct quota_caps *caps, struct cap cap, const struct quot
     cap.used = used;
     cap.fillers = &nobody;
     if (quota->kind != QUOTA_PER_NODE)
-        cap.asked = (int64_t)fmin(amount * minutes, MOST_ASKED);
+        cap.asked = (int64_t)fmin(amount * minutes * factor_in_advance(policy, job), MOST_ASKED);
     else if (known(job->nodes) || text_equal(job->gpus_per, "node")) /* else it may spread */
         cap.asked = (int64_t)fmin(ceil(amount / (double)MAX(job->nodes, 1)), MOST_ASKED);
     if (quota->kind == QUOTA_SPENT) {

@@ -26,6 +26,7 @@ struct history {
     const struct scope *scope; /* NULL if everything may be seen */
     struct window window;
     struct window asked; /* the span that a scheduler was just asked for; else empty */
+    bool is_partial;     /* and it hid some people's jobs */
     struct filter filter;
     bool widened; /* the default window held no job, so WINDOW is all of the history */
     /* Set by request/report.h. */

@@ -159,6 +159,7 @@ static int read_live(struct request *request, struct history *history, struct do
         history_load_intake(history, live.intake, err) < 0)
         return -1;
     history->asked = *window;
+    history->is_partial = live.session.view || live.session.only_user;
     /* The scheduler chose these runs for the window, which without dates would hide them all. */
     if (live.intake->tally.runs && !live.intake->tally.dated_runs)
         *window = (struct window){UNKNOWN, UNKNOWN};

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Ingest from a real Slurm. The sample jobs are those of testbed/slurm-up.sh.
+# shellcheck disable=SC2030,SC2031
 load ../support/common
 load ../support/cluster
 load ../support/history
@@ -73,6 +74,8 @@ accounted_as() { [[ $(as_admin sacct -anXP -S now-1days --name "$1" -o State | s
 @test "under slurmdbd's PrivateData a view is partial and says so, until a wider one fills it in" {
 	local users='SELECT DISTINCT "user" FROM runs WHERE "user" < '"'c'"' ORDER BY 1'
 	is_private() { [[ ! $(as_user bob sacct -anX -u alice -S now-1days) && $(as_user bob sacct -nX -S now-1days) ]]; }
+	knows_use() { query '.tables.budgets[0].used != null' budget vision --config budget.yaml; }
+	as_user bob sh -c 'echo "budgets: {vision: {gpu_hours: 10, from: 2d ago}}" >budget.yaml'
 	echo PrivateData=jobs >>"$CLUSTER/etc/slurmdbd.conf"
 	as_admin sacctmgr -i reconfigure
 	eventually 60 is_private
@@ -80,11 +83,55 @@ accounted_as() { [[ $(as_admin sacct -anXP -S now-1days --name "$1" -o State | s
 	MUSTER_NOW=$(date -ud tomorrow +%FT%TZ)
 	export CLUSTER_USER=bob MUSTER_NOW
 	assert_has "$(query .notes report usage)" 'only the jobs that bob may see'
+	assert_equal "$(knows_use)" false
 	muster ingest --since 3d
+	assert_equal "$(knows_use)" false
 	assert_equal "$(rows "$users")" bob
 	assert_has "$(query .notes report usage)" 'only the jobs that bob may see'
 	as_admin sacctmgr -i modify user bob set AdminLevel=Operator
 	muster ingest
 	assert_equal "$(rows "$users")" 'alice bob'
 	assert_lacks "$(query .notes report usage)" partial
+	assert_equal "$(knows_use)" true
+}
+
+accounting_sql() { as_admin mariadb --no-defaults -S "$CLUSTER/db/socket" slurm_acct_db -Ne "$1"; }
+
+# sreport knows only whole hours that are over. So stretch_records SINCE SECONDS moves all that the
+# cluster has done into that span, for slurmdbd to add up.
+stretch_records() {
+	local first now=$((EPOCHSECONDS + 1)) place
+	first=$(accounting_sql 'SELECT min(time_start) FROM testbed_event_table')
+	for place in job.time_{submit,eligible,start,end} {step,event,resv}.time_{start,end}; do
+		echo "UPDATE testbed_${place%.*}_table SET ${place#*.} = $1 + (${place#*.} - $first) * $2 DIV $((now - first))
+			WHERE ${place#*.} BETWEEN $first AND $now;"
+	done >stretch.sql
+	accounting_sql "$(<stretch.sql) UPDATE testbed_job_table SET timelimit = $2 DIV 60"
+}
+
+@test "utilization and usage have the figures of sreport, with a node drained for part of the day" {
+	local since=$(((EPOCHSECONDS / 86400 - 2) * 86400)) until held down idle all
+	until=$((since + 86400))
+	local day=(--since "$since" --until "$until" --store stretched)
+	gpu_seconds() { as_admin sreport -nP -t seconds -T gres/gpu cluster "$1" "start=uts$since" "end=uts$until" "format=$2"; }
+	is_quiet() { [[ $(accounting_sql 'SELECT count(*) FROM testbed_job_table WHERE time_end = 0 AND time_start > 0') == 0 &&
+		$(accounting_sql "SELECT count(*) FROM testbed_event_table WHERE time_end = 0 AND node_name = 'gpu05'") == 0 ]]; }
+	as_admin scancel -t PENDING
+	as_admin scancel -t RUNNING
+	as_admin scontrol update NodeName=gpu05 State=RESUME
+	eventually 60 is_quiet
+	stretch_records "$since" $((16 * 3600))
+	as_admin sacctmgr -i roll "uts$since" "uts$until"
+	export CLUSTER_USER=bob
+	muster ingest --since "$since" --store stretched
+
+	IFS='|' read -r held down idle all < <(gpu_seconds utilization allocated,down,idle,reported)
+	((held > 0 && down > 4 * 86400 && down < 8 * 86400)) || fail "sreport has $held held and $down down"
+	assert_equal "$(query ".tables.totals[0] | [.held / $held, .down / $down, .idle / $idle, .capacity / $all] |
+		map(. * 86400 * 1000 | round)" report utilization "${day[@]}")" '[1000,1000,1000,1000]'
+	assert_equal "$(query '.tables.usage[] | select(.gpu_hours > 0) | "\(.account)|\(.user)|\(.gpu_hours * 3600 | round)"' \
+		report usage --by account,user "${day[@]}" | sort)" \
+		"$(gpu_seconds AccountUtilizationByUser account,login,used | grep -vE '\|\||\|0$' | sort)"
+	assert_equal "science||$(query '.tables.totals[0].gpu_hours * 3600 | round' report usage -A science "${day[@]}")" \
+		"$(gpu_seconds AccountUtilizationByUser account,login,used | grep '^science|')"
 }

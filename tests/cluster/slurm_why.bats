@@ -175,3 +175,90 @@ follow_advice() {
 	press q
 	screen_shows '^left with 0, modes restored'
 }
+
+# The tests from here on end the sample jobs, which makes Slurm count their minutes.
+
+queue_is_empty() { [[ ! $(as_admin squeue -h) ]]; }
+limit() { as_admin sacctmgr -i modify "$1" "$2" set "${@:3}" >/dev/null; }
+explanation() { query '.tables.reasons[0].explanation' why "$@"; }
+# share_of ACCOUNT USER TRES: the minutes that sshare counts.
+share_of() { as_admin sshare -anP -o Account,User,GrpTRESRaw | sed -nE "s#^ *$1\|$2\|(.*,)?$3=([0-9]+).*#\2#p"; }
+
+end_all_jobs() {
+	train_has_run() { [[ $(as_admin squeue -h -n train -o %M) != 0:[01]? ]]; }
+	eventually 60 train_has_run
+	as_admin scancel -t PENDING
+	as_admin scancel -t RUNNING
+	eventually 60 queue_is_empty
+}
+
+@test "budgets have the figures of sshare and scontrol" {
+	end_all_jobs
+	limit account vision GrpTRESMins=gres/gpu=6000
+	limit account science GrpTRESMins=billing=90000
+	limit user alice GrpTRESMins=cpu=1200
+	limit qos vision GrpTRESMins=gres/gpu:a100=3000
+	limit account guests GrpTRESMins=cpu=600
+	has_all() { [[ $(query '.tables.budgets | length' budget --all) == 5 ]]; }
+	eventually 60 has_all
+	# Each round of decay may take a minute off, so both are read until they agree.
+	agrees() {
+		local qos_used
+		qos_used=$(as_admin scontrol -o show assoc_mgr flags=qos qos=vision | sed -nE 's/.*a100=3000\(([0-9]+).*/\1/p')
+		((qos_used > 0)) && muster budget --json >budget.json &&
+			assert_equal "$(jq -r '.tables.budgets[] | "\(.qos // .user // .account) \(.resource) \(.limit) \(.used * 60 | round)"' budget.json | sort)" \
+				"alice cpu_hours 20 $(share_of vision alice cpu)
+science billing_hours 1500 $(share_of science '' billing)
+vision gpu_hours 100 $(share_of vision '' gres/gpu)
+vision gpu_hours 50 $qos_used" &&
+			assert_equal "$(jq '.tables.spenders[] | select(.budget == "vision" and .user == "alice") | .used * 60 | round' budget.json)" \
+				"$(share_of vision alice gres/gpu)"
+	}
+	eventually 10 agrees || agrees
+	assert_equal "$(jq -c '[.tables.budgets[] | [.half_life_s, .enforced, .per_day, .runs_out]] | unique' budget.json)" '[[604800,true,null,null]]'
+	assert_equal "$(CLUSTER_USER=carol query '[.tables.budgets[].account]' budget)" '["guests"]'
+}
+
+@test "jobs commit their time limits to a budget, times their QoS's usage factor" {
+	limit account guests GrpTRESMins=cpu=600 QOS+=scavenger
+	limit qos scavenger UsageFactor=0.5
+	eventually 90 runs "$(submit carol -p cpu -n 2 -t 60)"
+	eventually 60 submit carol -p cpu -n 4 -t 120 -q scavenger --hold
+	assert_equal "$(CLUSTER_USER=carol query '.tables.budgets[0] | [(.running | round), .waiting]' budget)" '[2,4]'
+	as_admin scancel -u carol
+}
+
+@test "why and submit know a spent budget, and why has figures for the other limits" {
+	local id
+	limit account vision GrpTRESMins=gres/gpu=1
+	is_spent() { [[ $(explanation --gpus 1) == 'Account vision has a budget of 1 GPU minute, with '* ]]; }
+	eventually 60 is_spent
+	assert_has "$(muster submit --gpus 1 --time 5m --name spent -- true 2>&1)" 'The job will wait, as account vision has a budget'
+	eventually 60 has_reason "$(id_of spent)" AssocGrpGRESMinutes
+	assert_has "$(explanation "$(id_of spent)")" 'once enough of that use has decayed (it halves in 7d)'
+	assert_lacks "$(explanation --cpus 1 --partition cpu)" budget
+
+	limit account nlp MaxTRESPerNode=gres/gpu=2 GrpTRESRunMins=cpu=120
+	id=$(submit bob --gres=gpu:3)
+	eventually 60 has_reason "$id" AssocMaxGRESPerNode
+	assert_has "$(explanation "$id")" 'allows one job 2 GPUs on each node, and this job asks for 3'
+	eventually 90 runs "$(submit bob -p cpu -n 2 -t 50)"
+	id=$(submit bob -p cpu -n 2 -t 50)
+	eventually 60 has_reason "$id" AssocGrpCPURunMinutesLimit
+	assert_has "$(explanation "$id")" 'allows its running jobs 120 CPU minutes still to run, with '
+	assert_has "$(explanation "$id")" 'this job needs 100 more'
+}
+
+@test "why counts licences, and a budget that Slurm hides is not said to be absent" {
+	local id
+	printf '%s\n' Licenses=matlab:2 PrivateData=usage >>"$CLUSTER/etc/slurm.conf"
+	as_admin scontrol reconfigure
+	eventually 60 submit alice -p cpu -L matlab:2 -J licensed
+	eventually 90 runs "$(id_of licensed)"
+	id=$(submit alice -p cpu -L matlab)
+	eventually 60 has_reason "$id" Licenses
+	assert_has "$(explanation "$id")" 'The cluster has 2 matlab licences, with 2 matlab licences in use, and this job needs 1 more'
+	assert_has "$(query .notes budget)" 'Slurm keeps usage private'
+	assert_has "$(query .notes why --gpus 1)" 'Slurm keeps usage private'
+	assert_lacks "$(as_admin "$CLUSTER/bin/muster" budget --json | jq .notes)" private
+}

@@ -103,6 +103,20 @@ static int add_details(struct document *doc, const struct budgets *budgets, stru
     return 0;
 }
 
+static const char *why_none(const struct budgets *budgets, const char *accounts)
+{
+    const struct request *request = budgets->request;
+
+    if (request->scope)
+        return "You have no budget of your own, and lead no account that is known to have one.";
+    if (accounts)
+        return arena_printf(request->arena, "No known budget bears on %s; --all shows every one.",
+                            accounts);
+    return budgets->snapshot && budgets->snapshot->scheduler
+               ? "The scheduler shows no budget, and the configuration sets none."
+               : "The configuration sets no budget.";
+}
+
 static int build(struct request *request, struct document *doc, struct error *err)
 {
     text_list named = args_all(&request->args, "account");
@@ -131,11 +145,7 @@ static int build(struct request *request, struct document *doc, struct error *er
             budget_is_at_risk(&budgets.list.items[i], request->now))
             document_bullet(doc, "%s", budget_sentence(&budgets, &budgets.list.items[i]));
     }
-    document_add_table(doc, budgets_table(&budgets))->when_empty =
-        accounts
-            ? arena_printf(doc->arena, "No budget bears on %s; --all shows every one.", accounts)
-        : request->scope ? "None of the accounts that you lead has a budget."
-                         : "Neither the scheduler nor the configuration sets a budget.";
+    document_add_table(doc, budgets_table(&budgets))->when_empty = why_none(&budgets, accounts);
     budgets_add_notes(doc, &budgets);
     if (budgets.snapshot && budgets.snapshot->policy.quotas.failure)
         document_note(doc, "The scheduler's own budgets are not known: %s.",
@@ -151,9 +161,8 @@ const struct command budget_command = {
     .description =
         "Gives the limit, use, burn rate and end of the budgets that bear on your accounts, or on "
         "those that you name: the scheduler's own limits in minutes, of accounts, their parents "
-        "and "
-        "QoS, and those under 'budgets' in the configuration. It adds who spent them, and what "
-        "running and waiting jobs have committed.",
+        "and QoS, and those under 'budgets' in the configuration. It adds who spent them, and "
+        "what running and waiting jobs have committed.",
     .params =
         (const struct param[]){
             {"account", PARAM_LIST, "ACCOUNT", .letter = 'A',

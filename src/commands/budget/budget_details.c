@@ -156,7 +156,7 @@ int budget_add_details(const struct budgets *budgets, const struct budget *budge
         return -1;
     if (spenders)
         add_spenders(budgets, budget, &spending, spenders);
-    if (!doc || !spending.expenses.count)
+    if (!doc || !spending.expenses.count || (budget->used == 0 && !(budget->per_day > 0)))
         return 0;
     steps = (size_t)((window.until - window.since + step_s - 1) / step_s);
     sums = ARENA_ARRAY(arena, double, steps);

@@ -52,7 +52,8 @@ struct table *budgets_table(const struct budgets *budgets)
         table_put_integer(table, budget->from);
         table_put_integer(table, budget->until);
         table_put_integer(table, budget->half_life_s ? budget->half_life_s : UNKNOWN);
-        table_put_integer(table, budget->quota && !budgets->snapshot->policy.limits_are_ignored);
+        table_put_integer(table, budget->quota && !isnan(budget->used) &&
+                                     !budgets->snapshot->policy.limits_are_ignored);
     }
     return table;
 }

@@ -144,7 +144,7 @@ static void add_schedulers(struct budgets *budgets)
         budget.unit = quota->unit;
         budget.resource = resources[quota->unit];
         budget.limit = (double)quota->most / (double)MINUTE_S;
-        budget.used = (double)quota->used / (double)MINUTE_S;
+        budget.used = policy->quotas.is_uncounted ? NAN : (double)quota->used / (double)MINUTE_S;
         if (quota_recovers(policy, quota)) {
             budget.half_life_s = policy->quotas.half_life_s;
             budget.from = policy->quotas.last_reset ? policy->quotas.last_reset : UNKNOWN;

@@ -4,20 +4,35 @@
 #include "base/text.h"
 #include "placement/quota_caps.h"
 #include "query/prices.h"
+#include "store/partial_spans.h"
 
 #include <math.h>
 #include <sys/param.h>
 
 #define RISK_HORIZON_S (91 * DAY_S)
+#define LEAST_BURN_SPAN_S DAY_S
 #define SOON_S (30 * DAY_S)
 #define FARTHEST_FORECAST_S (10 * 365 * DAY_S)
+
+/* Whether the scheduler hid some people's jobs in the time that tells of the budget. */
+static bool lacks_jobs(const struct budgets *budgets, const struct budget *budget)
+{
+    const struct history *history = budgets->history;
+    int64_t since = budgets->request->now - BURN_DAYS * DAY_S;
+
+    if (!history->store)
+        return history->is_partial;
+    return partial_spans_notes(budgets->request->arena, history->store, history->filter.cluster,
+                               budget->quota ? since : MIN(since, budget->from), UNKNOWN)
+        .count;
+}
 
 bool budget_has_history(const struct budgets *budgets, const struct budget *budget)
 {
     const struct history *history = budgets->history;
 
     return history && budget_is_within(budgets->request->arena, budget, history->scope) &&
-           (!budget->is_money || history->prices->any);
+           (!budget->is_money || history->prices->any) && !lacks_jobs(budgets, budget);
 }
 
 struct window budget_window(const struct budgets *budgets, const struct budget *budget)
@@ -63,6 +78,8 @@ static int find_used(struct budgets *budgets, struct error *err)
         struct window window = budget_window(budgets, budget);
         struct spending *spending = NULL;
 
+        if (budget->quota && isnan(budget->used))
+            note(budgets, budget, "the scheduler is not set up to count its use");
         if (budget->quota)
             continue;
         if (!budget_has_history(budgets, budget) || !was_asked_for(budgets->history, window)) {
@@ -106,17 +123,19 @@ static int find_burn(struct budgets *budgets, struct error *err)
     if (spending_read(budgets, NULL, window, UNKNOWN, &recent, &coverage, err) < 0)
         return -1;
     covered_s = windows_seconds(&coverage->spans, (struct window){window.since, now});
-    if (!covered_s || coverage_extent(coverage).until < now - DAY_S)
+    if (covered_s < LEAST_BURN_SPAN_S) {
         *VECTOR_PUSH(budgets->request->arena, budgets->notes) =
-            covered_s
-                ? time_format_as(
-                      budgets->request->arena, coverage_extent(coverage).until,
-                      "The history ends on %Y-%m-%d, and what it tells of budgets ends there too.")
-                : "The history has nothing of the last two weeks, so burn rates are not known.";
+            "The history has less than a day of the last two weeks, so burn rates are not known.";
+        return 0;
+    }
+    if (coverage_extent(coverage).until < now - DAY_S)
+        *VECTOR_PUSH(budgets->request->arena, budgets->notes) = time_format_as(
+            budgets->request->arena, coverage_extent(coverage).until,
+            "The history ends on %Y-%m-%d, and what it tells of budgets ends there too.");
     VECTOR_EACH (budget, budgets->list) {
         double amount = 0;
 
-        if (!covered_s || !budget_has_history(budgets, budget))
+        if (!budget_has_history(budgets, budget))
             continue;
         spending_add(budgets, budget, &recent, &amount, 1);
         budget->per_day = amount * (double)DAY_S / (double)covered_s;
@@ -177,7 +196,8 @@ static int find_committed(const struct budgets *budgets, struct budget *budget, 
         if (budget->is_money && price_job(budgets, job, prices, &each_hour, err) < 0)
             return -1;
         *(job->phase == JOB_WAITING ? &budget->waiting : &budget->running) +=
-            each_hour * hours_to_come(job, snapshot->time);
+            each_hour * budget_weight(budgets, budget, job->qos) *
+            hours_to_come(job, snapshot->time);
     }
     /* The scheduler's own count includes the jobs that it hides. */
     if (budget->quota && text_in_list(snapshot->policy.private_data, "jobs"))
@@ -269,6 +289,8 @@ int budgets_forecast(struct budgets *budgets, struct error *err)
     if (find_used(budgets, err) < 0 || (budgets->history && find_burn(budgets, err) < 0))
         return -1;
     VECTOR_EACH (budget, budgets->list) {
+        if (!budget->quota && budget->used == 0 && !(budget->per_day > 0))
+            note(budgets, budget, "no job of its account has used any of it");
         budget->runs_out = forecast_end(budget, budgets->request->now);
         if (budgets->snapshot && find_committed(budgets, budget, &prices, err) < 0)
             return -1;

@@ -104,6 +104,11 @@ bool budget_counts(const struct budgets *budgets, const struct budget *budget,
             text_in_list(job->partition, budget->quota->partition));
 }
 
+double budget_weight(const struct budgets *budgets, const struct budget *budget, const char *qos)
+{
+    return budget->quota ? quotas_usage_factor(&budgets->snapshot->policy.quotas, qos) : 1;
+}
+
 double expense_amount(const struct budgets *budgets, const struct budget *budget,
                       const struct expense *expense)
 {
@@ -112,7 +117,8 @@ double expense_amount(const struct budgets *budgets, const struct budget *budget
 
     if (budget->is_money)
         return expense->cost;
-    return amount_in_unit(&expense->hours, budget->unit, budget->quota ? budget->quota->name : NULL,
+    return budget_weight(budgets, budget, expense->qos) *
+           amount_in_unit(&expense->hours, budget->unit, budget->quota ? budget->quota->name : NULL,
                           partition ? &partition->billing : NULL);
 }
 

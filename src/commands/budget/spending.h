@@ -27,6 +27,8 @@ int spending_read(const struct budgets *budgets, const struct budget *only, stru
 bool budget_counts(const struct budgets *budgets, const struct budget *budget,
                    const struct map *accounts, const struct expense *job);
 struct map budget_account_set(struct arena *arena, const struct budget *budget);
+/* How many times over the hours of a job with that QoS count. */
+double budget_weight(const struct budgets *budgets, const struct budget *budget, const char *qos);
 /* In the budget's unit, or money. */
 double expense_amount(const struct budgets *budgets, const struct budget *budget,
                       const struct expense *expense);

@@ -201,11 +201,19 @@ static int read_quotas(struct policy_calls *plan, struct runner *runner, struct 
 
     policy->quotas.failure = plan->quotas.process.failure;
     if (!policy->quotas.failure) {
+        /* Only those who may see all are shown the root's record. */
+        if (text_in_list(policy->private_data, "usage") &&
+            !strstr(plan->quotas.process.out, " Account=root UserName= "))
+            snapshot_note(runner->arena, snapshot,
+                          "Slurm keeps usage private, so an account may have a budget that is not "
+                          "known here.");
         slurm_parse_quotas(runner->arena, plan->quotas.process.out, &policy->quotas);
         snapshot->parts |= SNAPSHOT_QUOTAS;
     }
     if (!plan->config.process.failure)
         slurm_parse_usage_rules(runner->arena, plan->config.process.out, runner->now, policy);
+    if (slurm_read_usage_factors(runner, &policy->quotas, err) < 0)
+        return -1;
     return slurm_read_licences(runner, snapshot, err);
 }
 

@@ -105,7 +105,7 @@ static void add_budgets(struct reader *reader, const char *record, struct quota 
     }
     VECTOR_EACH (quota, spent) {
         VECTOR_EACH (other, running)
-            quota->running += is_same_unit(quota, other) ? other->used : 0;
+            quota->running = is_same_unit(quota, other) ? other->used : quota->running;
         if (known(quota->most))
             *VECTOR_PUSH(reader->arena, reader->quotas->limits) = *quota;
         if (quota->user && quota->used)
@@ -193,6 +193,8 @@ void slurm_parse_usage_rules(struct arena *arena, const char *config, int64_t no
     slurm_duration(scontrol_setting(arena, config, "PriorityDecayHalfLife"), MINUTE_S,
                    &half_life_s);
     quotas->half_life_s = known_or(half_life_s, 0);
+    quotas->is_uncounted =
+        text_equal(scontrol_setting(arena, config, "PriorityType"), "priority/basic");
     quotas->must_finish = text_lists_meet(policy->enforced, "safe,all");
     for (enum period period = PERIOD_DAY; reset && period <= PERIOD_YEAR; period++) {
         /* Slurm's week begins on Sunday, a day before ours. */
@@ -235,6 +237,34 @@ struct billing slurm_parse_billing(struct arena *arena, const char *weights)
         *VECTOR_PUSH(arena, billing.weights) = entry;
     }
     return billing;
+}
+
+void slurm_parse_usage_factors(struct arena *arena, const char *text, struct quotas *quotas)
+{
+    text_list lines = text_split(arena, text, '\n');
+
+    VECTOR_EACH (line, lines) {
+        const char *bar = strrchr(*line, '|');
+        double factor;
+
+        if (bar && real_parse(bar + 1, &factor) == 0 && factor >= 0 && factor != 1)
+            *VECTOR_PUSH(arena, quotas->factors) =
+                (struct usage_factor){arena_strndup(arena, *line, (size_t)(bar - *line)), factor};
+    }
+}
+
+int slurm_read_usage_factors(struct runner *runner, struct quotas *quotas, struct error *err)
+{
+    struct call call = slurm_call(
+        "usage-factors", WORDS("sacctmgr", "-nP", "show", "qos", "format=Name,UsageFactor"), true);
+
+    if (!quotas->limits.count)
+        return 0;
+    if (runner_run(runner, &(struct call *){&call}, 1, err) < 0)
+        return -1;
+    if (!call.process.failure)
+        slurm_parse_usage_factors(runner->arena, call.process.out, quotas);
+    return 0;
 }
 
 static void add_licences(struct arena *arena, const char *text, struct quotas *quotas)

@@ -11,5 +11,9 @@ void slurm_parse_usage_rules(struct arena *arena, const char *config, int64_t no
                              struct policy *policy);
 /* A partition's TRESBillingWeights, which may be NULL. */
 struct billing slurm_parse_billing(struct arena *arena, const char *weights);
+/* Rows of "NAME|USAGEFACTOR". */
+void slurm_parse_usage_factors(struct arena *arena, const char *text, struct quotas *quotas);
+/* Asks for those, if there is any limit. */
+int slurm_read_usage_factors(struct runner *runner, struct quotas *quotas, struct error *err);
 /* Only if some job waits for a licence, this asks who wants which, and how many there are. */
 int slurm_read_licences(struct runner *runner, struct snapshot *snapshot, struct error *err);
