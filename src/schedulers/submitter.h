@@ -106,6 +106,8 @@ struct submitter {
     bool needs_gpu_map;        /* it needs the snapshot to turn GPU memory into nodes */
     bool counts_by_position;   /* a task's index is its place in the part */
     bool knows_only_task_ids;  /* a part's own id cannot be cancelled or waited for */
+    const char *unmade_reason; /* of a queued task that is not yet a job; may be NULL */
+    const char *launcher_mark; /* starts the lines that its launcher adds to a log; may be NULL */
     struct job_variables job_variables;
     const struct script_dialect *dialect; /* may be NULL */
 

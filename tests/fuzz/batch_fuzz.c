@@ -9,6 +9,7 @@
 #include "schedulers/condor/submit.h"
 #include "schedulers/slurm/directives.h"
 #include "schedulers/slurm/find_jobs.h"
+#include "schedulers/slurm/slurm.h"
 #include "schedulers/slurm/submit_sbatch.h"
 
 #include <string.h>
@@ -48,7 +49,7 @@ static void read_as_names_and_logs(struct arena *arena, const char *text)
 
     job.status.id = job.status.source_id = "7_1";
     sbatch_locate_output(arena, &job);
-    failure_of(arena, &job.status, &lines, &lines);
+    failure_of(arena, &slurm_submitter, &job.status, &lines, &lines);
     *VECTOR_PUSH(arena, commands.lines) = text;
     if (lines.count && grid_read(arena, &(text_list){lines.items, 1, 1}, &grid, &ignored) == 0 &&
         grid.axes.items[0].values.count < TASK_LIMIT)

@@ -43,8 +43,9 @@ static int check_separable(const struct plan *plan, struct error *err)
     for (size_t i = 0; i < target->jobs.count; i++) {
         const struct task_status *task = &target->jobs.items[i].status;
 
-        if (task->in_queue && (!task->id || (target->submitter->counts_by_position &&
-                                             text_equal(task->reason, "JobArrayTaskLimit"))))
+        if (task->in_queue &&
+            (!task->id ||
+             (task->reason && text_equal(task->reason, target->submitter->unmade_reason))))
             return error_set(err, "%s has no job for %s yet; cancel the whole batch",
                              target->submitter->title, target_job_label(target, i));
         map_add(arena, &own, arena_printf(arena, "%lld", (long long)target->tasks.items[i]));

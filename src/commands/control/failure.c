@@ -33,12 +33,11 @@ static const struct kind {
            "OOM when allocating tensor")},
     {"memory", "OUT_OF_MEMORY", "ran out of memory",
      "Ask for more with --mem, or hold less at once, such as with fewer loader workers.",
-     WORDS("oom-kill", "oom_kill", "exceeded memory limit", "Exceeded job memory limit",
-           " MemoryError", "._ArrayMemoryError", "std::bad_alloc", "Cannot allocate memory",
+     WORDS(" MemoryError", "._ArrayMemoryError", "std::bad_alloc", "Cannot allocate memory",
            "can't allocate memory")},
     {"time", "TIMEOUT,DEADLINE", "ran out of time",
      "Ask for more with --time, or save checkpoints and submit with --resume.",
-     WORDS("DUE TO TIME LIMIT", "the task ran out of time")},
+     WORDS("the task ran out of time")},
     {"disk", NULL, "found the disk full",
      "Free some space, or write elsewhere; 'df -h .' and 'quota -s' show what is left.",
      WORDS("No space left on device", "Disk quota exceeded")},
@@ -52,14 +51,19 @@ static const struct kind {
      WORDS("FileNotFoundError", "No such file or directory", "command not found")},
     {"node", "NODE_FAIL,BOOT_FAIL", "lost a node or GPU",
      "That is not the job's fault: submit it again, and tell the staff if it recurs on that node.",
-     WORDS("DUE TO NODE FAILURE", "uncorrectable ECC error", "fallen off the bus")},
+     WORDS("uncorrectable ECC error", "fallen off the bus")},
 };
 
-static const struct kind *kind_of_line(struct arena *arena, const char *line)
+static const struct kind *kind_of_line(struct arena *arena, const struct submitter *submitter,
+                                       const char *line)
 {
     const char *padded = arena_printf(arena, " %s", line);
+    const char *state =
+        submitter->read_last_words ? submitter->read_last_words(padded, &(int64_t){0}) : NULL;
 
     for (size_t i = 0; i < ARRAY_LEN(kinds); i++) {
+        if (text_in_list(kinds[i].states, state))
+            return &kinds[i];
         for (const char *const *sign = kinds[i].signs; *sign; sign++) {
             if (strstr(padded, *sign))
                 return &kinds[i];
@@ -81,7 +85,8 @@ static bool is_exception(struct arena *arena, const char *line)
 }
 
 /* Counts from 1; 0 for none. A sign far from the end may have been a mere warning. */
-static size_t telling_line(struct arena *arena, const text_list *lines)
+static size_t telling_line(struct arena *arena, const struct submitter *submitter,
+                           const text_list *lines)
 {
     for (size_t at = lines->count; at; at--) {
         const char *line = lines->items[at - 1];
@@ -90,7 +95,7 @@ static size_t telling_line(struct arena *arena, const text_list *lines)
             break;
         if (is_exception(arena, line) ||
             (lines->count - at < NEAR_LINES && !strcasestr(line, "warning") &&
-             kind_of_line(arena, line)))
+             kind_of_line(arena, submitter, line)))
             return at;
     }
     return 0;
@@ -118,34 +123,39 @@ static text_list lines_at(struct arena *arena, const text_list *lines, size_t at
     return chosen;
 }
 
-static text_list last_lines(struct arena *arena, const text_list *lines)
+static text_list last_lines(struct arena *arena, const struct submitter *submitter,
+                            const text_list *lines)
 {
     text_list chosen = {0};
     size_t end = lines->count;
 
-    while (end > 1 && text_starts(lines->items[end - 1], "srun: "))
+    while (end > 1 && submitter->launcher_mark &&
+           text_starts(lines->items[end - 1], submitter->launcher_mark))
         end--;
     for (size_t i = end > 3 ? end - 3 : 0; i < end; i++)
         add_line(arena, lines->items[i], &chosen);
     return chosen;
 }
 
-struct failure failure_of(struct arena *arena, const struct task_status *status,
-                          const text_list *errors, const text_list *output)
+struct failure failure_of(struct arena *arena, const struct submitter *submitter,
+                          const struct task_status *status, const text_list *errors,
+                          const text_list *output)
 {
-    const text_list *lines =
-        telling_line(arena, errors) || (errors->count && !telling_line(arena, output)) ? errors
-                                                                                       : output;
-    size_t at = telling_line(arena, lines);
-    const struct kind *kind = at ? kind_of_line(arena, lines->items[at - 1]) : NULL;
+    const text_list *lines = telling_line(arena, submitter, errors) ||
+                                     (errors->count && !telling_line(arena, submitter, output))
+                                 ? errors
+                                 : output;
+    size_t at = telling_line(arena, submitter, lines);
+    const struct kind *kind = at ? kind_of_line(arena, submitter, lines->items[at - 1]) : NULL;
     struct failure failure = {"other", "failed", NULL,
-                              at ? lines_at(arena, lines, at) : last_lines(arena, lines)};
+                              at ? lines_at(arena, lines, at)
+                                 : last_lines(arena, submitter, lines)};
 
     /* The scheduler knows best why it ended a job. */
     for (size_t i = 0; i < ARRAY_LEN(kinds); i++) {
         if (text_in_list(kinds[i].states, status->state) && kind != &kinds[i]) {
             kind = &kinds[i];
-            failure.lines = last_lines(arena, errors->count ? errors : output);
+            failure.lines = last_lines(arena, submitter, errors->count ? errors : output);
         }
     }
     if (kind)
@@ -227,11 +237,11 @@ static void tell(const struct group *group, bool alone, struct document *doc)
 
 /* Thousands of logs pass through SCRATCH. */
 static struct failure read_failure(struct arena *arena, struct arena *scratch,
-                                   const struct found_job *job)
+                                   const struct submitter *submitter, const struct found_job *job)
 {
     text_list errors = log_last_lines(scratch, job->err_path, READ_LINES);
     text_list output = log_last_lines(scratch, job->out_path, READ_LINES), lines = {0};
-    struct failure failure = failure_of(scratch, &job->status, &errors, &output);
+    struct failure failure = failure_of(scratch, submitter, &job->status, &errors, &output);
 
     VECTOR_EACH (line, failure.lines)
         *VECTOR_PUSH(arena, lines) = arena_strdup(arena, *line);
@@ -241,8 +251,8 @@ static struct failure read_failure(struct arena *arena, struct arena *scratch,
     return failure;
 }
 
-void failures_report(const found_list *jobs, const task_list *numbers, struct document *doc,
-                     struct table *table)
+void failures_report(const struct submitter *submitter, const found_list *jobs,
+                     const task_list *numbers, struct document *doc, struct table *table)
 {
     struct arena *arena = doc->arena, *scratch = arena_create();
     VECTOR(struct group *) groups = {0};
@@ -256,7 +266,7 @@ void failures_report(const found_list *jobs, const task_list *numbers, struct do
         if (task_stage_of(&job->status) != STAGE_FAILED || job->is_unstarted ||
             text_in_list("CANCELLED,NOT_QUEUED", job->status.state))
             continue;
-        failure = read_failure(arena, scratch, job);
+        failure = read_failure(arena, scratch, submitter, job);
         group = (struct group **)map_place(arena, &by_key, key_of(arena, &failure));
         if (!*group) {
             *VECTOR_PUSH(arena, groups) = *group = ARENA_NEW(arena, struct group);

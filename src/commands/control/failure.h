@@ -12,11 +12,12 @@ struct failure {
 };
 
 /* ERRORS and OUTPUT are the last lines of its two files. */
-struct failure failure_of(struct arena *arena, const struct task_status *status,
-                          const text_list *errors, const text_list *output);
+struct failure failure_of(struct arena *arena, const struct submitter *submitter,
+                          const struct task_status *status, const text_list *errors,
+                          const text_list *output);
 
 struct table *failures_table(struct arena *arena);
 /* Says why the failed among JOBS failed, alike ones together, in DOC and in that table. NUMBERS has
  * their numbers in a batch, or is NULL. */
-void failures_report(const found_list *jobs, const task_list *numbers, struct document *doc,
-                     struct table *table);
+void failures_report(const struct submitter *submitter, const found_list *jobs,
+                     const task_list *numbers, struct document *doc, struct table *table);

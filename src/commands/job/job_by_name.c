@@ -113,5 +113,6 @@ void job_explain_failure(struct request *request, const struct job_summary *job,
             known_or(target.jobs.items[0].status.exit_code, job->run.exit_code);
     }
     target_locate_output(&target);
-    failures_report(&target.jobs, target.batch ? &target.tasks : NULL, doc, failures);
+    failures_report(target.submitter, &target.jobs, target.batch ? &target.tasks : NULL, doc,
+                    failures);
 }

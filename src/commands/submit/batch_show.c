@@ -181,7 +181,7 @@ static void explain_failures(struct document *doc, const struct batch_status *st
             .err_path = batch_task_path(doc->arena, status->batch, number, "err"),
         };
     }
-    failures_report(&jobs, &numbers, doc, table);
+    failures_report(status->submitter, &jobs, &numbers, doc, table);
     document_add_table(doc, table);
 }
 

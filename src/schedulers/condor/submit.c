@@ -8,6 +8,7 @@
 #include <strings.h>
 
 enum { DEFAULT_MOST_JOBS = 20000 };
+#define UNMADE_REASON "JobArrayTaskLimit"
 
 /* Where the site forbids passing on the whole environment. */
 #define USUAL_VARIABLES "PATH, HOME, USER, LOGNAME, SHELL, LANG, LD_LIBRARY_PATH, PYTHONPATH"
@@ -246,7 +247,7 @@ static void read_rows(struct arena *arena, char *text, size_t field_count, queue
         if (field_count == FIELD_COUNT)
             read_job(fields, &task);
         else if (!task.status.reason)
-            task.status.reason = "JobArrayTaskLimit";
+            task.status.reason = UNMADE_REASON;
         *VECTOR_PUSH(arena, *queue) = task;
     }
 }
@@ -298,6 +299,7 @@ const struct submitter condor_submitter = {
     .folder = ".condor_jobs",
     .lacks = "partition,qos,ear,cluster",
     .counts_by_position = true,
+    .unmade_reason = UNMADE_REASON,
     .drops_long_variables = true,
     .job_variables = {"_CONDOR_JOB_AD",
                       "_CONDOR_JOB_,_CONDOR_MACHINE_AD=,_CONDOR_SCRATCH_DIR=,_CONDOR_SLOT,"

@@ -205,6 +205,7 @@ const struct submitter slurm_submitter = {
     .folder = ".muster_jobs",
     .lacks = "requirements,rank",
     .needs_gpu_map = true,
+    .launcher_mark = "srun: ",
     .job_variables = {"SLURM_JOB_ID", "SLURM_,SLURMD_,SRUN_,PMI_,PMIX_",
                       "SLURM_CONF,SLURM_CONF_SERVER,SLURM_JWT,SLURM_TIME_FORMAT,SLURM_ACCOUNT,"
                       "SLURM_PARTITION,SLURM_QOS"},

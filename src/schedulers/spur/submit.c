@@ -181,6 +181,7 @@ const struct submitter spur_submitter = {
     .folder = ".muster_jobs",
     .lacks = "requirements,rank,low-prio,ear,nodes,resume,cluster",
     .needs_gpu_map = true,
+    .launcher_mark = "srun: ",
     .knows_only_task_ids = true,
     .job_variables = {"SPUR_JOB_ID", "SPUR_JOB_,SPUR_ARRAY_"},
     .dialect = &sbatch_dialect,
