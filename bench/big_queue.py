@@ -6,6 +6,7 @@ cost no more than cat.
 
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,8 @@ NOW = 1_795_000_000
 TYPES = ["a100", "h100", "l40s", "v100", "l4"]
 REASONS = ["Priority"] * 6 + ["Resources", "QOSGrpNodeLimit", "Dependency", "JobHeldUser"]
 FOLDER = DATA / "big-queue"
+# muster puts eight random letters after each separator. The kept answers have these bytes in their place.
+TAG_PLACES = "".join(map(chr, range(0x10, 0x18)))
 
 Row = dict[str, object]
 
@@ -80,14 +83,16 @@ def environment(count: int = JOBS, running: int = RUNNING, ran_s: int = 0) -> di
         script.write_text(
             f'#!/bin/bash\n[[ $* == *-O* ]] || exit 0\nformat="$*"\nkept="$0.{version}.$BIG_QUEUE.${{#format}}"\n'
             f'[[ -e $kept ]] || "{sys.executable}" "{Path(__file__).resolve()}" {program} "$@" >"$kept"\n'
-            'exec cat "$kept"\n'
+            "[[ $format =~ $'\\x1f'([a-z]{8}) ]]\n"
+            f'exec tr "{TAG_PLACES}" "${{BASH_REMATCH[1]}}" <"$kept"\n'
         )
         script.chmod(0o755)
     return {"PATH": f"{FOLDER}:{os.environ['PATH']}", "MUSTER_NOW": str(NOW), "BIG_QUEUE": f"{count}-{running}-{ran_s}"}
 
 
 def main() -> None:
-    fields = [field.split(":") for field in sys.argv[sys.argv.index("-O") + 1].split(",")]
+    layout = re.sub("(?<=[\\x1e\\x1f])[a-z]{8}", TAG_PLACES, sys.argv[sys.argv.index("-O") + 1])
+    fields = [field.split(":") for field in layout.split(",")]
     count, running, ran_s = map(int, os.environ["BIG_QUEUE"].split("-"))
     for row in jobs(count, running, ran_s) if sys.argv[1] == "squeue" else nodes(running):
         print("".join(f"{row.get(name, 'N/A')}{suffix}" for name, suffix in fields))

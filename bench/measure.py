@@ -20,11 +20,12 @@ _missed: list[str] = []
 class Cost:
     seconds: float
     megabytes: float
+    cpu_seconds: float = 0
 
 
 def measure(command: Sequence[str | Path], runs: int = 5, env: Mapping[str, str] | None = None) -> Cost:
-    """The median wall time and the largest resident memory of a command, which must succeed."""
-    times, peak_kb = [], 0
+    """The median wall and CPU time, and the largest resident memory, of a command, which must succeed."""
+    times, cpu_times, peak_kb = [], [], 0
     for _ in range(runs):
         started = time.perf_counter()
         child = subprocess.Popen(
@@ -34,10 +35,11 @@ def measure(command: Sequence[str | Path], runs: int = 5, env: Mapping[str, str]
         said = child.stderr.read()
         _, status, usage = os.wait4(child.pid, 0)
         times.append(time.perf_counter() - started)
+        cpu_times.append(usage.ru_utime + usage.ru_stime)
         peak_kb = max(peak_kb, usage.ru_maxrss)
         if status:
             sys.exit(f"{' '.join(map(str, command))} failed: {said.decode(errors='replace')}")
-    return Cost(statistics.median(times), peak_kb * 1024 / 1e6)
+    return Cost(statistics.median(times), peak_kb * 1024 / 1e6, statistics.median(cpu_times))
 
 
 def judge(what: str, figure: float, unit: str, at_most: float | None = None, at_least: float | None = None) -> None:
