@@ -122,17 +122,30 @@ static double resident_bytes(struct process_tree *tree, pid_t pid)
     return 1024 * (system_field(text, "RssAnon:") + system_field(text, "RssShmem:"));
 }
 
-/* Its share of the pages that it has in common with others. */
-static double proportional_bytes(struct process_tree *tree, pid_t pid)
+/* Two counts of a tree's memory, each of which may be too low. Shares miss what a child had that
+ * came or went meanwhile; the other misses what only some of the processes have in common. */
+struct page_count {
+    double shares_bytes;
+    double private_bytes, most_shared_bytes;
+};
+
+static void count_pages(struct process_tree *tree, pid_t pid, struct page_count *count)
 {
+    double share_kib, anonymous_kib, private_kib;
     char text[2048];
-    double kib;
 
     system_read(text, sizeof(text), "/proc/%d/smaps_rollup", pid);
-    kib = system_field(text, "Pss_Anon:") + system_field(text, "Pss_Shmem:");
+    share_kib = system_field(text, "Pss_Anon:") + system_field(text, "Pss_Shmem:");
     /* Before Linux 5.3 there is only the sum, with mapped files. */
-    return isnan(kib) ? fmin(1024 * system_field(text, "Pss:"), resident_bytes(tree, pid))
-                      : 1024 * kib;
+    if (isnan(share_kib))
+        share_kib = fmin(system_field(text, "Pss:"), resident_bytes(tree, pid) / 1024);
+    anonymous_kib = fmax(system_field(text, "Anonymous:"), 0);
+    private_kib = fmax(fmin(system_field(text, "Private_Dirty:"),
+                            anonymous_kib - system_field(text, "Shared_Dirty:")),
+                       0);
+    count->shares_bytes += 1024 * fmax(share_kib, 0);
+    count->private_bytes += 1024 * private_kib;
+    count->most_shared_bytes = fmax(count->most_shared_bytes, 1024 * (anonymous_kib - private_kib));
 }
 
 static double count_shared_once(struct process_tree *tree, double sum_bytes)
@@ -141,11 +154,14 @@ static double count_shared_once(struct process_tree *tree, double sum_bytes)
 
     if (started_s >= tree->count_due_s || sum_bytes > tree->counted_sum_bytes * RECOUNT_GROWTH ||
         sum_bytes < tree->counted_sum_bytes / 2) {
-        tree->counted_bytes = 0;
+        struct page_count count = {0};
+
         VECTOR_EACH (process, tree->listed) {
             if (process->is_member)
-                tree->counted_bytes += fmax(proportional_bytes(tree, process->pid), 0);
+                count_pages(tree, process->pid, &count);
         }
+        tree->counted_bytes =
+            fmax(count.shares_bytes, count.private_bytes + count.most_shared_bytes);
         tree->counted_sum_bytes = sum_bytes;
         tree->count_due_s = started_s + (system_elapsed_s() - started_s) / COUNTING_SHARE;
     }

@@ -186,6 +186,24 @@ while (got := signal.sigwait(wanted)) != signal.SIGRTMIN:
 	assert_near "$(query '.tables.jobs[0].cpu_time_s' plot -c out)" "$(<stdout) + 0.04" 0.12
 }
 
+@test "children that come and go take no share of the memory with them" {
+	start python3 -c 'import os, time
+shared = b"x" * (120 << 20)
+if os.fork() == 0:
+    time.sleep(0.3)
+    own = b"y" * (60 << 20)
+    print("holding", flush=True)
+    while not os.path.exists("gate"):
+        time.sleep(0.05)
+while not os.path.exists("gate"):
+    os.fork() or os._exit(0)
+    os.wait()'
+	soon grep holding stdout
+	more_samples 2
+	finish
+	assert_near "$(query '.tables.jobs[0].mem_used_bytes / 1048576' plot -c out)" 185 9
+}
+
 @test "a peak of memory between two samples is seen" {
 	muster record --quiet --interval 300 --out out -- python3 -c 'import time; time.sleep(0.5); b"x" * (150 << 20)'
 	assert_near "$(query '.tables.jobs[0].mem_used_bytes / 1048576' plot -c out)" 155 7
