@@ -51,7 +51,8 @@ dump() { printf '%s\n' "${@:2}" >"$1"; }
 	dump whole "$header" '1|COMPLETED|01:00:00|10:00|' '1.0|COMPLETED|00:30:00|09:00|9K' '1.1|COMPLETED|00:30:00|01:00|1K'
 	dump late "$header" '1|COMPLETED|01:00:00|01:00|' '1.1|COMPLETED|00:30:00|01:00|1K'
 	muster ingest late whole late
-	assert_equal "$(rows 'SELECT cpu_time_s, mem_used_bytes, len(steps) FROM runs')" 600,9216,2
+	# Steps without times may have run side by side, so their memory adds up.
+	assert_equal "$(rows 'SELECT cpu_time_s, mem_used_bytes, len(steps) FROM runs')" 600,10240,2
 }
 
 @test "a start that moved on while the nodes booted is still one run" {
@@ -121,7 +122,8 @@ interrupt_at_every_point() {
 	assert_equal "$(rows "SELECT steps[1].mem_used_bytes, (SELECT count(*) FROM node_shapes) FROM runs WHERE id = '101'" --store 'a [b]=*')" 4294967296,8
 	diff -r 'a [b]=*' "$FIXTURES/history/store-v1"
 	chmod -R u+w 'a [b]=*'
-	assert_equal "$(added "$DUMP" "$FIXTURES/history/condor.long" --store 'a [b]=*')" '[2,0]'
+	# One run gains what its measurements cover, which that version did not store.
+	assert_equal "$(added "$DUMP" "$FIXTURES/history/condor.long" --store 'a [b]=*')" '[2,1]'
 }
 
 @test "a newer store, or one without its manifest, is refused and left alone" {
