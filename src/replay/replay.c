@@ -11,6 +11,7 @@
 const struct replay_rules replay_easy = {.backfill_depth = 1, .is_exact = true};
 const struct replay_rules replay_fair_share = {
     .fair_share_s = 7 * DAY_S, .backfill_depth = 8, .heeds_closures = true};
+const struct replay_rules replay_by_age = {.backfill_depth = 8, .heeds_closures = true};
 
 /* Like a real scheduler, a replay looks at the head of a long queue after each event, and at all of
  * it now and then: the less often, the longer it is. */

@@ -19,6 +19,8 @@ struct replay_rules {
 extern const struct replay_rules replay_easy;
 /* Priority by age and fair share, with nodes kept for the first few. */
 extern const struct replay_rules replay_fair_share;
+/* The same, by age alone. */
+extern const struct replay_rules replay_by_age;
 
 struct replay_start {
     int32_t job;

@@ -128,6 +128,15 @@ int32_t catalogue_order(struct catalogue *catalogue, struct order order)
     return (int32_t)place;
 }
 
+void workload_own_jobs(struct arena *arena, struct workload *workload)
+{
+    size_t count = workload->jobs.count;
+
+    workload->jobs.items = memcpy(ARENA_ARRAY(arena, struct work, count), workload->jobs.items,
+                                  count * sizeof(struct work));
+    workload->jobs.capacity = count;
+}
+
 struct job demand_as_job(const struct demand *demand, struct gpu_count *type)
 {
     *type = (struct gpu_count){demand->gpu_type, demand->gpus};

@@ -68,6 +68,9 @@ int32_t catalogue_owner(struct catalogue *catalogue, struct owner owner);
 int32_t catalogue_demand(struct catalogue *catalogue, struct demand demand);
 int32_t catalogue_order(struct catalogue *catalogue, struct order order);
 
+/* Gives a copy of a workload jobs of its own, which can then be changed. */
+void workload_own_jobs(struct arena *arena, struct workload *workload);
+
 /* A demand as placement/ takes it. TYPE is room for its GPUs' type, and must last as long. */
 struct job demand_as_job(const struct demand *demand, struct gpu_count *type);
 /* From 0 up to 1, evenly spread, and always the same for the same two numbers. */

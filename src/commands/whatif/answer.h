@@ -14,11 +14,14 @@ struct step {
 struct study {
     struct past past;
     struct groups groups;
+    const struct replay_rules *rules;
     struct outcome recorded;
     struct scenario replayed;
     struct scenario *changed; /* the replayed one if nothing changes; in a sweep, the knee's */
-    text_list changes;        /* in words */
-    double cost;              /* of the nodes added less those removed, over the span; or NAN */
+    /* What the changed one is set against: the replay, counting only jobs that can still run. */
+    struct scenario *baseline;
+    text_list changes; /* in words */
+    double cost;       /* of the nodes added less those removed, over the span; or NAN */
 
     VECTOR(struct step) steps;
     struct node swept; /* what a sweep adds */
@@ -40,13 +43,13 @@ double study_hours_saved(const struct study *study, const struct outcome *change
 
 /* The sentences that lead, with who gains and loses; and the notes. */
 void answer_verdict(struct document *doc, const struct study *study);
-void answer_notes(struct document *doc, const struct study *study, bool heeds_closures);
+void answer_notes(struct document *doc, const struct study *study);
 void answer_scenarios(struct document *doc, const struct study *study);
 void answer_winners(struct document *doc, const struct study *study);
 /* To the nearest second; NAN is unknown. */
 void answer_put_seconds(struct table *table, double seconds);
 void answer_groups(struct document *doc, const struct study *study);
-/* The first step that gives most of what the best one gives. */
+/* Of the steps that run the most jobs, the first that gives most of what the best one gives. */
 const struct step *sweep_knee(const struct study *study);
 void answer_sweep(struct document *doc, const struct study *study);
 

@@ -148,11 +148,8 @@ static int change_jobs(const struct args *args, struct study *study, struct work
     const struct past *past = &study->past;
     struct arena *arena = past->arena;
 
-    if (!isnan(waste_pct) || limits.count) {
-        jobs->jobs.items = memcpy(ARENA_ARRAY(arena, struct work, jobs->jobs.count),
-                                  jobs->jobs.items, jobs->jobs.count * sizeof(struct work));
-        jobs->jobs.capacity = jobs->jobs.count;
-    }
+    if (!isnan(waste_pct) || limits.count)
+        workload_own_jobs(arena, jobs);
     if (!isnan(waste_pct))
         *VECTOR_PUSH(arena, study->changes) =
             arena_printf(arena, "the waste taken out of %s",

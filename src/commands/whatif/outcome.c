@@ -18,9 +18,11 @@ struct trial {
     const struct replay_rules *rules;
     const int16_t (*kind_types)[ROOM_GPU_TYPES]; /* the places of each kind's types of GPU */
     uint64_t seed;
-    struct outcome *outcome; /* a perturbed one only gives its mean wait */
+    struct outcome *outcome; /* a perturbed one only gives its mean waits */
     int32_t *waits_s;        /* by job */
 };
+
+typedef VECTOR(struct trial) trial_list;
 
 struct groups groups_of(const struct past *past)
 {
@@ -47,12 +49,17 @@ struct groups groups_of(const struct past *past)
     return groups;
 }
 
+static int32_t account_of(const struct trial *trial, const struct work *work)
+{
+    return trial->groups
+        ->owner_accounts[trial->setup->workload->catalogue->orders.items[work->order].owner];
+}
+
 /* The figures that a job counts towards: one for each grouping, and last those of all. */
 static void figures_of(const struct trial *trial, size_t job,
                        struct figures *figures[GROUPINGS + 1])
 {
-    const struct workload *workload = trial->setup->workload;
-    const struct work *work = &workload->jobs.items[job];
+    const struct work *work = &trial->setup->workload->jobs.items[job];
     struct outcome *outcome = trial->outcome;
     int size = MIN(work->size_class, SIZE_CLASSES - 1);
 
@@ -60,9 +67,7 @@ static void figures_of(const struct trial *trial, size_t job,
         size = SIZE_CLASSES + (trial->groups->has_gpu_jobs ? 0 : size);
     figures[BY_GPU_TYPE] = &outcome->groups[BY_GPU_TYPE][work->gpu_type];
     figures[BY_SIZE] = &outcome->groups[BY_SIZE][size];
-    figures[BY_ACCOUNT] =
-        &outcome->groups[BY_ACCOUNT][trial->groups->owner_accounts
-                                         [workload->catalogue->orders.items[work->order].owner]];
+    figures[BY_ACCOUNT] = &outcome->groups[BY_ACCOUNT][account_of(trial, work)];
     figures[GROUPINGS] = &outcome->all;
 }
 
@@ -176,18 +181,28 @@ static void count_waits(struct arena *scratch, const struct trial *trial)
         finish_figures(trial->outcome->groups[i], trial->groups->counts[i]);
 }
 
-static double mean_wait_s(const struct trial *trial)
+static void count_mean_waits(struct arena *scratch, const struct trial *trial)
 {
     const struct workload *workload = trial->setup->workload;
-    double wait_s = 0, jobs = 0;
+    struct perturbed *means = &trial->outcome->perturbed.items[trial->seed - 1];
+    size_t accounts = trial->groups->counts[BY_ACCOUNT];
+    struct figures all = {0}, *by_account = ARENA_ARRAY(scratch, struct figures, accounts);
 
     for (size_t job = 0; job < workload->jobs.count; job++) {
-        if (workload->jobs.items[job].is_counted && trial->waits_s[job] != NOT_STARTED) {
-            wait_s += trial->waits_s[job];
-            jobs++;
-        }
+        struct figures *own = &by_account[account_of(trial, &workload->jobs.items[job])];
+
+        if (!workload->jobs.items[job].is_counted || trial->waits_s[job] == NOT_STARTED)
+            continue;
+        all.jobs++;
+        all.wait_s += trial->waits_s[job];
+        own->jobs++;
+        own->wait_s += trial->waits_s[job];
     }
-    return jobs ? wait_s / jobs : NAN;
+    finish_figures(&all, 1);
+    finish_figures(by_account, accounts);
+    means->wait_s = all.mean_wait_s;
+    for (size_t account = 0; account < accounts; account++)
+        means->account_waits_s[account] = by_account[account].mean_wait_s;
 }
 
 static int32_t *no_waits(struct arena *arena, const struct workload *workload)
@@ -209,7 +224,7 @@ static void run_trial(gpointer item, gpointer unused)
     replay_run(
         &(struct replay){trial->setup, trial->rules, FOR_EVER, trial->seed, note_start, trial});
     if (trial->seed)
-        trial->outcome->perturbed_waits_s.items[trial->seed - 1] = mean_wait_s(trial);
+        count_mean_waits(scratch, trial);
     else
         count_waits(scratch, trial);
     arena_destroy(scratch);
@@ -248,30 +263,53 @@ static void *kind_types_of(struct past *past, const struct setup *setup)
     return types;
 }
 
-void outcomes_replay(struct past *past, const struct groups *groups, const scenario_list *scenarios,
-                     const struct replay_rules *rules, int perturbed, size_t threads)
+static void run_trials(const trial_list *trials, size_t threads)
 {
-    VECTOR(struct trial) trials = {0};
-    GThreadPool *pool;
+    GThreadPool *pool = g_thread_pool_new(run_trial, NULL, (gint)threads, TRUE, NULL);
+
+    VECTOR_EACH (trial, *trials)
+        g_thread_pool_push(pool, trial, NULL);
+    g_thread_pool_free(pool, FALSE, TRUE);
+}
+
+void outcomes_replay(struct past *past, const struct groups *groups, const scenario_list *scenarios,
+                     const struct replay_rules *rules, size_t threads)
+{
+    trial_list trials = {0};
 
     VECTOR_EACH (item, *scenarios) {
         struct scenario *scenario = *item;
-        const struct setup *setup = setup_create(past->arena, &scenario->site, &scenario->workload);
-        struct trial trial = {
-            past, groups, setup, rules, kind_types_of(past, setup), .outcome = &scenario->outcome};
 
-        scenario->setup = setup;
+        if (!scenario->setup)
+            scenario->setup = setup_create(past->arena, &scenario->site, &scenario->workload);
         scenario->outcome = empty_outcome(past, groups, &scenario->site);
-        for (; trial.seed <= (uint64_t)perturbed; trial.seed++) {
-            *VECTOR_PUSH(past->arena, trials) = trial;
-            if (trial.seed)
-                (void)VECTOR_PUSH(past->arena, scenario->outcome.perturbed_waits_s);
+        *VECTOR_PUSH(past->arena, trials) = (struct trial){past,
+                                                           groups,
+                                                           scenario->setup,
+                                                           rules,
+                                                           kind_types_of(past, scenario->setup),
+                                                           .outcome = &scenario->outcome};
+    }
+    run_trials(&trials, threads);
+}
+
+void outcomes_perturb(const struct past *past, const struct groups *groups,
+                      const scenario_list *scenarios, const struct replay_rules *rules,
+                      size_t count, size_t threads)
+{
+    trial_list trials = {0};
+
+    VECTOR_EACH (item, *scenarios) {
+        struct outcome *outcome = &(*item)->outcome;
+
+        for (uint64_t seed = 1; seed <= count; seed++) {
+            VECTOR_PUSH(past->arena, outcome->perturbed)->account_waits_s =
+                ARENA_ARRAY(past->arena, double, groups->counts[BY_ACCOUNT]);
+            *VECTOR_PUSH(past->arena, trials) = (struct trial){
+                past, groups, (*item)->setup, rules, .seed = seed, .outcome = outcome};
         }
     }
-    pool = g_thread_pool_new(run_trial, NULL, (gint)threads, TRUE, NULL);
-    VECTOR_EACH (trial, trials)
-        g_thread_pool_push(pool, trial, NULL);
-    g_thread_pool_free(pool, FALSE, TRUE);
+    run_trials(&trials, threads);
 }
 
 struct outcome outcome_recorded(struct past *past, const struct groups *groups,

@@ -16,6 +16,12 @@ struct figures {
     double gpu_s, cpu_s;
 };
 
+/* The mean waits of a perturbed replay. */
+struct perturbed {
+    double wait_s;
+    double *account_waits_s;
+};
+
 struct outcome {
     struct figures all;
     struct figures *groups[GROUPINGS];
@@ -23,8 +29,7 @@ struct outcome {
     double all_gpu_s_offered, cpu_s_offered;
     int64_t unplaced; /* counted jobs that never started */
     int64_t jobs_on_added_nodes;
-    /* The mean wait of each perturbed replay. */
-    VECTOR(double) perturbed_waits_s;
+    VECTOR(struct perturbed) perturbed; /* those at one place have the same lengths of jobs */
 };
 
 /* The groups that outcomes share. */
@@ -46,9 +51,13 @@ typedef VECTOR(struct scenario *) scenario_list;
 
 /* Once the past's GPU types include those of all scenarios. */
 struct groups groups_of(const struct past *past);
-/* Fills in each one's outcome, from a plain replay and PERTURBED more, on THREADS threads. */
+/* Gives each a new outcome, from a plain replay. */
 void outcomes_replay(struct past *past, const struct groups *groups, const scenario_list *scenarios,
-                     const struct replay_rules *rules, int perturbed, size_t threads);
+                     const struct replay_rules *rules, size_t threads);
+/* Then adds COUNT perturbed replays to each outcome. */
+void outcomes_perturb(const struct past *past, const struct groups *groups,
+                      const scenario_list *scenarios, const struct replay_rules *rules,
+                      size_t count, size_t threads);
 /* Of the jobs that the site could run, so that it compares with their replay. */
 struct outcome outcome_recorded(struct past *past, const struct groups *groups,
                                 const struct setup *setup);

@@ -23,6 +23,8 @@ static const struct column columns[] = {
     {"cost", COLUMN_NUMBER, COLUMN_OPTIONAL,
      "of the nodes added less those removed, over the window"},
     {"cost_per_hour", COLUMN_NUMBER, COLUMN_OPTIONAL | COLUMN_MINOR, "for each hour saved"},
+    {"shut_out", COLUMN_COUNT, COLUMN_OPTIONAL,
+     "jobs that could not run, and are not in the waits"},
 };
 
 static double wait_of(const struct step *step)
@@ -30,12 +32,22 @@ static double wait_of(const struct step *step)
     return step->scenario->outcome.all.mean_wait_s;
 }
 
+/* The first that runs as many jobs as the last. The waits of those before it do not compare. */
+static const struct step *first_whole_step(const struct study *study)
+{
+    const struct step *step = study->steps.items, *last = step + study->steps.count - 1;
+
+    while (step->scenario->outcome.unplaced > last->scenario->outcome.unplaced)
+        step++;
+    return step;
+}
+
 const struct step *sweep_knee(const struct study *study)
 {
-    const struct step *step = study->steps.items;
+    const struct step *step = first_whole_step(study);
     double first_s = wait_of(step), best_s = first_s;
 
-    VECTOR_EACH (each, study->steps)
+    for (const struct step *each = step; each < study->steps.items + study->steps.count; each++)
         best_s = fmin(best_s, wait_of(each));
     while (first_s - wait_of(step) < KNEE_SHARE * (first_s - best_s))
         step++;
@@ -60,7 +72,8 @@ static void add_chart(struct document *doc, const struct study *study)
     chart->y = (struct axis){.label = is_rough ? "of the replay's mean wait" : "mean wait",
                              .unit = is_rough ? "%" : "h",
                              .from_zero = true};
-    VECTOR_EACH (step, study->steps) {
+    for (const struct step *step = first_whole_step(study);
+         step < study->steps.items + study->steps.count; step++) {
         struct range range = outcome_range(&step->scenario->outcome);
         struct point *point = chart_add_point(
             chart, series, (double)(has_gpus ? gpus_added(study, step) : step->nodes),
@@ -77,12 +90,13 @@ void answer_sweep(struct document *doc, const struct study *study)
                       *last = &study->steps.items[study->steps.count - 1];
     struct table *table;
 
-    if (knee == study->steps.items)
-        document_text(doc, "Up to %s, the wait does not get shorter.", last->words);
+    if (knee == first_whole_step(study))
+        document_text(doc, "From %s up to %s, the wait does not get shorter.",
+                      count_format(doc->arena, knee->nodes), last->words);
     else if (knee == last)
         document_text(doc, "The wait still falls at the end of the sweep; try a wider one.");
     else
-        document_text(doc, "The knee is at %s, which give most of what %s would.", knee->words,
+        document_text(doc, "The knee is at %s: that gives most of what %s would.", knee->words,
                       count_format(doc->arena, last->nodes));
     add_chart(doc, study);
     table = DOCUMENT_TABLE(doc, "sweep", columns);
@@ -100,10 +114,13 @@ void answer_sweep(struct document *doc, const struct study *study)
         answer_put_seconds(table, outcome->all.p90_wait_s);
         answer_put_seconds(table, range.low);
         answer_put_seconds(table, range.high);
-        table_put_real(table,
-                       report_percent(wait_of(step), study->replayed.outcome.all.mean_wait_s));
+        table_put_real(
+            table, outcome->unplaced > study->replayed.outcome.unplaced
+                       ? NAN
+                       : report_percent(wait_of(step), study->replayed.outcome.all.mean_wait_s));
         table_put_real(table, saved_h);
         table_put_real(table, step->cost);
         table_put_real(table, saved_h > 0 && step->cost > 0 ? step->cost / saved_h : NAN);
+        table_put_integer(table, MAX(outcome->unplaced - study->replayed.outcome.unplaced, 0));
     }
 }

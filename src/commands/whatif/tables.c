@@ -118,9 +118,22 @@ static const char *size_name(struct arena *arena, const struct study *study, siz
 static double change_s(const struct study *study, enum grouping grouping, size_t group)
 {
     double change = study->changed->outcome.groups[grouping][group].mean_wait_s -
-                    study->replayed.outcome.groups[grouping][group].mean_wait_s;
+                    study->baseline->outcome.groups[grouping][group].mean_wait_s;
 
     return isnan(change) ? 0 : change;
+}
+
+/* In seconds of waiting. A job that is shut out counts as waiting all through the window. */
+static double stake_of(const struct study *study, size_t account)
+{
+    const struct figures *replayed = &study->replayed.outcome.groups[BY_ACCOUNT][account];
+    int64_t kept = study->baseline->outcome.groups[BY_ACCOUNT][account].jobs;
+
+    if (!study->changes.count)
+        return replayed->wait_s;
+    return fabs(change_s(study, BY_ACCOUNT, account)) * (double)kept +
+           (double)(replayed->jobs - kept) *
+               (double)(study->past.closes - study->past.workload.opens);
 }
 
 /* Sizes in order, types by name, and accounts by how much changes for them. */
@@ -141,17 +154,51 @@ static ranking rank_groups(struct arena *arena, const struct study *study, enum 
         else if (grouping == BY_SIZE)
             ranked = (struct ranked){group, size_name(arena, study, group), -(double)group};
         else
-            ranked = (struct ranked){group, study->groups.accounts.items[group],
-                                     study->changes.count ? fabs(change_s(study, grouping, group)) *
-                                                                (double)replayed->jobs
-                                                          : replayed->wait_s};
+            ranked =
+                (struct ranked){group, study->groups.accounts.items[group], stake_of(study, group)};
         *VECTOR_PUSH(arena, groups) = ranked;
     }
     VECTOR_SORT(groups, compare_ranked);
     return groups;
 }
 
-/* SIGN is -1 for those who gain, and 1 for those who lose. */
+static bool is_notable(double before_s, double after_s, int sign)
+{
+    return sign * (after_s - before_s) >= fmax(NOTABLE_SHARE * before_s, NOTABLE_S);
+}
+
+/* In the plain replay and in every perturbed one, as chance alone moves a few jobs' waits a lot. */
+static bool always_moves(const struct study *study, size_t account, int sign)
+{
+    const struct outcome *before = &study->baseline->outcome, *after = &study->changed->outcome;
+    bool moves = is_notable(before->groups[BY_ACCOUNT][account].mean_wait_s,
+                            after->groups[BY_ACCOUNT][account].mean_wait_s, sign);
+
+    for (size_t i = 0; moves && i < before->perturbed.count; i++)
+        moves = is_notable(before->perturbed.items[i].account_waits_s[account],
+                           after->perturbed.items[i].account_waits_s[account], sign);
+    return moves;
+}
+
+/* What the account gains (SIGN -1) or loses (1); NULL if nothing. */
+static const char *fate_words(struct arena *arena, const struct study *study, size_t account,
+                              int sign)
+{
+    const struct figures *before = &study->baseline->outcome.groups[BY_ACCOUNT][account];
+    int64_t shut_out = study->replayed.outcome.groups[BY_ACCOUNT][account].jobs - before->jobs;
+    double change = change_s(study, BY_ACCOUNT, account);
+
+    if (shut_out > 0)
+        return sign > 0 ? arena_printf(arena, "%s could not run", count_of(arena, shut_out, "job"))
+                        : NULL;
+    if (!always_moves(study, account, sign))
+        return NULL;
+    if (study_is_rough(study))
+        return ratio_words(arena, before->mean_wait_s + change, before->mean_wait_s);
+    return arena_printf(arena, "%s %s a job", wait_words(arena, fabs(change)),
+                        sign < 0 ? "less" : "more");
+}
+
 static void name_accounts(struct document *doc, const struct study *study, const ranking *accounts,
                           int sign)
 {
@@ -160,24 +207,15 @@ static void name_accounts(struct document *doc, const struct study *study, const
     int64_t more = 0;
 
     VECTOR_EACH (account, *accounts) {
-        double before_s = study->replayed.outcome.groups[BY_ACCOUNT][account->group].mean_wait_s;
-        double change = change_s(study, BY_ACCOUNT, account->group);
+        const char *fate = account->name ? fate_words(arena, study, account->group, sign) : NULL;
 
-        if (!account->name || sign * change < fmax(NOTABLE_SHARE * before_s, NOTABLE_S))
-            continue;
-        if (named.count == NAMED_ACCOUNTS) {
+        if (fate && named.count == NAMED_ACCOUNTS)
             more++;
-            continue;
-        }
-        *VECTOR_PUSH(arena, named) =
-            arena_printf(arena, "%s (%s)", account->name,
-                         study_is_rough(study)
-                             ? ratio_words(arena, before_s + change, before_s)
-                             : arena_printf(arena, "%s %s a job", wait_words(arena, fabs(change)),
-                                            sign < 0 ? "less" : "more"));
+        else if (fate)
+            *VECTOR_PUSH(arena, named) = arena_printf(arena, "%s (%s)", account->name, fate);
     }
     document_bullet(doc, "%s: %s%s.", sign < 0 ? "Who gains" : "Who loses",
-                    named.count ? text_join(arena, &named, ", ") : "no account",
+                    named.count ? text_join(arena, &named, ", ") : "no account, beyond chance",
                     more ? arena_printf(arena, " and %s", count_of(arena, more, "other account"))
                          : "");
 }

@@ -47,9 +47,9 @@ struct range outcome_range(const struct outcome *outcome)
 {
     struct range range = {outcome->all.mean_wait_s, outcome->all.mean_wait_s};
 
-    VECTOR_EACH (wait_s, outcome->perturbed_waits_s)
-        range = widened(range, *wait_s);
-    return outcome->perturbed_waits_s.count ? range : (struct range){NAN, NAN};
+    VECTOR_EACH (each, outcome->perturbed)
+        range = widened(range, each->wait_s);
+    return outcome->perturbed.count ? range : (struct range){NAN, NAN};
 }
 
 /* Of the change in per cent, each perturbed replay against its twin. */
@@ -58,9 +58,9 @@ static struct range change_range(const struct outcome *before, const struct outc
     struct range range =
         widened((struct range){NAN, NAN}, after->all.mean_wait_s / before->all.mean_wait_s);
 
-    for (size_t i = 0; i < before->perturbed_waits_s.count; i++)
+    for (size_t i = 0; i < before->perturbed.count; i++)
         range =
-            widened(range, after->perturbed_waits_s.items[i] / before->perturbed_waits_s.items[i]);
+            widened(range, after->perturbed.items[i].wait_s / before->perturbed.items[i].wait_s);
     return (struct range){100 * (range.low - 1), 100 * (range.high - 1)};
 }
 
@@ -79,7 +79,7 @@ const char *wait_words(struct arena *arena, double seconds)
         return count_of(arena, llround(seconds), "second");
     if (seconds < 10 * MINUTE_S)
         return arena_printf(arena, "%s minutes", real_format(arena, seconds / MINUTE_S, 1));
-    if (seconds < 100 * MINUTE_S)
+    if (seconds < HOUR_S)
         return count_of(arena, llround(seconds / MINUTE_S), "minute");
     return arena_printf(arena, "%s hours", real_format(arena, seconds / HOUR_S, 1));
 }
@@ -112,6 +112,13 @@ static const char *match_words(struct arena *arena, const struct study *study)
                         wait_words(arena, study->recorded.all.mean_wait_s));
 }
 
+static const char *closeness_words(struct arena *arena, const struct study *study)
+{
+    double tenths = ceil(10 * study_mismatch(study) - 1e-9);
+
+    return tenths <= 11 ? "closely" : arena_printf(arena, "within a factor of %.1f", tenths / 10);
+}
+
 static void say_doubt(struct document *doc, const struct study *study)
 {
     const char *advice = "Take any change only as a rough ratio.";
@@ -132,7 +139,7 @@ static void say_doubt(struct document *doc, const struct study *study)
 
 static const char *effect_words(struct arena *arena, const struct study *study)
 {
-    const struct outcome *before = &study->replayed.outcome, *after = &study->changed->outcome;
+    const struct outcome *before = &study->baseline->outcome, *after = &study->changed->outcome;
     double before_s = before->all.mean_wait_s, after_s = after->all.mean_wait_s;
     struct range range = change_range(before, after);
 
@@ -152,7 +159,16 @@ static const char *effect_words(struct arena *arena, const struct study *study)
         : after_s < before_s            ? "fall"
                                         : "rise",
         wait_words(arena, before_s), wait_words(arena, after_s), range.low, range.high,
-        before->perturbed_waits_s.count + 1);
+        before->perturbed.count + 1);
+}
+
+static bool leaves_added_nodes_unused(const struct study *study)
+{
+    VECTOR_EACH (node, study->changed->site.nodes) {
+        if (node->is_added)
+            return !study->changed->outcome.jobs_on_added_nodes;
+    }
+    return false;
 }
 
 static void say_change(struct document *doc, const struct study *study)
@@ -166,6 +182,10 @@ static void say_change(struct document *doc, const struct study *study)
                                      count_of(arena, shut_out, "job"))
                       : "",
                   effect_words(arena, study));
+    if (leaves_added_nodes_unused(study))
+        document_text(doc, "No job ran on the added nodes: none needed them, or none could use "
+                           "their partition, type of GPU or account. For a new type of GPU that "
+                           "would take over another's jobs, add nodes of that other type.");
 }
 
 static void say_cost(struct document *doc, const struct study *study)
@@ -199,7 +219,8 @@ void answer_verdict(struct document *doc, const struct study *study)
     }
     answer_winners(doc, study);
     if (!study_is_rough(study))
-        document_text(doc, "The replay matches the record:  %s.", match_words(doc->arena, study));
+        document_text(doc, "The replay matches the record %s: %s.",
+                      closeness_words(doc->arena, study), match_words(doc->arena, study));
     if (!study->changes.count && !study->steps.count)
         document_text(doc, "Nothing was changed; try --add-nodes, --cap, --load or --cut-waste.");
 }
@@ -252,17 +273,11 @@ static void note_curfews(struct document *doc, const struct curfews *curfews)
                       count_of(doc->arena, hours, "hour"));
 }
 
-void answer_notes(struct document *doc, const struct study *study, bool heeds_closures)
+void answer_notes(struct document *doc, const struct study *study)
 {
     const struct past *past = &study->past;
-    bool adds_nodes = false;
 
     note_left_out(doc, study);
-    VECTOR_EACH (node, study->changed->site.nodes)
-        adds_nodes |= node->is_added;
-    if (adds_nodes && !study->changed->outcome.jobs_on_added_nodes)
-        document_note(doc, "No job ran on the added nodes: none needed them, or none could use "
-                           "their partition, type of GPU or account.");
     if (!past->knows_limits || !past->knows_outages)
         document_note(doc,
                       "The history records no %s, so the replays have none; 'muster ingest' on the "
@@ -270,7 +285,11 @@ void answer_notes(struct document *doc, const struct study *study, bool heeds_cl
                       past->knows_limits    ? "outages"
                       : past->knows_outages ? "caps"
                                             : "caps or outages");
-    if (heeds_closures) {
+    if (study->rules == &replay_by_age)
+        document_note(
+            doc,
+            "The replays start jobs in order of age, as fair share does not match the record.");
+    if (study->rules->heeds_closures) {
         note_closures(doc, &past->site.closures);
         note_curfews(doc, &past->site.curfews);
     }

@@ -8,9 +8,9 @@
 #include <sys/param.h>
 
 enum { DEFAULT_DAYS = 90 };
-/* Perturbed replays are fewer where they take long: all replays together have about this many jobs.
- */
-enum { FEWEST_PERTURBED = 2, MOST_PERTURBED = 8, JOBS_IN_ALL = 600000 };
+/* Perturbed replays are fewer where they take long: all of them together have about this many jobs.
+ * The more jobs there are, the less the replays differ. */
+enum { MOST_PERTURBED = 8, JOBS_IN_ALL = 1000000 };
 
 static int find_waste(struct request *request, struct document *doc, struct history *history,
                       struct error *err)
@@ -54,22 +54,74 @@ static scenario_list scenarios_of(struct study *study)
     return all;
 }
 
-static void replay_all(struct study *study, const struct replay_rules *rules, size_t threads)
+/* The history does not say how a site orders its queue. Where fair share matches the record poorly
+ * and age alone does not, the latter is taken. ALL begins with the replay as it was. */
+static void try_order_by_age(struct study *study, const scenario_list *all, size_t threads)
+{
+    scenario_list first = {.items = all->items, .count = 1};
+    scenario_list others = {.items = all->items + 1, .count = all->count - 1};
+    struct outcome with_fair_share = study->replayed.outcome;
+
+    outcomes_replay(&study->past, &study->groups, &first, &replay_by_age, threads);
+    if (study_is_rough(study)) {
+        study->replayed.outcome = with_fair_share;
+        return;
+    }
+    study->rules = &replay_by_age;
+    outcomes_replay(&study->past, &study->groups, &others, study->rules, threads);
+}
+
+/* POLICY may be NULL. */
+static void replay_all(struct study *study, const char *policy, size_t threads)
 {
     scenario_list all = scenarios_of(study);
-    size_t jobs = 1;
 
     VECTOR_EACH (scenario, all) {
-        jobs += (*scenario)->workload.jobs.count;
         VECTOR_EACH (node, (*scenario)->site.nodes) {
             VECTOR_EACH (gpus, node->node.gpu_types)
                 past_gpu_type(&study->past, gpus->type);
         }
     }
     study->groups = groups_of(&study->past);
-    outcomes_replay(&study->past, &study->groups, &all, rules,
-                    (int)MAX(MIN(JOBS_IN_ALL / jobs, MOST_PERTURBED), FEWEST_PERTURBED), threads);
+    study->rules = text_equal(policy, "easy") ? &replay_easy : &replay_fair_share;
+    outcomes_replay(&study->past, &study->groups, &all, study->rules, threads);
     study->recorded = outcome_recorded(&study->past, &study->groups, study->replayed.setup);
+    if (!policy && study_is_rough(study))
+        try_order_by_age(study, &all, threads);
+}
+
+/* A job that a change shuts out would take its wait along, and so make the change look good. */
+static void settle_baseline(struct study *study, size_t threads)
+{
+    const struct scenario *changed = study->changed;
+    struct arena *arena = study->past.arena;
+    struct scenario *baseline;
+
+    study->baseline = &study->replayed;
+    if (changed->outcome.unplaced <= study->replayed.outcome.unplaced)
+        return;
+    baseline = study->baseline = ARENA_NEW(arena, struct scenario);
+    *baseline = (struct scenario){study->past.site, study->past.workload};
+    workload_own_jobs(arena, &baseline->workload);
+    VECTOR_EACH (work, baseline->workload.jobs) {
+        if (changed->setup->orders[work->order].refusal)
+            work->is_counted = false;
+    }
+    outcomes_replay(&study->past, &study->groups, &(scenario_list){.items = &baseline, .count = 1},
+                    study->rules, threads);
+}
+
+static void perturb_all(struct study *study, size_t threads)
+{
+    scenario_list all = scenarios_of(study);
+    size_t jobs = 1;
+
+    if (study->baseline != &study->replayed)
+        *VECTOR_PUSH(study->past.arena, all) = study->baseline;
+    VECTOR_EACH (scenario, all)
+        jobs += (*scenario)->workload.jobs.count;
+    outcomes_perturb(&study->past, &study->groups, &all, study->rules,
+                     MAX(MIN(JOBS_IN_ALL / jobs, MOST_PERTURBED), 1), threads);
 }
 
 static int settle_changed(struct study *study, struct error *err)
@@ -90,9 +142,8 @@ static int settle_changed(struct study *study, struct error *err)
 
 static int build(struct request *request, struct document *doc, struct error *err)
 {
-    const struct replay_rules *rules =
-        text_equal(args_text(&request->args, "policy"), "easy") ? &replay_easy : &replay_fair_share;
     struct study *study = ARENA_NEW(request->arena, struct study);
+    size_t threads = database_threads(request->config);
     struct section *opening;
     struct block caption;
 
@@ -100,7 +151,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (changes_check(&request->args, err) < 0 || read_past(request, doc, &study->past, err) < 0 ||
         changes_apply(&request->args, study, err) < 0)
         return -1;
-    replay_all(study, rules, database_threads(request->config));
+    replay_all(study, args_text(&request->args, "policy"), threads);
     if (!study->replayed.outcome.all.jobs)
         return error_set(
             err,
@@ -109,6 +160,8 @@ static int build(struct request *request, struct document *doc, struct error *er
             count_of(request->arena, study->replayed.outcome.unplaced, "job"));
     if (settle_changed(study, err) < 0)
         return -1;
+    settle_baseline(study, threads);
+    perturb_all(study, threads);
 
     /* The verdict leads, so the line that states the window moves down to the table. */
     opening = doc->sections.items;
@@ -119,7 +172,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (study->steps.count)
         answer_sweep(doc, study);
     answer_groups(doc, study);
-    answer_notes(doc, study, rules->heeds_closures);
+    answer_notes(doc, study);
     return 0;
 }
 
@@ -136,8 +189,9 @@ const struct command whatif_command = {
         "a capture with --from, or node_shapes in the configuration.",
     .params =
         (const struct param[]){
-            {"policy", PARAM_CHOICE, .choices = "fair-share,easy", .fallback = "fair-share",
-             .help = "order by age and fair share, or the textbook first come with backfill"},
+            {"policy", PARAM_CHOICE, .choices = "fair-share,easy",
+             .help = "order by age and fair share, or the textbook first come with backfill; else "
+                     "fair share, or age alone if only that matches the record"},
             {"cluster", PARAM_TEXT, "NAME", .help = "the cluster, if the history has several"},
             {0},
         },
