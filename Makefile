@@ -13,7 +13,7 @@ CHECKED := -DMUSTER_TESTS=ON -DMUSTER_WERROR=ON
 SANITIZED := -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-Og -DMUSTER_SANITIZE=address,undefined
 FUZZED := -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=RelWithDebInfo -DMUSTER_TESTS=ON -DMUSTER_FUZZ=ON -DMUSTER_SANITIZE=address,undefined,fuzzer-no-link
 
-.PHONY: all demo test test-sanitized test-newest lint format bench install dist test-packages test-training fuzz clean
+.PHONY: all demo test test-sanitized test-newest lint format bench install dist test-packages test-training test-whatif fuzz clean
 
 all:
 	@scripts/setup build
@@ -69,6 +69,11 @@ test-training: all
 		micromamba create -y -q -p $(TRAINING_ENVS)/$$name -c conda-forge $$name || exit; done
 	@$(RUN) for scheduler in slurm condor; do \
 		TRAINING_ENVS=$(TRAINING_ENVS) TRAINING_SCHEDULER=$$scheduler bats tests/optional || exit; done
+
+test-whatif: all
+	@scripts/setup build test
+	@$(RUN) tests/optional/slurm-trial build/trial
+	@$(RUN) SLURM_TRIAL=$$PWD/build/trial bats -f 'real Slurm' tests/cli/whatif.bats
 
 fuzz:
 	@scripts/setup build test fuzz

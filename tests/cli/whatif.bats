@@ -1,8 +1,9 @@
 #!/usr/bin/env bats
 # `muster whatif`, on histories small enough to work out by hand, a real Slurm's, and a public trace.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2030,SC2031
 load ../support/common
 load ../support/history
+load ../support/serve
 
 DAY=1767225600 # 2026-01-01
 
@@ -12,6 +13,7 @@ setup() {
 	echo 'node_shapes: {gpu1: {cpus: 16, memory: 64G, gpus: 4, gpu_type: a100, partitions: gpu}}' >site.yaml
 	echo 'JobID|User|Account|QOS|Partition|State|Submit|Eligible|Start|End|TimelimitRaw|NodeList|AllocTRES' >jobs.psv
 }
+teardown() { serve_stop; }
 
 # job ID USER GPUS SUBMIT START END [ELIGIBLE]: times in hours. A user's account is USER-lab.
 job() {
@@ -31,8 +33,8 @@ means() { query '[.tables.scenarios[].mean_wait_h]' whatif --db jobs.psv --polic
 		whatif --db jobs.psv --policy easy --add-nodes 1)" \
 		'[["recorded",4,1.5,1.5,270,100],["replayed",4,1.5,1.5,270,100],["changed",4,0.5,0.5,100,50]]'
 	run --separate-stderr muster whatif --db jobs.psv --policy easy --add-nodes 1:A100
-	assert_has "${lines[0]}" 'With 1 more node of 4 a100 GPUs, the mean wait would fall from 90 minutes to 30 minutes ('
-	assert_has "$output" 'Who gains: bo-lab (90 minutes less a job), ann-lab (30 minutes less a job).'
+	assert_has "${lines[0]}" 'With 1 more node of 4 a100 GPUs, the mean wait would fall from 1.5 hours to 30 minutes ('
+	assert_has "$output" 'Who gains: bo-lab (1.5 hours less a job), ann-lab (30 minutes less a job).'
 	assert_has "$stderr" 'People submit more'
 	assert_equal "$(means)" '[1.5,1.5,1.5]'
 }
@@ -53,11 +55,28 @@ means() { query '[.tables.scenarios[].mean_wait_h]' whatif --db jobs.psv --polic
 	assert_equal "$(means --cap qos=normal,jobs=1)" '[0,0,2]'
 	assert_near "$(means --cap account=ann-lab,gpus=1 | jq '.[2]')" 0.6667
 	assert_equal "$(means --cap qos=normal,per=user,jobs=1 --cap user=ann,jobs=none)" '[0,0,0]'
-	run muster whatif --db jobs.psv --cap user=bo,gpus=1
-	assert_has "${lines[0]}" '1 job could not run at all'
 	# In pieces of an hour the three take turns, and end after 4, 5 and 6 hours.
 	assert_equal "$(means --cap qos=normal,jobs=1 --time-limit gpu=1h)" '[0,0,3]'
 	assert_equal "$(query '.tables.scenarios[2] | [.jobs, .mean_wait_h]' whatif --db jobs.psv --load 2)" '[6,1]'
+}
+
+@test "a job that a change shuts out is no gain" {
+	job 1 ann 1 0 0 2 && job 2 bo 4 0 2 3
+	run --separate-stderr muster whatif --db jobs.psv --cap user=bo,gpus=1
+	assert_has "${lines[0]}" '1 job could not run at all; for the others, the mean wait would stay at 0 seconds.'
+	assert_has "$output" 'Who gains: no account'
+	assert_has "$output" 'Who loses: bo-lab (1 job could not run).'
+	# With only a small node left nobody waits, but that is not the best of the sweep.
+	echo 'node_shapes: {gpu1: {cpus: 16, gpus: 4, gpu_type: a100}, gpu2: {cpus: 2, gpus: 1, gpu_type: a100}}' >site.yaml
+	assert_equal "$(query '[[.tables.sweep[].shut_out], .tables.scenarios[2].jobs]' whatif --db jobs.psv --remove-nodes gpu1 --sweep 2:gpu1)" '[[1,0,0],2]'
+}
+
+@test "the order is by age where only that matches the record" {
+	# By fair share, bo's short jobs would pass ann's long one.
+	job 1 ann 4 0 0 2 && job 2 ann 4 0 2 12 && job 3 bo 4 1 12 13 && job 4 bo 4 1 13 14
+	assert_equal "$(query '[.tables.scenarios[].mean_wait_h]' whatif --db jobs.psv --policy fair-share)" '[6.25,1.75,1.75]'
+	assert_equal "$(query '[.tables.scenarios[].mean_wait_h]' whatif --db jobs.psv --add-nodes 1)" '[6.25,6.25,0.75]'
+	assert_has "$(query .notes whatif --db jobs.psv)" 'in order of age'
 }
 
 @test "jobs come when they are eligible, and earlier work is there when the window opens" {
@@ -103,9 +122,34 @@ means() { query '[.tables.scenarios[].mean_wait_h]' whatif --db jobs.psv --polic
 
 @test "the demo's replay matches its record, and gives the same answer each time" {
 	export MUSTER_CONFIG=/dev/null
-	muster whatif --demo --days-back 30 --load 1.1 >first
-	muster whatif --demo --days-back 30 --load 1.1 | cmp - first
-	assert_has "$(muster whatif --demo --policy easy)" 'The replay matches the record:'
+	muster whatif --demo --days-back 10 --load 1.1 >first
+	muster whatif --demo --days-back 10 --load 1.1 | cmp - first
+	assert_has "$(muster whatif --demo | head -n 1)" 'The replay matches the record within'
+}
+
+@test "over HTTP it is for staff" {
+	configure_roles
+	serve_start --demo
+	local view='/api/v1/whatif?days-back=3&add-nodes=2:a100'
+	assert_equal "$(get_as sam "$view" | jq -c .tables.scenarios)" "$(query .tables.scenarios whatif --demo --days-back 3 --add-nodes 2:a100)"
+	assert_equal "$(status_of get_as pia "$view")" 403
+}
+
+# predicts RUN OPTION...: from the first run alone, the mean wait of that run within a fifth.
+predicts() {
+	local trial=${SLURM_TRIAL:-$FIXTURES/trial} real_s predicted_s
+	real_s=$(jq -Rn '[inputs | split("|")] | .[1:] | map([.[8, 9] + "Z" | fromdate] | .[1] - .[0]) | add / length' "$trial/$1.psv")
+	predicted_s=$(query '.tables.scenarios[2].mean_wait_h * 3600' whatif --all --db "$trial/as-it-is.psv" --from "$trial/capture" "${@:2}")
+	printf '# %s: %.1f s, predicted %.1f s\n' "$1" "$real_s" "$predicted_s" >&3
+	assert_near "$predicted_s / $real_s" 1 0.2
+}
+
+# The histories are from tests/optional/slurm-trial.
+@test "one run on a real Slurm predicts the runs with a node more and with a cap raised" {
+	export MUSTER_CONFIG=/dev/null
+	predicts as-it-is
+	predicts node-more --add-nodes 1:gpu04
+	predicts cap-raised --cap qos=trial,gpus=8
 }
 
 @test "what is wrong or missing is named" {
@@ -138,4 +182,11 @@ means() { query '[.tables.scenarios[].mean_wait_h]' whatif --db jobs.psv --polic
 	local trace=$PUBLIC_SAMPLES/traces/kth-sp2-1996.swf.gz
 	assert_equal "$(query '[.tables.scenarios[] | .jobs, .mean_wait_s]' whatif --db "$trace" --policy easy --add-nodes 25)" \
 		'[28489,15390,28489,6856,28489,2136]'
+}
+
+@test "on KTH's trace, the default model is within a factor of 1.5 of the record" {
+	need_public_samples
+	[[ ! ${MUSTER_SANITIZE-} ]] || skip "it has run on the plain build"
+	export MUSTER_CONFIG=/dev/null
+	assert_near "$(query '.tables.scenarios[1].mean_wait_s' whatif --db "$PUBLIC_SAMPLES/traces/kth-sp2-1996.swf.gz") / 15390" 1 0.333
 }

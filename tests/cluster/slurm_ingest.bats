@@ -23,6 +23,7 @@ accounted_as() { [[ $(as_admin sacct -anXP -S now-1days --name "$1" -o State | s
 	assert_equal "$(rows "SELECT len(steps), cpu_time_s > 0, cpu_source FROM runs WHERE name = 'finished'")" 3,true,sacct
 	assert_equal "$(rows "SELECT count(*) FROM runs WHERE name = 'odd|name with spaces' || chr(10) || 'second line'")" 1
 	assert_equal "$(rows 'SELECT count(*), sum(gpus) FROM node_shapes')" 8,24
+	assert_has "$(muster whatif --cap qos=scavenger,gpus=4)" 'a cap of 4 GPUs (was 2) for each user of QoS scavenger'
 }
 
 @test "every form of dump gives what the live ingest gave" {

@@ -227,9 +227,9 @@ static struct trial *random_trial(uint32_t seed)
 
     for (int i = 0; i < nodes; i++) {
         int64_t out = g_rand_int_range(chance, 0, 20000);
+        struct site_node *node = add_node(trial, 16, i % 3 ? 2 : 4, i % 3 ? 2 : 0);
 
-        *VECTOR_PUSH(arena, add_node(trial, 16, i % 3 ? 2 : 4, i % 3 ? 2 : 0)->outages) =
-            (struct stretch){out, out + 3000};
+        *VECTOR_PUSH(arena, node->outages) = (struct stretch){out, out + 3000};
     }
     add_node(trial, 16, 4, 4)->account = "other";
     add_cap(trial,
