@@ -34,7 +34,8 @@ static int64_t number_at(char *const *fields, size_t field)
 {
     int64_t number = UNKNOWN;
 
-    integer_parse(fields[field], &number);
+    if (fields[field])
+        integer_parse(fields[field], &number);
     return number;
 }
 
