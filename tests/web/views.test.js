@@ -116,7 +116,7 @@ test('analytics open with the figures of the reports, against the period before'
   const before = hours('--since 14d --until 7d');
   assert.equal(figure((await tilesOf(page))['GPU hours']), Math.round(hours('--days-back 7')));
   assert.match(
-    String(await page.getByRole('group', { name: 'GPU hours' }).textContent()),
+    String(await page.getByRole('group', { name: 'GPU hours', exact: true }).textContent()),
     new RegExp(` ${Math.round(before).toLocaleString('en')} in the period before`),
   );
   await visit(page, 'summary');

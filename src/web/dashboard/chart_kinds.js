@@ -240,8 +240,13 @@ function heatMapFrame(chart) {
 function frame(chart) {
   const fromZero = !['line', 'scatter'].includes(chart.kind);
   if (chart.kind === 'heat_map') return heatMapFrame(chart);
+  // The top of a stack is not among its points.
+  const points = ['stacked_bar', 'histogram'].includes(chart.kind)
+    ? []
+    : chart.series.flatMap((series) => series.points);
+  const most = points.reduce((largest, { y, high }) => Math.max(largest, y ?? 0, high ?? 0), 0);
   if (!liesFlat(chart)) {
-    const yAxis = axisOption(chart.y, { upright: true, fromZero });
+    const yAxis = axisOption(chart.y, { upright: true, fromZero, most });
     return {
       xAxis: axisOption(chart.x, { name: monthsOf(chart) }),
       yAxis,
@@ -251,7 +256,7 @@ function frame(chart) {
   const isLong = (chart.x.categories?.length ?? 0) > ROWS_IN_VIEW;
   const dataZoom = isLong ? [{ ...zoomOption('vertical'), endValue: ROWS_IN_VIEW - 1 }] : [];
   return {
-    xAxis: axisOption(chart.y, { fromZero }),
+    xAxis: axisOption(chart.y, { fromZero, most }),
     yAxis: axisOption(chart.x, { upright: true }),
     dataZoom,
   };

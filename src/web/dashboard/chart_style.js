@@ -94,9 +94,11 @@ export function monthsOf({ x, series }) {
 
 /**
  * @param {Axis} axis
- * @param {{upright?: boolean, fromZero?: boolean, name?: string}} [place]
+ * @param {{upright?: boolean, fromZero?: boolean, name?: string, most?: number}} [place] `most` is the data's largest value.
  */
-export function axisOption(axis, { upright = false, fromZero = false, name = '' } = {}) {
+export function axisOption(axis, { upright = false, fromZero = false, name = '', most = 0 } = {}) {
+  const stepH =
+    isInHours(axis) && axis.scale === 'linear' && most > 0 ? roundStep(most * 3600) / 3600 : undefined;
   const isMeasure = !['category', 'time'].includes(axis.scale);
   const isCategory = axis.scale === 'category';
   const ticks = isInHours(axis) && axis.scale === 'log' ? WAIT_TICKS_H : undefined;
@@ -108,8 +110,8 @@ export function axisOption(axis, { upright = false, fromZero = false, name = '' 
     inverse: upright && isCategory,
     scale: !(fromZero || axis.from_zero),
     min: inMs(axis.min),
-    interval: axis.scale === 'duration' && axis.max ? roundStep(axis.max - (axis.min ?? 0)) : undefined,
-    max: inMs(axis.max),
+    interval: axis.scale === 'duration' && axis.max ? roundStep(axis.max - (axis.min ?? 0)) : stepH,
+    max: inMs(axis.max) ?? (stepH && Math.ceil(most / stepH) * stepH),
     name: isMeasure ? axisName(isInHours(axis) ? { ...axis, unit: null } : axis) : name,
     nameLocation: 'middle',
     nameGap: upright ? 38 : 26,

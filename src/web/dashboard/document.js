@@ -42,7 +42,8 @@ export function drawNotes(doc) {
  */
 export function takeSubtitle(doc) {
   const blocks = doc.sections[0]?.blocks ?? [];
-  const index = blocks.findIndex((block) => 'text' in block && block.text.startsWith(`${doc.title}, `));
+  const opening = `${doc.title?.replace(`, ${doc.facts.Covered}`, '')}, `;
+  const index = blocks.findIndex((block) => 'text' in block && block.text.startsWith(opening));
   const [line] = index < 0 ? [] : blocks.splice(index, 1);
   return line && 'text' in line ? inPageWords(line.text.slice(0, -1)) : '';
 }

@@ -6,6 +6,8 @@ import { count } from './format.js';
 import { empty } from './states.js';
 
 const MOST_SLOTS = 64;
+/** With more nodes, their names give way so that all types stay in view. */
+const MOST_NAMED = 150;
 
 /** The look of each kind of GPU, and what it means. */
 const KINDS = {
@@ -74,7 +76,8 @@ export function gpuMap(nodes) {
   );
   /** @type {Map<string, HTMLElement>} */
   const types = new Map();
-  for (const node of nodes.filter(({ gpus }) => gpus)) {
+  const withGpus = nodes.filter(({ gpus }) => gpus);
+  for (const node of withGpus) {
     const type = String(node.gpu_type ?? 'GPUs');
     if (!types.has(type)) types.set(type, element('div', { class: 'nodes' }));
     types.get(type)?.append(nodeTile(node));
@@ -83,7 +86,7 @@ export function gpuMap(nodes) {
   const groups = [...types].map(([type, tiles]) =>
     element('div', {}, element('h3', {}, type.replaceAll(',', ', ')), tiles),
   );
-  return [element('div', { class: 'map' }, ...groups), caption];
+  return [element('div', { class: withGpus.length > MOST_NAMED ? 'map dense' : 'map' }, ...groups), caption];
 }
 
 /** @param {Row} type */

@@ -4,7 +4,7 @@ import { currentOptions, recordOptions } from './address.js';
 import { ask, download, withOptions } from './api.js';
 import { card, tableCell } from './cells.js';
 import { button, element, lasting, patch, refill } from './dom.js';
-import { count, heading, inWords, isNumeric } from './format.js';
+import { count, heading, inPageWords, inWords, isNumeric } from './format.js';
 import { empty, failure, loading } from './states.js';
 import { fitToWidth } from './table_fit.js';
 
@@ -106,7 +106,7 @@ export class PagedTable {
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
     if (!layout || !total)
-      return patch(this.element, empty(layout?.when_empty ?? 'There is nothing to show.'));
+      return patch(this.element, empty(inPageWords(layout?.when_empty ?? 'There is nothing to show.')));
     const { hide } = this.#settings;
     const columns = layout.columns.filter((column) => column.shown && !hide?.includes(column.name));
     const body = layout.as_cards
