@@ -52,6 +52,7 @@ static int name_period(struct request *request, struct error *err)
 static int find_periods(struct request *request, struct periods *periods, struct error *err)
 {
     struct window *current = &periods->current, *previous = &periods->previous;
+    int64_t length_s;
 
     *periods = (struct periods){0};
     if (name_period(request, err) < 0 || request_window(request, 0, current, err) < 0)
@@ -61,7 +62,9 @@ static int find_periods(struct request *request, struct periods *periods, struct
                            "a summary needs a period with a start, such as --period 'last month'");
     if (current->since > request->now)
         return error_usage(err, "that period has not begun");
-    *previous = (struct window){MAX(2 * current->since - current->until, 0), current->since};
+    /* A window up to now ends a second later, so as to include it. */
+    length_s = current->until - current->since - (current->until == request->now + 1);
+    *previous = (struct window){MAX(current->since - length_s, 0), current->since};
     for (enum period unit = PERIOD_DAY; unit <= PERIOD_YEAR; unit++) {
         if (period_start(unit, current->since) == current->since &&
             period_next(unit, current->since) == current->until) {
@@ -110,8 +113,10 @@ static int read_periods(struct request *request, struct history *history,
         return -1;
     history->window = periods->current;
     history->coverage = coverage;
-    return history_select(history, err) < 0
-               ? -1
+    if (history_select(history, err) < 0)
+        return -1;
+    return args_switch(&request->args, "brief")
+               ? 0
                : figures_count_new_users(history, current, previous, err);
 }
 
@@ -205,7 +210,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     const char *outcome = NULL;
     struct cutoff_report report;
     struct periods periods;
-    struct budgets budgets;
+    struct budgets budgets = {request};
     struct table *accounts;
 
     if (find_periods(request, &periods, err) < 0)
@@ -216,7 +221,8 @@ static int build(struct request *request, struct document *doc, struct error *er
     doc->title = periods.name ? arena_printf(doc->arena, "Summary of %s", periods.name) : "Summary";
     if (cutoff_open(request, doc, 0, &report, err) < 0 ||
         read_periods(request, report.history, &periods, current, previous, err) < 0 ||
-        budgets_read(request, report.history, report.history->filter.account, &budgets, err) < 0)
+        (!args_switch(&request->args, "brief") &&
+         budgets_read(request, report.history, report.history->filter.account, &budgets, err) < 0))
         return -1;
     current->of[FIGURE_BUDGETS_AT_RISK] = keep_at_risk(&budgets);
     accounts = summary_accounts(doc->arena, current, previous);
@@ -251,6 +257,8 @@ const struct command report_summary_command = {
         "every day.",
     .params =
         (const struct param[]){
+            {"brief", PARAM_SWITCH,
+             .help = "only use and capacity, which are quick over any period"},
             {"mail", PARAM_SWITCH, .flags = PARAM_LOCAL,
              .help = "send it to staff, unless this period's was sent"},
             {0},

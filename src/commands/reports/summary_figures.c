@@ -96,15 +96,18 @@ int figures_read(const struct request *request, struct history *history,
     if (!history->coverage->spans.count)
         return 0;
     if (usage_read(history, &keys, false, &figures->accounts, err) < 0 ||
-        gpu_timeline_read(history, MOST_PERIODS, &figures->timeline, err) < 0 ||
-        history_table(history, "commands/reports/summary_jobs.sql", NULL, &jobs, err) < 0)
+        gpu_timeline_read(history, MOST_PERIODS, &figures->timeline, err) < 0)
         return -1;
     take_columns(figures, figures->accounts);
-    take_columns(figures, jobs);
     figures->of[FIGURE_GPUS_HELD] = gpu_mean(gpus, GPUS_HELD);
     figures->of[FIGURE_HELD_PCT] = gpu_held_pct(gpus);
     figures->of[FIGURE_USED_PCT] = report_percent(gpus->of[GPUS_USED], gpus->of[GPUS_MEASURED]);
     figures->of[FIGURE_GPUS_DOWN] = gpu_mean(gpus, GPUS_DOWN);
+    if (args_switch(&request->args, "brief"))
+        return 0;
+    if (history_table(history, "commands/reports/summary_jobs.sql", NULL, &jobs, err) < 0)
+        return -1;
+    take_columns(figures, jobs);
     return figures->of[FIGURE_GPU_HOURS] > 0 ? read_waste(request, history, figures, err) : 0;
 }
 

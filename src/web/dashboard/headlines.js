@@ -12,10 +12,9 @@ const LABELS = {
   cpu_hours: 'CPU hours',
   jobs: 'Jobs',
   users: 'Active users',
-  held_pct: 'GPUs held',
+  gpus_held: 'GPUs held, on average',
+  held_pct: 'Share of GPUs held',
   used_pct: 'Use of held GPUs',
-  wasted_gpu_hours: 'Wasted GPU hours',
-  failed_pct: 'Jobs that failed',
 };
 
 /**
@@ -45,8 +44,9 @@ function comparison({ figure, value, previous, change_pct: change }) {
 export function headlines({ filters, signal }, figures) {
   const place = element('div', { class: 'tiles' });
   load(place, signal, async () => {
-    const { summary } = (await ask(queryFor('report/summary', filters, { table: 'summary' }), signal)).doc
-      .tables;
+    const { summary } = (
+      await ask(queryFor('report/summary', filters, { brief: 'true', table: 'summary' }), signal)
+    ).doc.tables;
     return figures.flatMap((name) =>
       summary
         .filter(({ figure }) => figure === name)

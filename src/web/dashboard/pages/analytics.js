@@ -14,7 +14,7 @@ export const gpuPage = {
   defaultDays: 30,
   draw: (visit) => [
     scopeNotice(visit.session),
-    headlines(visit, ['gpu_hours', 'held_pct', 'used_pct', 'wasted_gpu_hours']),
+    headlines(visit, ['gpu_hours', 'gpus_held', 'held_pct', 'used_pct']),
     viewPanel(visit, {
       title: 'Utilisation over time',
       view: 'report/utilization',
@@ -37,7 +37,7 @@ export const cpuPage = {
   defaultDays: 30,
   draw: (visit) => [
     scopeNotice(visit.session),
-    headlines(visit, ['cpu_hours', 'jobs', 'users', 'failed_pct']),
+    headlines(visit, ['cpu_hours', 'jobs', 'users']),
     viewPanel(visit, { title: 'Use by user', view: 'report/usage', options: { cpu: 'true' } }),
     viewPanel(visit, { title: 'Use by group', view: 'report/groups' }),
     viewPanel(visit, {
