@@ -73,6 +73,7 @@ print(subprocess.run("muster record --quiet -- sh -c".split() + ["kill -USR1 $$"
 	run -126 muster record --out out -- /etc/passwd
 	[[ ! -e out ]]
 	assert_fails 2 'name a program' record
+	assert_fails 2 'put -- before the program, so that --out stays' record echo --out results
 	assert_fails 2 '--interval takes' record --interval 0 -- true
 }
 

@@ -39,6 +39,12 @@ setup() { cluster_enter && export MUSTER_CONFIG=$CLUSTER/muster.yaml; }
 	check_the_nodes_recorder "system.slice/slurmstepd.scope/job_$id" "$(as_admin squeue -h -j "$id" -o %N)"
 }
 
+@test "a task on two nodes is recorded on both, and its log stays its own" {
+	muster submit --name wide --nodes 2 --mem 100M --command 'echo hello'
+	eventually 180 shows '[2]' query '[.tables.jobs[].nodes]' plot "$(query '.tables.tasks[0].id' batch show wide)"
+	assert_lacks "$(muster logs wide)" 'CPU time'
+}
+
 @test "after an ingest, waste has the idle one" {
 	check_the_idle_one_is_waste
 }

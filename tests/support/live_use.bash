@@ -73,7 +73,7 @@ check_the_nodes_recorder() {
 has_both_in_store() {
 	staff ingest --since '1h ago' &&
 		shows '[["busy",90],["idle",0]]' staff_query \
-			'[.tables.jobs[] | select(.name != "bare" and .state == "COMPLETED") | [.name, (.gpu_pct | round)]] | sort' jobs --all
+			'[.tables.jobs[] | select(.name != "bare" and .gpus > 0 and .state == "COMPLETED") | [.name, (.gpu_pct | round)]] | sort' jobs --all
 }
 
 check_the_idle_one_is_waste() {

@@ -1,6 +1,7 @@
 /* Runs a program and measures it, by handing over to the recorder. */
 #include "commands/record/record.h"
 
+#include "base/text.h"
 #include "measure/recording.h"
 #include "recorder/recorder.h"
 #include "request/output.h"
@@ -43,6 +44,14 @@ static int check_usage(const struct args *args, bool has_program, struct error *
         return error_usage(err, "--node records all jobs on this node, and takes no program");
     if (!is_for_node && !has_program)
         return error_usage(err, "name a program, as in 'muster record -- python train.py'");
+    /* It is the program's own --out or --quiet, which must not be taken from it. */
+    for (size_t i = 1; i < args->given.count; i++) {
+        const char *name = args->given.items[i].param->name;
+
+        if (text_equal(args->given.items[i - 1].param->name, "program") &&
+            !text_equal(name, "program"))
+            return error_usage(err, "put -- before the program, so that --%s stays its own", name);
+    }
     return 0;
 }
 
