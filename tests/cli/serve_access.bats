@@ -95,7 +95,7 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 @test "reservations and nodes that the scheduler keeps private are so here too" {
 	configure_roles
 	muster capture saved --demo
-	sed -i 's/^PrivateData .*/PrivateData = reservations/' saved/config.out
+	sed -i 's/^PrivateData .*/PrivateData = jobs,reservations/' saved/config.out
 	serve_start --from saved
 	await_snapshot
 	# The reservation is for the account teaching, which ermine is in.
@@ -105,6 +105,7 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 	done
 	usable() { get_as "$1" /api/v1/who | jq '.tables.totals[0].gpus_usable'; }
 	assert_equal "$(usable heron)" "$(usable sam)"
+	assert_has "$(get_as heron '/api/v1/why?gpus=4&gpu-type=a100')" 'At least '
 	serve_stop
 
 	sed -i 's/^PrivateData .*/PrivateData = nodes/' saved/config.out

@@ -286,6 +286,7 @@ static void tell_ahead(const struct teller *teller)
     struct arena *arena = teller->arena;
     const char *where = partition ? arena_printf(arena, " in partition %s", partition) : "";
     const char *verb = ahead->jobs > 1 ? "are" : "is";
+    bool some_are_hidden = text_in_list(teller->inquiry->snapshot->policy.private_data, "jobs");
 
     if (!ahead->jobs && teller->story->in_full && turn_is_anothers(teller->inquiry, teller->job))
         return;
@@ -293,6 +294,9 @@ static void tell_ahead(const struct teller *teller)
         verb = "would be";
     if (!ahead->jobs)
         say(teller, "No job that you can see %s ahead of it%s.", verb, where);
+    else if (some_are_hidden)
+        say(teller, "At least %s %s ahead of it%s.", count_of(arena, ahead->jobs, "job"), verb,
+            where);
     else if (teller->job->gpus <= 0)
         say(teller, "%s %s ahead of it%s.", count_of(arena, ahead->jobs, "job"), verb, where);
     else if (ahead->rivals == ahead->jobs)
