@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "base/units.h"
 
-#include <ctype.h>
 #include <glib.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -28,26 +27,19 @@ const char *url_escape(struct arena *arena, const char *text)
     return arena_adopt(arena, g_uri_escape_string(text, NULL, false));
 }
 
-static const char *lower_copy(struct arena *arena, const char *text, size_t length)
-{
-    char *copy = arena_strndup(arena, text, length);
-
-    for (char *c = copy; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return copy;
-}
-
 int url_parse(struct arena *arena, const char *text, struct url *url)
 {
     const char *mark = strstr(text, "://"), *at = mark ? mark + strlen("://") : text;
     size_t length = *at == '[' ? strcspn(at, "]") + 1 : strcspn(at, ":/");
-    struct url read = {.scheme = mark ? lower_copy(arena, text, (size_t)(mark - text)) : NULL};
+    struct url read = {
+        .scheme =
+            mark ? text_lower(arena, arena_strndup(arena, text, (size_t)(mark - text))) : NULL};
     int64_t port;
 
     if (!length || length > strlen(at) || strpbrk(at, " \t\r\n") ||
         strcspn(at, "@?#\\") < strcspn(at, "/"))
         return -1;
-    read.host = lower_copy(arena, at, length);
+    read.host = text_lower(arena, arena_strndup(arena, at, length));
     at += length;
     if (*at == ':') {
         at++;

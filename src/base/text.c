@@ -114,6 +114,47 @@ static bool list_has(const char *list, const char *item, size_t length)
     return false;
 }
 
+const char *text_join_some(struct arena *arena, const text_list *items, size_t most)
+{
+    if (items->count <= most)
+        return text_join(arena, items, ", ");
+    return arena_printf(arena, "%s and %zu more",
+                        text_join(arena, &(text_list){items->items, most, most}, ", "),
+                        items->count - most);
+}
+
+text_list text_lines(struct arena *arena, const char *text)
+{
+    text_list lines = {0};
+
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+
+        *VECTOR_PUSH(arena, lines) = arena_strndup(arena, text, length);
+        text += length + (text[length] == '\n');
+    }
+    return lines;
+}
+
+static char *converted(struct arena *arena, const char *text, int (*convert)(int))
+{
+    char *copy = arena_strdup(arena, text);
+
+    for (char *c = copy; c && *c; c++)
+        *c = (char)convert((unsigned char)*c);
+    return copy;
+}
+
+char *text_upper(struct arena *arena, const char *text)
+{
+    return converted(arena, text, toupper);
+}
+
+char *text_lower(struct arena *arena, const char *text)
+{
+    return converted(arena, text, tolower);
+}
+
 const char *text_replace(struct arena *arena, const char *text, const char *part, const char *with)
 {
     struct buffer replaced = {0};

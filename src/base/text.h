@@ -28,6 +28,13 @@ size_t text_cut(char *text, char separator, char **fields, size_t max);
 /* Trimmed copies of the items; empty ones are left out. */
 text_list text_split(struct arena *arena, const char *text, char separator);
 char *text_join(struct arena *arena, const text_list *items, const char *separator);
+/* "a, b, c and 4 more", where MOST is 3. */
+const char *text_join_some(struct arena *arena, const text_list *items, size_t most);
+/* Copies of the lines, without their line breaks. */
+text_list text_lines(struct arena *arena, const char *text);
+/* Copies with the ASCII letters in that case. */
+char *text_upper(struct arena *arena, const char *text);
+char *text_lower(struct arena *arena, const char *text);
 /* TEXT with WITH in place of every PART, which must not be empty. */
 const char *text_replace(struct arena *arena, const char *text, const char *part, const char *with);
 /* Whether the comma list LIST has ITEM, and whether two comma lists share one. */

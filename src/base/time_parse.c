@@ -23,11 +23,6 @@ struct date_part {
     bool is_year, is_month; /* beyond doubt */
 };
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static bool month_scan(const char **text, int64_t *month)
 {
     static const char *const names[] = {"january",   "february", "march",    "april",
@@ -265,7 +260,7 @@ enum date_order date_order_of(const char *sample)
         const char *start = at;
         struct date_part parts[3];
 
-        while (start > sample && at - start < 3 && is_digit(start[-1]))
+        while (start > sample && at - start < 3 && isdigit((unsigned char)start[-1]))
             start--;
         /* A date fills its field; one inside a name or a path proves nothing. */
         if (start < at && at - start < 3 && (start == sample || strchr(",;|\t\" \n", start[-1])) &&

@@ -5,8 +5,6 @@
 #include "cli/help.h"
 #include "cli/registry.h"
 
-#include <ctype.h>
-
 struct page {
     struct arena *arena;
     struct buffer roff;
@@ -38,19 +36,10 @@ static void add_entry(struct page *page, const char *term, const char *text)
     add_line(page, NULL, text);
 }
 
-static char *upper_case(struct arena *arena, const char *text)
-{
-    char *copy = arena_strdup(arena, text);
-
-    for (char *c = copy; *c; c++)
-        *c = (char)toupper((unsigned char)*c);
-    return copy;
-}
-
 static void begin(struct page *page, const char *name, int section, const char *summary)
 {
     buffer_printf(&page->roff, ".TH %s %d \"\" \"muster " MUSTER_VERSION "\"\n.nh\n.ad l\n",
-                  upper_case(page->arena, name), section);
+                  text_upper(page->arena, name), section);
     add_line(page, ".SH NAME", arena_printf(page->arena, "%s - %s", name, summary));
 }
 
@@ -86,7 +75,7 @@ static void add_command_page(struct page *page, const struct command *command)
     VECTOR_EACH (paragraph, paragraphs)
         add_line(page, paragraph == paragraphs.items ? ".SH DESCRIPTION" : ".PP", *paragraph);
     VECTOR_EACH (group, groups) {
-        add_line(page, ".SH", upper_case(arena, group->title));
+        add_line(page, ".SH", text_upper(arena, group->title));
         VECTOR_EACH (param, group->params)
             add_entry(page, help_param_form(arena, *param), help_param_text(arena, *param));
     }

@@ -52,7 +52,8 @@ const char *cell_display(struct arena *arena, const struct column *column, union
     }
 }
 
-void real_add_exact(struct buffer *out, double real)
+/* The shortest digits that read back as the same finite number. */
+static void real_add_exact(struct buffer *out, double real)
 {
     char digits[32];
 

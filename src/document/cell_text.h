@@ -8,8 +8,6 @@
 const char *cell_display(struct arena *arena, const struct column *column, union cell cell);
 /* For programs: a known cell that is not text, unrounded; times as RFC 3339. */
 void cell_add_exact(struct buffer *out, const struct column *column, union cell cell);
-/* The shortest digits that read back as the same finite number. */
-void real_add_exact(struct buffer *out, double real);
 
 /* The name less a unit that the cells show themselves: "mem" for mem_bytes. */
 const char *column_heading(struct arena *arena, const struct column *column);

@@ -105,14 +105,10 @@ bool block_is_shown(const struct block *block)
 
 text_list block_code_lines(struct arena *arena, const struct block *block)
 {
-    text_list lines = {0};
+    text_list lines = text_lines(arena, block->text);
 
-    for (const char *text = block->text; *text;) {
-        size_t length = strcspn(text, "\n");
-
-        *VECTOR_PUSH(arena, lines) = utf8_clean(arena, arena_strndup(arena, text, length));
-        text += length + (text[length] == '\n');
-    }
+    VECTOR_EACH (line, lines)
+        *line = utf8_clean(arena, *line);
     return lines;
 }
 

@@ -94,7 +94,8 @@ static const char *spelling_of(const char *word, bool ends_name)
     return word;
 }
 
-const char *markup_words(struct arena *arena, const char *name)
+/* A name in words: "GPU hours" for gpu_hours, "Mean wait (h)" for mean_wait_h. */
+static const char *markup_words(struct arena *arena, const char *name)
 {
     text_list words = text_split(arena, name, '_');
     char *text;

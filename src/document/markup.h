@@ -17,8 +17,6 @@ void markup_flush(struct buffer *text, FILE *out);
 const char *markup_title(const struct document *doc);
 /* The document's facts, and then when it was made. */
 fact_list markup_facts(const struct document *doc);
-/* A name in words: "GPU hours" for gpu_hours, "Mean wait (h)" for mean_wait_h. */
-const char *markup_words(struct arena *arena, const char *name);
 const char *markup_column_title(struct arena *arena, const struct column *column);
 /* The heading of a table, or of a figure of several charts: its own title, or one that is made up
  * if nothing else tells it from its neighbours. Else NULL. */

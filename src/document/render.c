@@ -60,3 +60,19 @@ int renderer_check_ending(const char *path, struct error *err)
     }
     return 0;
 }
+
+int render_to_text(struct arena *arena, const struct renderer *renderer, const struct document *doc,
+                   const struct render_options *options, char **text, struct error *err)
+{
+    size_t length;
+    FILE *out = open_memstream(text, &length);
+    int rc;
+
+    if (!out)
+        return error_system(err, "cannot hold the answer");
+    rc = renderer->render(doc, options, out, err);
+    if (fclose(out) != 0 && rc == 0)
+        rc = error_system(err, "cannot hold the answer");
+    arena_adopt(arena, *text);
+    return rc;
+}

@@ -26,6 +26,9 @@ extern const struct renderer *const renderers[];
 extern const struct renderer terminal_renderer, csv_renderer, tsv_renderer, json_renderer,
     markdown_renderer, html_renderer, svg_renderer;
 
+/* Renders into memory, which belongs to the arena. */
+int render_to_text(struct arena *arena, const struct renderer *renderer, const struct document *doc,
+                   const struct render_options *options, char **text, struct error *err);
 /* NULL if there is none. */
 const struct renderer *renderer_named(const char *name);
 const struct renderer *renderer_for_file(const char *path);

@@ -1,9 +1,9 @@
 #include "document/terminal_table.h"
 
+#include "base/text.h"
 #include "base/utf8.h"
 #include "document/cell_text.h"
 
-#include <ctype.h>
 #include <libsmartcols.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,10 +90,8 @@ static void add_column(struct layout *layout, size_t index)
 {
     const struct column *column = &layout->table->columns[index];
     struct fitted *fitted = VECTOR_PUSH(layout->arena, layout->columns);
-    char *heading = arena_strdup(layout->arena, column_heading(layout->arena, column));
+    char *heading = text_upper(layout->arena, column_heading(layout->arena, column));
 
-    for (char *c = heading; *c; c++)
-        *c = (char)toupper((unsigned char)*c);
     *fitted = (struct fitted){.column = column, .index = index, .heading = heading};
     fitted->texts = ARENA_ARRAY(layout->arena, const char *, layout->rows);
     for (size_t row = 0; row < layout->rows; row++) {

@@ -127,3 +127,29 @@ int job_id_tasks(const char *id, int64_t *tasks)
     *tasks = total;
     return 0;
 }
+
+bool job_id_has_task(const char *id, int64_t task)
+{
+    const char *at = id ? strchr(id, '[') : NULL;
+
+    while (at && (*at == '[' || *at == ',')) {
+        int64_t first, last, step = 1;
+
+        at++;
+        if (digits_scan(&at, &first) < 0)
+            return false;
+        last = first;
+        if (*at == '-' && (at++, digits_scan(&at, &last) < 0))
+            return false;
+        if (*at == ':' && (at++, digits_scan(&at, &step) < 0 || step == 0))
+            return false;
+        if (task >= first && task <= last && (task - first) % step == 0)
+            return true;
+    }
+    return false;
+}
+
+const char *job_gpu_type(const struct job *job)
+{
+    return job->gpu_types.count == 1 ? job->gpu_types.items[0].type : NULL;
+}

@@ -71,3 +71,7 @@ struct reason job_reason(const struct job *job);
 void job_set_gpus(struct arena *arena, struct job *job, int64_t total, gpu_set types);
 /* How many tasks an id stands for: 9 for 111_[2-10%3], 1 for a plain id. */
 int job_id_tasks(const char *id, int64_t *tasks);
+/* Whether the range in an id such as 111_[2-10:2,14%3] has that task. ID may be NULL. */
+bool job_id_has_task(const char *id, int64_t task);
+/* The type of its GPUs, if they have just one. */
+const char *job_gpu_type(const struct job *job);

@@ -49,25 +49,6 @@ struct job_index *job_index_create(struct arena *arena, const struct snapshot *s
     return index;
 }
 
-/* RANGES is "2-9:2,12%3]". */
-static bool ranges_have(const char *ranges, int64_t task)
-{
-    do {
-        int64_t first, last, step = 1;
-
-        if (digits_scan(&ranges, &first) < 0)
-            return false;
-        last = first;
-        if (*ranges == '-' && (ranges++, digits_scan(&ranges, &last) < 0))
-            return false;
-        if (*ranges == ':' && (ranges++, digits_scan(&ranges, &step) < 0 || !step))
-            return false;
-        if (task >= first && task <= last && (task - first) % step == 0)
-            return true;
-    } while (*ranges++ == ',');
-    return false;
-}
-
 static bool is_meant(const struct job *job, const char *id)
 {
     const char *part = id + strcspn(id, PART_MARKS), *ranges = strstr(job->id, "_[");
@@ -76,7 +57,7 @@ static bool is_meant(const struct job *job, const char *id)
     if (!*part || text_equal(part, "_*") || text_equal(job->id, id))
         return true;
     return ranges && *part == '_' && integer_parse(part + 1, &task) == 0 &&
-           ranges_have(ranges + strlen("_["), task);
+           job_id_has_task(ranges, task);
 }
 
 job_list job_index_find(struct job_index *index, const char *id)

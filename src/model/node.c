@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 void node_init(struct node *node)
@@ -45,15 +44,13 @@ void node_set_state(struct arena *arena, struct node *node, const char *state)
     static const char bad_flags[] = "DOWN,DRAIN,FAIL,NOT_RESPONDING,MAINTENANCE,INVALID_REG,"
                                     "REBOOT_REQUESTED,REBOOT_ISSUED,POWERING_DOWN,BLOCKED";
     static const char bad_marks[] = "*$@^%";
-    char *upper = arena_strdup(arena, state);
+    char *upper = text_upper(arena, state);
     size_t length = strlen(upper);
     bool is_waking;
     text_list words;
 
     while (length && strchr("*~#!%$@^+-", upper[length - 1]))
         upper[--length] = '\0';
-    for (char *c = upper; *c; c++)
-        *c = (char)toupper((unsigned char)*c);
     words = text_split(arena, upper, '+');
     /* A node that sleeps or boots cannot respond, but takes jobs. */
     is_waking = strstr(upper, "POWERING_UP") || strstr(upper, "POWERED_DOWN");

@@ -137,11 +137,6 @@ static void vary_standing(struct search *search, const struct alternative *from)
     }
 }
 
-static const char *type_of(const struct job *job)
-{
-    return job->gpu_types.count == 1 ? job->gpu_types.items[0].type : NULL;
-}
-
 static struct job with_gpus(struct arena *arena, struct job job, const char *type, int64_t gpus)
 {
     gpu_set types = {0};
@@ -158,7 +153,7 @@ static void vary_choice(struct search *search, const struct alternative *from)
     struct job job = *before;
 
     VECTOR_EACH (type, search->gpu_types) {
-        if (type_of(before) && gpu_type_is_mig(*type) == gpu_type_is_mig(type_of(before)))
+        if (job_gpu_type(before) && gpu_type_is_mig(*type) == gpu_type_is_mig(job_gpu_type(before)))
             try(search, from, with_gpus(search->arena, job, *type, job.gpus), SACRIFICE_CHOICE);
     }
     job.required_nodes = NULL;
@@ -197,7 +192,7 @@ static void trim(struct search *search, const struct alternative *from, enum res
         int64_t step = job.gpus_each > 0 ? MAX(job.gpus / job.gpus_each, 1) : nodes;
 
         if (most >= step && (must || 2 * most >= first->gpus))
-            try(search, from, with_gpus(search->arena, job, type_of(&job), most / step * step),
+            try(search, from, with_gpus(search->arena, job, job_gpu_type(&job), most / step * step),
                 SACRIFICE_SIZE + 1);
     }
 }
@@ -283,7 +278,7 @@ static int compare_alternatives(const void *left, const void *right)
         order = integer_compare(a->ahead.rivals, b->ahead.rivals);
     if (!order)
         order = integer_compare(b->now.nodes, a->now.nodes);
-    return order ? order : text_compare(type_of(&a->request), type_of(&b->request));
+    return order ? order : text_compare(job_gpu_type(&a->request), job_gpu_type(&b->request));
 }
 
 static bool some_has_room(const alternative_list *list)

@@ -73,14 +73,9 @@ static void find_contenders(struct queue_order *order)
     VECTOR_SORT(order->contenders, compare_turns);
 }
 
-static const char *type_of(const struct job *job)
-{
-    return job->gpu_types.count == 1 ? job->gpu_types.items[0].type : NULL;
-}
-
 static bool wants_gpus(const struct job *job, const char *type)
 {
-    return job->gpus > 0 && (!type || !type_of(job) || text_equal(type_of(job), type));
+    return job->gpus > 0 && (!type || !job_gpu_type(job) || text_equal(job_gpu_type(job), type));
 }
 
 static const lane *lane_for(struct queue_order *order, const char *partitions, bool with_gpus,
@@ -137,7 +132,7 @@ struct ahead queue_order_ahead(struct queue_order *order, const struct job *job)
                  rivals = all;
 
     if (job->gpus > 0)
-        rivals = before(order, lane_for(order, job->partition, true, type_of(job)), job);
+        rivals = before(order, lane_for(order, job->partition, true, job_gpu_type(job)), job);
     return (struct ahead){all.tasks, rivals.tasks,
                           rivals.first_start < INT64_MAX ? rivals.first_start : UNKNOWN};
 }

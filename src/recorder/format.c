@@ -12,7 +12,10 @@ enum { LONGEST_VALUE = 200, LONGEST_NAME_PART = 70, MOST_DIGITS = 15 };
 enum { SAMPLE_FIELDS = 6, GPU_SAMPLE_FIELDS = 4, TOTAL_FIELDS = 5, GPU_TOTAL_FIELDS = 7 };
 enum { MOST_FIELDS = TOTAL_FIELDS + RECORDING_MOST_GPUS * GPU_TOTAL_FIELDS };
 
-static const char *const scope_words[] = {"inner", "program", "job", "site"};
+static const char *const scope_words[] = {[SCOPE_INNER] = "inner",
+                                          [SCOPE_PROGRAM] = "program",
+                                          [SCOPE_JOB] = "job",
+                                          [SCOPE_SITE] = "site"};
 
 static const struct {
     const char *key;

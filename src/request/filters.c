@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "request/live_source.h"
 
-#include <ctype.h>
-
 const struct param_group filter_params = {
     "Filters (comma lists)",
     (const struct param[]){
@@ -68,9 +66,7 @@ int request_filter(struct request *request, struct document *doc, struct filter 
 int request_node_filter(struct request *request, struct document *doc, struct filter *filter,
                         struct error *err)
 {
-    char *states = arena_strdup(request->arena, args_text(&request->args, "state"));
+    char *states = text_upper(request->arena, args_text(&request->args, "state"));
 
-    for (char *c = states; c && *c; c++)
-        *c = (char)toupper((unsigned char)*c);
     return read_filter(request, doc, states, filter, err);
 }

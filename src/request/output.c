@@ -83,8 +83,8 @@ int output_to_person(const struct document *doc, struct error *err)
     return terminal_renderer.render(doc, &options, stderr, err);
 }
 
-static int write_file(const char *path, const struct renderer *renderer, const struct document *doc,
-                      const struct render_options *options, struct error *err)
+int output_to_file(const char *path, const struct renderer *renderer, const struct document *doc,
+                   const struct render_options *options, struct error *err)
 {
     struct atomic_file file;
 
@@ -105,7 +105,7 @@ int output_document(const struct args *args, const struct document *doc, struct 
     if (output_renderer(args, &renderer, err) < 0)
         return -1;
     if (path && !text_equal(path, "-")) {
-        if (write_file(path, renderer, doc, &options, err) < 0)
+        if (output_to_file(path, renderer, doc, &options, err) < 0)
             return -1;
     } else {
         describe_terminal(&options);

@@ -8,6 +8,9 @@
 int output_renderer(const struct args *args, const struct renderer **renderer, struct error *err);
 /* Renders the document as ARGS say, and prints its notes. */
 int output_document(const struct args *args, const struct document *doc, struct error *err);
+/* Whole or not at all, and never in place of an input. */
+int output_to_file(const char *path, const struct renderer *renderer, const struct document *doc,
+                   const struct render_options *options, struct error *err);
 /* Shows the document on standard error, before a question. */
 int output_to_person(const struct document *doc, struct error *err);
 /* One line on standard error, safe for a terminal. */

@@ -91,9 +91,9 @@ struct script_dialect {
 
 /* What a scheduler puts into a job's environment. */
 struct job_variables {
-    const char *sign;   /* set in every job */
-    const char *starts; /* a comma list of how their NAME=VALUE start */
-    const char *kept;   /* the names among those that are settings, not facts of the job */
+    const char *sign;     /* set in every job */
+    const char *starts;   /* a comma list of how their NAME=VALUE start */
+    const char *settings; /* the names among those that are settings, not facts of the job */
 };
 
 struct submitter {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "engine/record.h"
 #include "measure/sources.h"
+#include "model/job.h"
 #include "store/run_pieces.h"
 #include "store/schema.h"
 #include "store/zone_match.h"
@@ -131,35 +132,13 @@ bool runs_are_same(const struct run *a, const struct run *b)
     return !texts_differ(a->user, b->user) && could_be_same(a, b);
 }
 
-/* The list is such as "[2-10:2,15%3]". */
-static bool list_has(const char *list, int64_t task)
-{
-    int64_t first, last, step;
-
-    do {
-        list++;
-        if (digits_scan(&list, &first) < 0)
-            return false;
-        last = first;
-        step = 1;
-        if (*list == '-' && (list++, digits_scan(&list, &last) < 0))
-            return false;
-        if (*list == ':' && (list++, digits_scan(&list, &step) < 0))
-            return false;
-        if (task >= first && task <= last && step && (task - first) % step == 0)
-            return true;
-    } while (*list == ',');
-    return false;
-}
-
 bool range_has_task(const struct run *range, const struct run *task)
 {
     return range->array_id == task->array_id && known(task->array_task) &&
            !texts_differ(range->cluster, task->cluster) &&
            (!times_differ(range->submit_time, task->submit_time) ||
             times_are_shifted(range->submit_time, task->submit_time)) &&
-           !text_equal(task->state, "REQUEUED") &&
-           list_has(strchr(range->id, '['), task->array_task);
+           !text_equal(task->state, "REQUEUED") && job_id_has_task(range->id, task->array_task);
 }
 
 static bool is_further(const struct run *a, const struct run *b)

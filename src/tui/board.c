@@ -139,7 +139,7 @@ static void open_selected(struct board *board)
 static void ask_why(struct board *board, const char *kind, const char *name)
 {
     if (name)
-        page_open_errand(&board->page, task_why(board->tasks, board->data, kind, name));
+        page_open_task(&board->page, task_why(board->tasks, board->data, kind, name));
 }
 
 static void go_back(struct board *board)
@@ -162,7 +162,7 @@ static void move_focus(struct board *board, int pane)
 static void act_on_job(struct board *board, int key, const char *id, const char *owner)
 {
     if (key == 'l') {
-        page_open_errand(&board->page, task_log(board->tasks, id));
+        page_open_task(&board->page, task_log(board->tasks, id));
         board->page.at_end = true;
     } else if (!text_equal(owner, board->data->snapshot->caller)) {
         board->refusal = "That job is not yours.";
@@ -174,7 +174,7 @@ static void act_on_job(struct board *board, int key, const char *id, const char 
 static void answer_question(struct board *board, int key)
 {
     if (key == 'y' || key == 'Y')
-        page_open_errand(&board->page, task_cancel(board->tasks, board->doomed));
+        page_open_task(&board->page, task_cancel(board->tasks, board->doomed));
     *board->doomed = '\0';
 }
 

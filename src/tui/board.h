@@ -76,7 +76,7 @@ void gpu_map_draw_legend(const struct gpu_map *map, int line, int column);
 
 void page_open_job(struct page *page, struct task *data, const struct table *jobs, size_t row);
 /* Takes over the caller's hold on a task that may still be at work. */
-void page_open_errand(struct page *page, struct task *task);
+void page_open_task(struct page *page, struct task *task);
 void page_open_help(struct page *page, struct task *data);
 void page_draw(struct page *page, struct band band);
 void page_close(struct page *page);

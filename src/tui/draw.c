@@ -5,7 +5,6 @@
 #include "document/cell_text.h"
 #include "tui/board.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -77,10 +76,8 @@ static const char *heading_of(struct arena *arena, const struct listing *listing
                               const struct column *column)
 {
     static const char *const arrows[2][2] = {{"▲", "▼"}, {"^", "v"}};
-    char *heading = arena_strdup(arena, column_heading(arena, column));
+    char *heading = text_upper(arena, column_heading(arena, column));
 
-    for (char *c = heading; *c; c++)
-        *c = (char)toupper((unsigned char)*c);
     if (!text_equal(column->name, listing->sorted_by))
         return heading;
     return arena_printf(arena, "%s%s", heading, arrows[screen_is_ascii()][listing->downwards]);

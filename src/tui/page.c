@@ -24,7 +24,7 @@ static const char *const keys[][2] = {
     {"q", "quit"},
 };
 
-/* Takes over a hold on ERRAND. */
+/* Takes over a hold on TASK. */
 static void open_page(struct page *page, struct task *task)
 {
     page_close(page);
@@ -58,7 +58,7 @@ void page_open_job(struct page *page, struct task *data, const struct table *job
         page->job_id = id;
 }
 
-void page_open_errand(struct page *page, struct task *task)
+void page_open_task(struct page *page, struct task *task)
 {
     open_page(page, task);
 }
@@ -91,17 +91,11 @@ static void add_line(struct page *page, const char *line)
 static void lay_out(struct page *page)
 {
     struct render_options options = {.width = (size_t)screen_width(), .ascii = screen_is_ascii()};
-    char *text = NULL, *rest;
     struct error ignored;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
+    char *rest;
 
-    if (!out)
+    if (render_to_text(page->arena, &terminal_renderer, page->doc, &options, &rest, &ignored) < 0)
         return;
-    terminal_renderer.render(page->doc, &options, out, &ignored);
-    fclose(out);
-    rest = arena_strndup(page->arena, text, length);
-    free(text);
     page->width = screen_width();
     page->lines.count = 0;
     for (const char *line; (line = strsep(&rest, "\n"));)

@@ -164,18 +164,9 @@ static int render(struct question *question, const struct document *doc, struct 
 {
     const struct renderer *renderer = question->renderer;
     struct http_call *call = question->visit->call;
-    size_t length = 0;
-    char *text = NULL;
-    FILE *out = open_memstream(&text, &length);
-    int rc;
+    char *text;
 
-    if (!out)
-        return error_system(err, "cannot hold the answer");
-    rc = renderer->render(doc, &(struct render_options){0}, out, err);
-    if (fclose(out) != 0 && rc == 0)
-        rc = error_system(err, "cannot hold the answer");
-    arena_defer(call->arena, free, text);
-    if (rc < 0)
+    if (render_to_text(call->arena, renderer, doc, &(struct render_options){0}, &text, err) < 0)
         return -1;
     if (renderer == &json_renderer) {
         reply_text(call, renderer->media_type, text);

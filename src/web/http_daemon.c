@@ -56,7 +56,7 @@ static void enter_phase(struct MHD_Connection *connection, enum connection_phase
 }
 
 /* The only callback that sees the URL before the library decodes it. */
-static void *begin_exchange(void *unused, const char *url, struct MHD_Connection *connection)
+static void *begin_call(void *unused, const char *url, struct MHD_Connection *connection)
 {
     struct arena *arena = arena_create();
     struct http_call *call = ARENA_NEW(arena, struct http_call);
@@ -172,7 +172,7 @@ int http_daemon_start(struct http_daemon *http, struct listener *listener, struc
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_LIMIT_S,
         MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_BYTES,
-        MHD_OPTION_URI_LOG_CALLBACK, begin_exchange, NULL,
+        MHD_OPTION_URI_LOG_CALLBACK, begin_call, NULL,
         MHD_OPTION_NOTIFY_COMPLETED, end_call, NULL,
         MHD_OPTION_END);
     /* clang-format on */

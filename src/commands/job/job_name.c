@@ -1,6 +1,7 @@
 #include "commands/job/job_name.h"
 
 #include "base/text.h"
+#include "model/job.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -61,28 +62,6 @@ struct job_name job_name_read(struct arena *arena, const char *typed)
     return name;
 }
 
-/* ID is that of waiting tasks, such as 111_[2,4-10:2%3]. */
-static bool range_has(const char *id, int64_t task)
-{
-    const char *at = id ? strchr(id, '[') : NULL;
-
-    while (at && (*at == '[' || *at == ',')) {
-        int64_t first, last, step = 1;
-
-        at++;
-        if (digits_scan(&at, &first) < 0)
-            return false;
-        last = first;
-        if (*at == '-' && (at++, digits_scan(&at, &last) < 0))
-            return false;
-        if (*at == ':' && (at++, digits_scan(&at, &step) < 0 || step == 0))
-            return false;
-        if (task >= first && task <= last && (task - first) % step == 0)
-            return true;
-    }
-    return false;
-}
-
 /* The processes 40.0 and 40.1 of an HTCondor submission are as good as an array. */
 bool job_name_is_array_of(const struct job_name *name, const struct run *run)
 {
@@ -97,7 +76,7 @@ bool job_name_matches(const struct job_name *name, const struct run *run)
     const char *rest = run->id ? text_after(run->id, name->id) : NULL;
 
     if (known(name->task) && run->array_id == name->number)
-        return run->array_task == name->task || range_has(run->id, name->task);
+        return run->array_task == name->task || job_id_has_task(run->id, name->task);
     return (rest && (!*rest || *rest == '+')) || text_equal(run->source_id, name->id) ||
            job_name_is_array_of(name, run);
 }

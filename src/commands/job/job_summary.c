@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "measure/cover.h"
 #include "model/job.h"
+#include "request/report.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -15,11 +16,6 @@ struct mean {
 static double real_of(int64_t integer)
 {
     return known(integer) ? (double)integer : NAN;
-}
-
-static double percent(double part, double whole)
-{
-    return whole > 0 ? 100 * part / whole : NAN;
 }
 
 int64_t run_wait_s(const struct run *run)
@@ -38,10 +34,10 @@ struct job_summary job_summary_of(const struct run *run)
         .run = *run,
         .cpu_hours = cpu_s / (double)HOUR_S,
         .gpu_hours = real_of(run->gpus) * real_of(run->elapsed_s) / (double)HOUR_S,
-        .cpu_pct = percent(use.cpu_time_s, cpu_s),
-        .mem_pct = percent(real_of(use.mem_used_bytes), real_of(run->mem_bytes)),
+        .cpu_pct = report_percent(use.cpu_time_s, cpu_s),
+        .mem_pct = report_percent(real_of(use.mem_used_bytes), real_of(run->mem_bytes)),
         .gpu_pct = run->gpus == 0 ? NAN : run->gpu_util_pct,
-        .gpu_mem_pct = percent(real_of(use.gpu_mem_used_bytes), real_of(run->gpu_mem_bytes)),
+        .gpu_mem_pct = report_percent(real_of(use.gpu_mem_used_bytes), real_of(run->gpu_mem_bytes)),
     };
 }
 

@@ -133,19 +133,6 @@ int mail_templates_load(struct arena *arena, const char *folder, struct mail_tem
     return 0;
 }
 
-static text_list lines_of(struct arena *arena, const char *text)
-{
-    text_list lines = {0};
-
-    while (*text) {
-        size_t length = strcspn(text, "\n");
-
-        *VECTOR_PUSH(arena, lines) = arena_strndup(arena, text, length);
-        text += length + (text[length] == '\n');
-    }
-    return lines;
-}
-
 /* Breaks only at spaces, so that numbers and links stay whole. */
 static void add_wrapped(struct arena *arena, struct buffer *out, const char *line)
 {
@@ -213,7 +200,7 @@ void mail_templates_fill(struct arena *arena, const struct mail_templates *templ
 {
     const char *filled = template_fill(arena, templates->text[form], values, false);
     const char *body = strchrnul(filled, '\n');
-    text_list lines = lines_of(arena, body + strspn(body, "\n"));
+    text_list lines = text_lines(arena, body + strspn(body, "\n"));
 
     filled += strlen(SUBJECT);
     message->subject = text_trim(arena_strndup(arena, filled, (size_t)(body - filled)));

@@ -35,15 +35,6 @@ struct outreach {
     struct writer writer;
 };
 
-static const char *some_names(struct arena *arena, text_list names)
-{
-    size_t rest = names.count > MOST_NAMED ? names.count - MOST_NAMED : 0;
-
-    names.count -= rest;
-    return arena_printf(arena, "%s%s", text_join(arena, &names, ", "),
-                        rest ? arena_printf(arena, " and %zu more", rest) : "");
-}
-
 /* All that a site can have got wrong, before the history is read. */
 static int read_setup(struct request *request, struct document *doc, struct outreach *outreach,
                       struct error *err)
@@ -102,7 +93,7 @@ static int make_plan(struct request *request, struct document *doc, struct outre
         return -1;
     if (unled.count)
         document_note(doc, "No PI is named under 'pis' in the configuration for: %s.",
-                      some_names(request->arena, unled));
+                      text_join_some(request->arena, &unled, MOST_NAMED));
     plan_finish(plan);
     return 0;
 }
@@ -150,7 +141,8 @@ static void note_exceptions(struct document *doc, const struct plan *plan)
         doc->failed |= letter->status == STATUS_REFUSED;
     }
     if (unreachable.count)
-        document_note(doc, "No address for %s%s.", some_names(doc->arena, unreachable),
+        document_note(doc, "No address for %s%s.",
+                      text_join_some(doc->arena, &unreachable, MOST_NAMED),
                       plan->settings->userlist || plan->settings->domain
                           ? ""
                           : "; give --userlist FILE or --domain DOMAIN");

@@ -160,12 +160,9 @@ static const char *list_ids(struct arena *arena, const profile_list *steps)
 {
     text_list ids = {0};
 
-    for (size_t i = 0; i < steps->count && i < MOST_NAMED; i++)
-        *VECTOR_PUSH(arena, ids) = steps->items[i]->id;
-    if (steps->count > MOST_NAMED)
-        return arena_printf(arena, "%s and %zu more", text_join(arena, &ids, ", "),
-                            steps->count - MOST_NAMED);
-    return text_join(arena, &ids, ", ");
+    VECTOR_EACH (step, *steps)
+        *VECTOR_PUSH(arena, ids) = (*step)->id;
+    return text_join_some(arena, &ids, MOST_NAMED);
 }
 
 static void take(struct plot *plot, const struct profile *profile)

@@ -2,7 +2,7 @@
 #include "commands/status/status.h"
 
 #include "base/clock.h"
-#include "base/inputs_seen.h"
+#include "base/file.h"
 #include "request/live_source.h"
 #include "request/output.h"
 
@@ -10,19 +10,6 @@ static const struct column saved_columns[] = {
     {"format", COLUMN_TEXT, 0, "markdown or html"},
     {"path", COLUMN_TEXT, 0, "the file that was written"},
 };
-
-static int save_as(const struct document *report, const struct renderer *renderer, const char *path,
-                   struct error *err)
-{
-    struct atomic_file file;
-
-    if (output_file_open(report->arena, &file, path, 0666, err) < 0)
-        return -1;
-    if (renderer->render(report, &(struct render_options){0}, file.stream, err) == 0)
-        return atomic_file_commit(&file, err);
-    atomic_file_abandon(&file);
-    return -1;
-}
 
 /* The path without its ending. An earlier report of the same second is left as it is. */
 static const char *free_stem(struct arena *arena, const char *folder, int64_t time)
@@ -67,7 +54,8 @@ static int save(struct request *request, const char *folder, struct document *do
     for (size_t i = 0; i < ARRAY_LEN(formats); i++) {
         const char *path = arena_printf(doc->arena, "%s.%s", stem, formats[i][1]);
 
-        if (save_as(&report, renderer_named(formats[i][0]), path, err) < 0)
+        if (output_to_file(path, renderer_named(formats[i][0]), &report,
+                           &(struct render_options){0}, err) < 0)
             return -1;
         table_put_text(saved, formats[i][0]);
         table_put_text(saved, path);

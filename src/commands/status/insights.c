@@ -37,15 +37,6 @@ static void PRINTF_LIKE(3, 4)
     table_put_text(insights->table, text);
 }
 
-static const char *some_of(struct arena *arena, text_list names)
-{
-    size_t rest = names.count > MOST_NAMED ? names.count - MOST_NAMED : 0;
-
-    names.count -= rest;
-    return rest ? arena_printf(arena, "%s and %zu more", text_join(arena, &names, ", "), rest)
-                : text_join(arena, &names, ", ");
-}
-
 static bool is_preemptible(const struct policy *policy, const char *name)
 {
     return policy_may_preempt(policy, NULL, name);
@@ -171,7 +162,7 @@ static void add_shared_nodes(const struct insights *insights)
     if (ids.count)
         say(insights, "shared_nodes", "%s shares %s with other users' jobs (job%s %s).",
             survey->user, hostlist_compress(insights->arena, &nodes),
-            text_plural((long long)ids.count), some_of(insights->arena, ids));
+            text_plural((long long)ids.count), text_join_some(insights->arena, &ids, MOST_NAMED));
 }
 
 /* A QoS that nothing preempts, and whose caps would let the job in. */
@@ -208,7 +199,7 @@ static void add_needless_risk(const struct insights *insights)
         say(insights, "preemptible",
             "%s has %s in the preemptible QoS %s (%s), while QoS %s has room.",
             insights->survey->user, count_of(insights->arena, (int64_t)ids.count, "job"), risky,
-            some_of(insights->arena, ids), safe);
+            text_join_some(insights->arena, &ids, MOST_NAMED), safe);
 }
 
 static void add_split(const struct insights *insights, const char *kind, const char *whose,
@@ -257,7 +248,8 @@ static void add_teams_at_cap(const struct insights *insights)
     if (full.count && open.count)
         say(insights, "at_cap",
             "QoS %s %s, with %s held back, while the preemptible QoS %s has room.",
-            some_of(insights->arena, full), full.count == 1 ? "is at its cap" : "are at their caps",
+            text_join_some(insights->arena, &full, MOST_NAMED),
+            full.count == 1 ? "is at its cap" : "are at their caps",
             count_of(insights->arena, waiting, "job"), open.items[0]);
 }
 
@@ -302,7 +294,7 @@ static void add_accounts_at_cap(const struct insights *insights)
     if (stuck.count)
         say(insights, "account_at_cap", "%s: %s.",
             stuck.count == 1 ? "An account is at its cap" : "Accounts are at their caps",
-            some_of(arena, stuck));
+            text_join_some(arena, &stuck, MOST_NAMED));
 }
 
 static void add_oversized_caps(const struct insights *insights)

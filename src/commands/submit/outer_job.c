@@ -41,7 +41,7 @@ void outer_job_forget(struct arena *arena)
         const struct job_variables *variables = &(*each)->submitter->job_variables;
 
         if (variables->sign && getenv(variables->sign))
-            unset_starting(arena, variables->starts, variables->kept);
+            unset_starting(arena, variables->starts, variables->settings);
         if ((*each)->clusters)
             unsetenv((*each)->clusters->variable);
     }

@@ -24,7 +24,8 @@ static int column_of(const text_list *names, const char *name)
     return NO_COLUMN;
 }
 
-bool ear_column_is_metric(const char *name)
+/* Whether a column is a measurement, and not an id, a name or a date. */
+static bool ear_column_is_metric(const char *name)
 {
     static const char others[] = "NODENAME,JOBNAME,ENERGY_TAG,POLICY,POLICY_TH,LEVEL,SIZE,"
                                  "LOOP_NEST_LEVEL,LOOP_SIZE,ITERATIONS,TIMESTAMP,ELAPSED,"

@@ -30,5 +30,3 @@ int ear_layout_from_header(struct profile_set *set, const text_list *fields,
 bool ear_layout_from_count(struct profile_set *set, size_t fields, struct ear_layout *layout);
 /* Makes a row as long as the header, if it differs only in ways that are harmless. */
 bool ear_layout_fit(struct arena *arena, const struct ear_layout *layout, text_list *fields);
-/* Whether a column is a measurement, and not an id, a name or a date. */
-bool ear_column_is_metric(const char *name);

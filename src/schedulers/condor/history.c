@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "schedulers/condor/classad_reader.h"
 #include "schedulers/condor/history_sources.h"
+#include "schedulers/condor/job_status.h"
 #include "schedulers/condor/submit.h"
 #include "schedulers/csv_runs.h"
 
@@ -13,15 +14,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum {
-    STATUS_IDLE = 1,
-    STATUS_RUNNING,
-    STATUS_REMOVED,
-    STATUS_COMPLETED,
-    STATUS_HELD,
-    STATUS_TRANSFERRING,
-    STATUS_SUSPENDED
-};
 enum { UNIVERSE_SCHEDULER = 7 };
 enum { SAMPLE_BYTES = 256 * 1024 };
 
@@ -87,8 +79,11 @@ static const char *removed_state(const struct classad *ad)
 
 static void read_outcome(const struct classad *ad, int64_t status, struct run *run)
 {
-    static const char *const words[] = {NULL, "PENDING", "RUNNING", NULL,
-                                        NULL, "PENDING", "RUNNING", "SUSPENDED"};
+    static const char *const words[] = {
+        [STATUS_IDLE] = "PENDING",        [STATUS_RUNNING] = "RUNNING",
+        [STATUS_HELD] = "PENDING",        [STATUS_SENDING_OUTPUT] = "RUNNING",
+        [STATUS_SUSPENDED] = "SUSPENDED",
+    };
     bool signalled = classad_is_true(ad, "ExitBySignal");
 
     if (status == STATUS_COMPLETED) {
@@ -282,8 +277,9 @@ static bool has_attribute(const char *sample, const char *name)
     return false;
 }
 
-int condor_history_read(struct input *input, const struct reading *reading, struct run_sink *sink,
-                        struct error *err)
+/* Returns 1; or 0, with nothing taken from the input, if it holds no job ads; or -1. */
+static int condor_history_read(struct input *input, const struct reading *reading,
+                               struct run_sink *sink, struct error *err)
 {
     struct error stream_error;
     struct stream_source source = {input, &stream_error};
@@ -342,7 +338,7 @@ static int read_running(struct feed_session *session, int64_t until, struct run_
     struct arena *arena = session->runner->arena;
     const char *constraint =
         arena_printf(arena, "member(JobStatus, {%d, %d, %d}) && JobStartDate < %" PRId64,
-                     STATUS_RUNNING, STATUS_TRANSFERRING, STATUS_SUSPENDED, until);
+                     STATUS_RUNNING, STATUS_SENDING_OUTPUT, STATUS_SUSPENDED, until);
     struct call *calls;
     size_t count;
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/hostlist.h"
 #include "schedulers/condor/ad_use.h"
+#include "schedulers/condor/job_status.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,7 +15,6 @@ const char queue_attributes[] =
     "MinHosts,RemoteHost,RemoteHosts,HoldReason,HoldReasonCode,LastRejMatchReason,Requirements,"
     "RequireGPUs,TotalSubmitProcs,JobMaterializeNextProcId,JobMaterializePaused," AD_USE_ATTRIBUTES;
 
-enum { STATUS_IDLE = 1, STATUS_HELD = 5 };
 enum { HOLD_BY_USER = 1, HOLD_AT_SUBMISSION = 15 };
 enum { UNIVERSE_SCHEDULER = 7, UNIVERSE_LOCAL = 12 };
 enum { FACTORY_HELD = 1, FACTORY_FINISHED = 2 };
@@ -40,9 +40,12 @@ static int64_t count_at(const struct classad *ad, const char *name)
 static void set_state(struct arena *arena, const struct classad *ad, int64_t status,
                       struct job *job)
 {
-    /* Status 6 is the transfer of output, during which the job keeps its slot. */
-    static const char *const words[] = {NULL,        "PENDING", "RUNNING", "CANCELLED",
-                                        "COMPLETED", "PENDING", "RUNNING", "SUSPENDED"};
+    static const char *const words[] = {
+        [STATUS_IDLE] = "PENDING",        [STATUS_RUNNING] = "RUNNING",
+        [STATUS_REMOVED] = "CANCELLED",   [STATUS_COMPLETED] = "COMPLETED",
+        [STATUS_HELD] = "PENDING",        [STATUS_SENDING_OUTPUT] = "RUNNING",
+        [STATUS_SUSPENDED] = "SUSPENDED",
+    };
     const char *held_for = classad_text(ad, "HoldReason");
     int64_t code = classad_integer(ad, "HoldReasonCode");
 

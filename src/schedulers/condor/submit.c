@@ -3,6 +3,7 @@
 #include "schedulers/condor/submit.h"
 
 #include "base/text.h"
+#include "schedulers/condor/job_status.h"
 
 #include <string.h>
 #include <strings.h>
@@ -213,16 +214,20 @@ static const char *defined(const char *value)
 
 static void read_job(char *const *fields, struct queued_task *task)
 {
-    static const char *const states[] = {"PENDING", "RUNNING",    "COMPLETING", "COMPLETING",
-                                         "HELD",    "COMPLETING", "SUSPENDED"};
+    static const char *const states[] = {
+        [STATUS_IDLE] = "PENDING",        [STATUS_RUNNING] = "RUNNING",
+        [STATUS_REMOVED] = "COMPLETING",  [STATUS_COMPLETED] = "COMPLETING",
+        [STATUS_HELD] = "HELD",           [STATUS_SENDING_OUTPUT] = "COMPLETING",
+        [STATUS_SUSPENDED] = "SUSPENDED",
+    };
     const char *machine = strchr(fields[HOST], '@');
-    int64_t status = 1, hold_code = UNKNOWN;
+    int64_t status = STATUS_IDLE, hold_code = UNKNOWN;
 
     integer_parse(fields[PROCESS], &task->index);
     integer_parse(fields[STATUS], &status);
     integer_parse(fields[HOLD_CODE], &hold_code);
-    if (status >= 1 && status <= (int64_t)ARRAY_LEN(states))
-        task->status.state = states[status - 1];
+    if (status >= STATUS_IDLE && status < (int64_t)ARRAY_LEN(states))
+        task->status.state = states[status];
     task->status.node = machine ? machine + 1 : defined(fields[HOST]);
     if (text_equal(task->status.state, "HELD")) {
         task->status.reason = defined(fields[HOLD_REASON]);

@@ -5,7 +5,6 @@
 #include "schedulers/csv_runs.h"
 #include "schedulers/determined/client.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -72,10 +71,8 @@ static void set_slots(const struct csv_row *row, int64_t slots, struct run *run)
 static void set_description(const struct csv_row *row, struct run *run)
 {
     struct arena *arena = row->arena;
-    char *kind = arena_strdup(arena, csv_row_text(row, TYPE));
+    char *kind = text_lower(arena, csv_row_text(row, TYPE));
 
-    for (char *c = kind; c && *c; c++)
-        *c = (char)tolower((unsigned char)*c);
     run->scheduler = "determined";
     run->id = csv_row_text(row, ID);
     run->kind = kind;
@@ -125,8 +122,9 @@ static int read_row(const struct csv_row *row, struct run *run, struct error *er
 static const struct csv_layout layout = {"allocation_id", "allocation_id", headings, COLUMNS,
                                          read_row};
 
-int allocations_read(struct input *input, const struct reading *reading, struct run_sink *sink,
-                     struct error *err)
+/* Returns 1; or 0, with nothing taken from the input, if it is no such CSV; or -1. */
+static int allocations_read(struct input *input, const struct reading *reading,
+                            struct run_sink *sink, struct error *err)
 {
     return csv_runs_read(&layout, &(struct context){UNKNOWN}, input, reading, sink, err);
 }

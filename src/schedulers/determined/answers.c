@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "model/hostlist.h"
 
-#include <ctype.h>
 #include <string.h>
 
 struct placement {
@@ -194,12 +193,10 @@ static void set_state(struct job *job, const char *state, int64_t allocated)
 
 static void set_identity(struct arena *arena, const json_t *entry, struct job *job)
 {
-    char *kind = arena_strdup(arena, text_after(json_text_at(entry, "type"), "TYPE_"));
+    char *kind = text_lower(arena, text_after(json_text_at(entry, "type"), "TYPE_"));
     const char *submitted = json_text_at(entry, "submissionTime");
     const char *entity = json_text_at(entry, "entityId"), *user = json_text_at(entry, "username");
 
-    for (char *c = kind; c && *c; c++)
-        *c = (char)tolower((unsigned char)*c);
     job->kind = kind;
     job->source_id = json_text_at(entry, "jobId");
     job->id = entity && *entity ? entity : job->source_id;

@@ -51,12 +51,13 @@ size_t policy_calls_plan(struct policy_calls *plan, unsigned parts,
 }
 
 /* What the configuration says about the other calls' answers. */
-struct site {
+struct slurm_settings {
     bool lacks_database;
     bool preempts_by_tier;
 };
 
-static struct site read_config(struct arena *arena, const char *text, struct snapshot *snapshot)
+static struct slurm_settings read_config(struct arena *arena, const char *text,
+                                         struct snapshot *snapshot)
 {
     const char *enforced = scontrol_setting(arena, text, "AccountingStorageEnforce");
     struct policy *policy = &snapshot->policy;
@@ -64,13 +65,13 @@ static struct site read_config(struct arena *arena, const char *text, struct sna
     snapshot->cluster = scontrol_setting(arena, text, "ClusterName");
     snapshot->version = scontrol_setting(arena, text, "SLURM_VERSION");
     if (!snapshot->cluster)
-        return (struct site){0};
+        return (struct slurm_settings){0};
     policy->private_data = scontrol_setting(arena, text, "PrivateData");
     policy->enforced = enforced ? enforced : "none";
     policy->limits_are_ignored = !text_lists_meet(policy->enforced, "limits,safe,all");
     policy->preemption_is_off =
         !text_equal(scontrol_setting(arena, text, "PreemptType"), "preempt/qos");
-    return (struct site){
+    return (struct slurm_settings){
         !text_ends(scontrol_setting(arena, text, "AccountingStorageType"), "/slurmdbd"),
         text_equal(scontrol_setting(arena, text, "PreemptType"), "preempt/partition_prio")};
 }
@@ -221,7 +222,7 @@ int policy_calls_read(struct policy_calls *plan, struct runner *runner, struct s
                       struct error *err)
 {
     struct arena *arena = runner->arena;
-    struct site site = {0};
+    struct slurm_settings settings = {0};
 
     if (!(plan->parts & POLICY_PARTS))
         return 0;
@@ -229,19 +230,19 @@ int policy_calls_read(struct policy_calls *plan, struct runner *runner, struct s
         snapshot_note(arena, snapshot, "What Slurm enforces is not known: %s.",
                       plan->config.process.failure);
     else
-        site = read_config(arena, plan->config.process.out, snapshot);
+        settings = read_config(arena, plan->config.process.out, snapshot);
     snapshot->policy.privacy_is_unknown = !snapshot->policy.enforced;
 
     if (plan->partitions.process.failure) {
         snapshot_note(arena, snapshot, "The partitions' limits are not known: %s.",
                       plan->partitions.process.failure);
     } else if (plan->parts & SNAPSHOT_PARTITIONS) {
-        read_partitions(arena, plan->partitions.process.out, site.preempts_by_tier,
+        read_partitions(arena, plan->partitions.process.out, settings.preempts_by_tier,
                         &snapshot->policy);
         snapshot->parts |= SNAPSHOT_PARTITIONS;
     }
 
-    if (!site.lacks_database)
+    if (!settings.lacks_database)
         read_accounting(arena, plan, snapshot);
     else if (plan->parts & (SNAPSHOT_QOS | SNAPSHOT_ASSOCIATIONS))
         snapshot_note(arena, snapshot,

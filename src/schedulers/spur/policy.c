@@ -7,7 +7,6 @@
 #include "schedulers/spur/accounts_table.h"
 #include "schedulers/spur/spur.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { FIRST_WITH_PIPES = 10, FIRST_WITH_ASSOC_MGR = 11 };
@@ -138,15 +137,12 @@ static void read_partitions(struct arena *arena, char *text, struct policy *poli
     for (char *line; (line = strsep(&text, "\n"));) {
         text_list words = text_split(arena, line, ' ');
         struct partition partition = {.time_limit_s = UNKNOWN, .max_nodes = UNKNOWN};
-        char *state;
 
         if (words.count < FIELDS || text_equal(words.items[NAME], "PARTITION"))
             continue;
         partition.name = arena_strndup(arena, words.items[NAME], strcspn(words.items[NAME], "*"));
         partition.is_default = text_ends(words.items[NAME], "*");
-        partition.state = state = arena_strdup(arena, words.items[STATE]);
-        for (; *state; state++)
-            *state = (char)toupper((unsigned char)*state);
+        partition.state = text_upper(arena, words.items[STATE]);
         slurm_duration(words.items[TIME_LIMIT], MINUTE_S, &partition.time_limit_s);
         if (!policy_partition(policy, partition.name))
             *VECTOR_PUSH(arena, policy->partitions) = partition;
