@@ -362,4 +362,7 @@ print(email.message_from_file(sys.stdin, policy=email.policy.default).get_body("
 	assert_has "$(<"$SERVER/mails.jsonl")" 'Summary of 2026-W11'
 	muster "${summary[@]}" --period 2026-03-09
 	assert_equal "$(received)" 'hpc@example.org hpc@example.org'
+	# The sender's own ledger has that week, but of another cluster.
+	configure 'staff_address: hpc@example.org' 'cluster: Borealis'
+	assert_has "$(query .notes "${summary[@]}")" 'was mailed to hpc@example.org'
 }

@@ -50,12 +50,13 @@ static int check_complete(const struct request *request, const struct history *h
     return 0;
 }
 
-/* What the ledger has in place of a user: the same for the same period and filters. */
-static const char *ledger_key(struct arena *arena, const struct history *history)
+/* What the ledger has in place of a user: the same for the same cluster, period and filters. */
+static const char *ledger_key(struct arena *arena, const struct history *history,
+                              const char *cluster)
 {
     const char *filters = filter_describe(arena, &history->filter);
 
-    return arena_printf(arena, "summary %s/%s%s%s",
+    return arena_printf(arena, "summary of %s %s/%s%s%s", cluster,
                         time_format_as(arena, history->window.since, "%Y-%m-%d"),
                         time_format_as(arena, history->window.until, "%Y-%m-%d"),
                         filters ? " " : "", filters ? filters : "");
@@ -131,5 +132,5 @@ int summary_mail(struct request *request, const struct document *doc, const stru
         render(arena, doc, &terminal_renderer, &message.text, err) < 0 ||
         render(arena, doc, &html_renderer, &message.html, err) < 0)
         return -1;
-    return send_once(request, &message, ledger_key(arena, history), outcome, err);
+    return send_once(request, &message, ledger_key(arena, history, settings.cluster), outcome, err);
 }
