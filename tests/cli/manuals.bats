@@ -20,7 +20,7 @@ bash_offers() {
 }
 
 @test "bash completes commands, options and values" {
-	assert_equal "$(bash_offers muster nod)" nodes
+	assert_equal "$(bash_offers muster stat)" status
 	assert_equal "$(bash_offers muster rep)" report
 	assert_equal "$(bash_offers muster --demo report us)" usage
 	assert_equal "$(bash_offers muster who --gpu)" --gpu-type

@@ -96,8 +96,10 @@ job() {
 @test "a capture is private, and replays as of its own time and for its own caller" {
 	export MUSTER_NOW=2026-03-04T10:00:00Z
 	muster capture monday --demo
-	expected=$(query .tables jobs --me --demo)
-	assert_equal "$(MUSTER_NOW=2026-04-01T00:00:00Z query .tables jobs --me --from monday)" "$expected"
+	# The demo also has readings of use, which are no part of a capture.
+	queue='.tables | del(.jobs[] | .gpu_now_pct, .gpu_pct, .busy_gpus, .idle_gpus, .measured_gpus)'
+	expected=$(query "$queue" jobs --me --demo)
+	assert_equal "$(MUSTER_NOW=2026-04-01T00:00:00Z query "$queue" jobs --me --from monday)" "$expected"
 	assert_equal "$(stat -c %a monday monday/* | sort -u | xargs)" '600 700'
 	assert_fails 1 'is not empty' capture monday --demo
 	assert_fails 2 'give it alone' who --from monday --from monday
