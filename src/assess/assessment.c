@@ -11,7 +11,8 @@
     GPU_TOUCH_COLUMNS                                                                          \
     "," WHOLE_USE_COLUMNS                                                                      \
     ",state,kind,application,elapsed_s,time_limit_s,nodes,cpus,req_cpus,mem_bytes,cpu_source," \
-    "mem_estimated,mem_source,fullest_node_bytes,node_use,steps,preempted,start_time,end_time"
+    "mem_estimated,mem_source,fullest_node_bytes,node_use,steps,preempted,"                    \
+    "submit_time,start_time,end_time"
 
 struct assessment {
     struct evidence evidence;

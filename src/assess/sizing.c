@@ -1,6 +1,7 @@
 #include "assess/sizing.h"
 
 #include "base/text.h"
+#include "store/run_pieces.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -39,7 +40,7 @@ static int64_t time_for(const struct run *run, const struct evidence *evidence, 
         return HOUR_S;
     if (text_equal(run->state, "TIMEOUT"))
         return rounded_up(run->time_limit_s > 0 ? run->time_limit_s : elapsed_s, GROWTH, MINUTE_S);
-    if (!ran_through)
+    if (!ran_through || run_may_be_piece(run))
         return UNKNOWN;
     if (run_times_disagree(run)) /* the longer reading is the safe one */
         elapsed_s = MAX(elapsed_s, known_sum(run->end_time, -run->start_time));

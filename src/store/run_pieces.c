@@ -46,6 +46,16 @@ static bool was_interrupted(const struct run *run)
            text_in_list("REQUEUED,PREEMPTED,NODE_FAIL,BOOT_FAIL,RESIZING", run->state);
 }
 
+bool run_may_be_piece(const struct run *run)
+{
+    if (!known(run->start_time) || !known(run->end_time))
+        return false;
+    if (is_round(run->start_time) && is_midnight(run->start_time))
+        return known(run->submit_time) && run->submit_time < run->start_time;
+    return (run->end_time % MINUTE_S == 0 || is_round(run->end_time + 1)) &&
+           ends_a_day(run->end_time);
+}
+
 bool runs_are_pieces(const struct run *a, const struct run *b)
 {
     const struct run *first = a->start_time < b->start_time ? a : b, *second = first == a ? b : a;

@@ -11,3 +11,5 @@ bool runs_are_pieces(const struct run *a, const struct run *b);
 bool piece_ends_later(const struct run *a, const struct run *b);
 /* Stretches RUN, which has the times of the piece that ends later, over the piece OTHER too. */
 void pieces_join(struct run *run, const struct run *other);
+/* Whether a dump's edge may have cut it, so that it really ran for longer. */
+bool run_may_be_piece(const struct run *run);

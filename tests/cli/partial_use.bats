@@ -123,3 +123,19 @@ rules() { query '[.tables.findings[].rule]' waste --all --db "$@" 2>/dev/null; }
 		assert_equal "$case $(query '[.tables.advice[].option]' job 1 --db nodes.psv) $(rules nodes.psv)" "$case $expected"
 	done
 }
+
+@test "a run that sacct -T may have cut is not advised a shorter time" {
+	printf '%s\n' 'JobID|User|State|Timelimit|Elapsed|Submit|Start|End' \
+		'1|ann|COMPLETED|2-00:00:00|12:00:00|2026-02-27T23:00:00|2026-03-01T00:00:00|2026-03-01T12:00:00' \
+		'2|ann|COMPLETED|2-00:00:00|11:59:59|2026-03-31T11:00:00|2026-03-31T12:00:00|2026-03-31T23:59:59' \
+		'3|bob|COMPLETED|2-00:00:00|12:00:00|2026-03-09T01:00:00|2026-03-09T02:00:00|2026-03-09T14:00:00' >month.psv
+	assert_equal "$(query '[.tables.advice[] | [.id, .option]]' job 1 2 3 --db month.psv)" '[["3","--time=18:00:00"]]'
+}
+
+@test "an HTCondor job of four slots is not judged by the figures of one" {
+	for slots in '1:[98,78]' '4:[null,null]'; do
+		printf '%s\n' 'ClusterId = 1' 'Owner = "ann"' 'JobStatus = 4' 'RemoteWallClockTime = 360000' "MaxHosts = ${slots%:*}" \
+			'RequestCpus = 16' 'RequestMemory = 128000' 'RemoteUserCpu = 5650000' 'MemoryUsage = 100000' >job.ad
+		assert_equal "${slots%:*}:$(card job.ad 1 '.cpu_pct, .mem_pct')$(rules job.ad)" "${slots}[]"
+	done
+}

@@ -22,7 +22,7 @@ SELECT hash(cluster, source_id, id, array_task) AS job, id, name, "user", accoun
             THEN [g.util_pct FOR g IN gpu_use IF g.util_pct IS NOT NULL] END AS each_gpu_pct,
        CASE WHEN nodes > 1 AND (a.busy_cores IS NOT NULL OR cpu_cover_pct IS NULL)
             THEN [n.cpu_time_s / elapsed_s FOR n IN node_use IF n.cpu_time_s IS NOT NULL] END AS each_node_busy_cores
-FROM (SELECT *, assess(struct_pack(kind, application, state, preempted, start_time, end_time, elapsed_s, time_limit_s,
+FROM (SELECT *, assess(struct_pack(kind, application, state, preempted, submit_time, start_time, end_time, elapsed_s, time_limit_s,
                                    req_cpus, nodes, cpus, mem_bytes, gpus,
                                    gpu_mem_bytes, cpu_time_s, cpu_source, mem_used_bytes, mem_estimated, mem_source,
                                    gpu_util_pct, gpu_peak_pct, gpu_mem_used_bytes, gpu_source, node_use, gpu_use, steps,

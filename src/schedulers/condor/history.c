@@ -159,6 +159,8 @@ static void read_use(const struct classad *ad, struct run *run)
     double cpu_s = cpu_time_s(ad, "CumulativeRemoteUserCpu", "CumulativeRemoteSysCpu");
     double gpus_busy = classad_number(ad, "GPUsAverageUsage");
     int64_t mem_bytes = known_product(amount(ad, "ResidentSetSize_RAW"), KIB);
+    /* A parallel job's ad may have the figures of only one of its slots. */
+    double cover_pct = amount(ad, "MaxHosts") > 1 ? 100 / (double)amount(ad, "MaxHosts") : NAN;
 
     if (run->preempted != TRUTH_YES) /* these cover only the last run */
         cpu_s = fmax(cpu_s, cpu_time_s(ad, "RemoteUserCpu", "RemoteSysCpu"));
@@ -170,19 +172,21 @@ static void read_use(const struct classad *ad, struct run *run)
         run->mem_used_bytes = mem_bytes;
         run->mem_estimated = TRUTH_NO;
         run->mem_source = "condor";
-        if (run->nodes > 1) /* a parallel job's ad has the figure of one node */
-            run->mem_cover_pct = 100 / (double)run->nodes;
+        run->mem_cover_pct = cover_pct;
     }
     if (cpu_s > 0 || (cpu_s == 0 && mem_bytes > 0)) {
         run->cpu_time_s = cpu_s;
         run->cpu_source = "condor";
+        run->cpu_cover_pct = cover_pct;
     }
     if (run->gpus <= 0)
         return;
     run->gpu_util_pct = gpus_busy >= 0 ? 100 * gpus_busy / (double)run->gpus : NAN;
     run->gpu_mem_used_bytes = known_product(amount(ad, "GPUsMemoryUsage"), MIB);
-    if (!isnan(run->gpu_util_pct) || known(run->gpu_mem_used_bytes))
+    if (!isnan(run->gpu_util_pct) || known(run->gpu_mem_used_bytes)) {
         run->gpu_source = "condor";
+        run->gpu_cover_pct = cover_pct;
+    }
 }
 
 static int read_ad(struct arena *arena, const struct classad *ad, struct run *run,
