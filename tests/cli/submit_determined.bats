@@ -46,6 +46,9 @@ launches() { jq -cs "[.[] | select(.method == \"POST\" and .path == \"/api/v1/co
 	assert_equal "$(query '.tables.batch[0].cancelled' batch cancel)" 3
 	assert_equal "$(query '[.tables.tasks[].state] | unique' batch show)" '["CANCELLED"]'
 	assert_fails 1 'Determined cannot open a shell' batch attach
+	assert_fails 1 'on Determined, muster finds only the jobs of its own batches' logs 77
+	assert_fails 2 'Determined cannot honour --nodes' submit --nodes 2 --command true
+	assert_fails 2 'Determined cannot honour --jupyter' submit --jupyter
 }
 
 @test "what Determined cannot do is refused, and nothing is launched" {

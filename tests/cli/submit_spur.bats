@@ -75,6 +75,7 @@ record() {
 
 @test "what Spur cannot do is refused" {
 	assert_fails 2 'Spur cannot honour --low-prio' submit --low_prio --command true
+	assert_fails 2 'Spur cannot honour --resume' submit --resume 1 --time 1h --command true
 	assert_fails 1 'no node in partition' submit --gpus 9 --command true
 	assert_fails 1 "unexpected argument '--nice=5'" submit --raw=--nice=5 --command true
 	[[ ! -e .muster_jobs ]]
@@ -94,4 +95,17 @@ record() {
 	muster submit --raw=--nodes=2 --wait --command 'echo once'
 	grep -v '^#' .muster_jobs/*/0.job | grep -qE '(^|[[:space:];&|])(srun|mpirun|mpiexec)\b'
 	assert_equal "$(muster batch logs 0)" once
+}
+
+@test "logs, attach and cancel take the jobs of other tools, and show a shared file once" {
+	for task in 0 1; do
+		printf '%s\n' "JobId=60$((task + 1)) JobName=theirs" "   UserId=$(id -un) Account=lab" '   JobState=RUNNING Reason=None' \
+			"   ArrayJobId=600 ArrayTaskId=$task" "   WorkDir=$PWD" "   StdOut=$PWD/all.txt StdErr=$PWD/all.txt" ''
+	done >"$SPUR_OWN/scontrol-job.txt"
+	seq 3 >all.txt
+	assert_equal "$(muster logs 600_1 --tail 2 | xargs)" '2 3'
+	assert_equal "$(muster logs theirs | xargs)" '==> all.txt <== 1 2 3'
+	assert_has "$(muster attach 600_1 --dry-run)" 'srun --jobid=602 --overlap'
+	muster cancel theirs
+	assert_equal "$(<"$SPUR_OWN/scancel")" '601 602'
 }

@@ -152,17 +152,6 @@ follow_advice() {
 	follow_advice alice "$id" '[.tables.suggestions[] | select(.command | test("TimeLimit"))][0]' TimeLimit=180
 }
 
-@test "why takes a name, and gives the fair shares of sshare" {
-	local id own theirs
-	share_of() { as_admin sshare -nP -A "$2" -u "$1" -o User,FairShare | awk -F'|' -v user="$1" '$1 == user { printf "%.2f", $2 }'; }
-	id=$(submit alice -J behind --nice=100 --gres=gpu:a100:4)
-	eventually 60 has_reason "$id" 'Priority|Resources'
-	own=$(share_of alice vision) theirs=$(share_of dave.longusername vision)
-	assert_has "$(query '.tables.reasons[0].explanation' why behind)" "your fair share is $own and theirs $theirs"
-	assert_equal "$(printf %.2f "$(query '.tables.reasons[0].fair_share' why behind)")" "$own"
-	cancel "$id"
-}
-
 @test "top shows the cluster, and says why a job waits" {
 	screen_start 100 30 "$CLUSTER/run" -u alice "$CLUSTER/bin/muster" top --ascii
 	screen_shows 'GPUs: 14 of 24 held, 2 usable now'
@@ -261,4 +250,18 @@ vision gpu_hours 50 $qos_used" &&
 	assert_has "$(query .notes budget)" 'Slurm keeps usage private'
 	assert_has "$(query .notes why --gpus 1)" 'Slurm keeps usage private'
 	assert_lacks "$(as_admin "$CLUSTER/bin/muster" budget --json | jq .notes)" private
+}
+
+share_of() { as_admin sshare -nP -A vision -u "$1" -o User,FairShare | awk -F'|' -v user="$1" '$1 == user { printf "%.2f", $2 }'; }
+# Of one account, alice has used more than dave, whose job waits for the same GPUs.
+tells_shares() {
+	[[ $(query '.tables.reasons[0].explanation' why behind) == \
+		*"because your fair share is $(share_of alice) and theirs $(share_of dave.longusername)."*'counts half after 7d'* ]]
+}
+
+@test "why takes a name, and gives the fair shares of sshare" {
+	submit alice -J behind --gres=gpu:a100:4
+	as_admin scontrol reconfigure # or else shares are worked out only every five minutes
+	eventually 60 tells_shares || fail "$(muster why behind; as_admin sshare -a)"
+	assert_equal "$(printf %.2f "$(query '.tables.reasons[0].fair_share' why behind)")" "$(share_of alice)"
 }

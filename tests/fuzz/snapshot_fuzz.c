@@ -2,7 +2,10 @@
  * name of the call's file in a capture, a line break and the answer. */
 #include "fuzz.h"
 
+#include "schedulers/queue_helper.h"
+#include "schedulers/ranking.h"
 #include "schedulers/scheduler.h"
+#include "schedulers/submitter.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,6 +21,19 @@ static void write_answer(struct arena *arena, const char *folder, char *section)
         fputs(section, file);
         fclose(file);
     }
+}
+
+static void ask_the_rest(const struct scheduler *scheduler, struct runner *runner)
+{
+    const struct job_query query = {.user = runner->caller, .with_ended = true};
+    struct ranking ranking;
+    found_list jobs = {0};
+    struct error err;
+
+    if (scheduler->submitter->find_jobs)
+        scheduler->submitter->find_jobs(runner, &query, &jobs, &err);
+    if (scheduler->queue_helper && scheduler->queue_helper->rank)
+        scheduler->queue_helper->rank(runner, &ranking, &err);
 }
 
 void fuzz_one(struct arena *arena, char *text, size_t length)
@@ -38,4 +54,5 @@ void fuzz_one(struct arena *arena, char *text, size_t length)
         write_answer(arena, runner.replay_dir, strsep(&text, "\f"));
     if (scheduler_snapshot(scheduler, &runner, SNAPSHOT_ALL, &snapshot, &err) == 0)
         fuzz_show_snapshot(arena, &snapshot);
+    ask_the_rest(scheduler, &runner);
 }

@@ -8,7 +8,11 @@ setup_file() { cluster_start "${TRAINING_SCHEDULER:-slurm}" --no-jobs; }
 teardown_file() { cluster_stop; }
 setup() { cluster_enter; }
 
-status_of() { as_user bob python3 -c 'import sys, urllib.request as web; print(web.urlopen(sys.argv[1]).status)' "$1" 2>&1; }
+# A browser at the near end of the tunnel calls the server localhost.
+status_of() {
+	as_user bob python3 -c 'import sys, urllib.request as web
+print(web.urlopen(web.Request(sys.argv[1], headers={"Host": "localhost"})).status)' "$1" 2>&1
+}
 
 @test "JupyterLab answers at the address that is printed, and only with its token" {
 	local url

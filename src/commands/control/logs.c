@@ -60,8 +60,10 @@ static void announce(struct pager *pager, const struct found_job *job, size_t st
 static int show_file(struct pager *pager, size_t index, size_t stream, struct error *err)
 {
     const struct found_job *job = &pager->target.jobs.items[index];
-    struct cursor *cursor = &pager->cursors[index];
     const char *path = path_of(job, stream);
+    /* All the tasks of an array may write to one file. */
+    bool is_shared = text_equal(path, path_of(pager->target.jobs.items, stream));
+    struct cursor *cursor = &pager->cursors[is_shared ? 0 : index];
     char bytes[READ_BYTES];
     struct stat facts;
     FILE *file = log_open(path, &facts);
