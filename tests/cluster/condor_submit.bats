@@ -23,7 +23,8 @@ setup_file() {
 	submit_other quiet 'executable = /bin/true' queue
 	submit_other sleepers 'executable = /bin/sleep' 'arguments = 600' 'queue 3'
 	queue_common_batches
-	queue_training_batches 12s 'echo "$CUDA_VISIBLE_DEVICES"'
+	# On a machine with GPUs, HTCondor sets the variable itself, and may reuse a slot that has one.
+	queue_training_batches 12s 'echo "GPUs: ${CUDA_VISIBLE_DEVICES-none}"' "--requirements 'Machine == \"cpu01.pool.test\"'"
 	queue mixed --gpus 1 --gpu_mem 40 --requirements 'Machine == "gpu02.pool.test"' --queue_count 2 --command "$SHOW_GPU"
 	queue flat --gpus 1 --gpu_mem 11 --requirements 'Machine == "gpu03.pool.test"' --command "$SHOW_GPU"
 	queue too-small --gpus 1 --gpu_mem 12 --requirements 'Machine == "gpu03.pool.test"' --command true
@@ -87,7 +88,7 @@ RequestMemory = 2048'
 @test "--resume signals a task before its limit, queues it again so often, and keeps its output" { check_resume; }
 @test "a task that is submitted from a job has none of its GPUs" {
 	await outer
-	assert_lacks "$(printed inner 0)" -
+	assert_equal "$(printed inner 0)" 'GPUs: none'
 }
 
 @test "logs, job and --after take the jobs of other tools" { check_other_jobs .; }

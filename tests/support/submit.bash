@@ -128,6 +128,7 @@ check_wait() {
 	assert_equal "$(muster batch logs --follow)" $'early\nlate'
 }
 
+# queue_training_batches TIME INNER_COMMAND [INNER_OPTIONS]
 queue_training_batches() {
 	put job.sbatch <<-'SCRIPT'
 		#!/bin/bash
@@ -157,7 +158,7 @@ queue_training_batches() {
 		rank == "0" or link.send(rank.encode())
 	SCRIPT
 	queue two-nodes --nodes 2 -- python3 meet.py
-	queue outer --gpus 1 --command "muster submit --name inner --mem 100M --command '$2'"
+	queue outer --gpus 1 --command "muster submit --name inner --mem 100M --command '$2' ${3-}"
 }
 
 check_resume() {
