@@ -139,3 +139,13 @@ rules() { query '[.tables.findings[].rule]' waste --all --db "$@" 2>/dev/null; }
 		assert_equal "${slots%:*}:$(card job.ad 1 '.cpu_pct, .mem_pct')$(rules job.ad)" "${slots}[]"
 	done
 }
+
+@test "a Jobstats summary of a run's first minutes, or without a busy node's memory, is not the job's" {
+	for case in 360000:1:'[1,"memory"]' 600:1:'[null]' 360000:0:'[null]'; do
+		IFS=: read -r seconds gib expected <<<"$case"
+		summary=$(jq -n "{total_time: $seconds, nodes: {a: {total_time: $seconds, used_memory: 1073741824},
+			b: {total_time: $seconds, used_memory: ($gib * 1073741824)}}}" | gzip | base64 -w0)
+		printf '%s\n' 'JobID|State|ElapsedRaw|AllocTRES|AdminComment' "1|COMPLETED|360000|cpu=2,mem=200G,node=2|JS1:$summary" >job.psv
+		assert_equal "$case $(card job.psv 1 .mem_pct)" "$case $expected"
+	done
+}

@@ -135,19 +135,29 @@ static void sum_gpus(struct run *run)
         run->gpu_mem_bytes = total_bytes > 0 ? total_bytes : UNKNOWN;
 }
 
+/* It was made while the job ran, or for an earlier run of it. */
+static bool is_of_a_part(const json_t *summary, const struct run *run)
+{
+    return real_at(summary, "total_time") < 0.9 * (double)run->elapsed_s - MINUTE_S;
+}
+
 void jobstats_apply(struct arena *arena, const char *comment, struct run *run)
 {
     const char *start = comment ? strstr(comment, "JS1:H4s") : NULL, *name;
     json_t *summary = start ? unpack(arena, start + strlen("JS1:")) : NULL, *figures;
 
-    if (!summary)
+    if (!summary || is_of_a_part(summary, run)) {
+        json_decref(summary);
         return;
+    }
     json_object_foreach (json_object_get(summary, "nodes"), name, figures) {
         const char *node = arena_strdup(arena, name);
+        struct node_use use = {node, whole_at(figures, "cpus"), real_at(figures, "total_time"),
+                               whole_at(figures, "total_memory"), whole_at(figures, "used_memory")};
 
-        *VECTOR_PUSH(arena, run->node_use) =
-            (struct node_use){node, whole_at(figures, "cpus"), real_at(figures, "total_time"),
-                              whole_at(figures, "total_memory"), whole_at(figures, "used_memory")};
+        if (use.cpu_time_s > 0 && use.mem_used_bytes == 0) /* nothing works without memory */
+            use.mem_used_bytes = UNKNOWN;
+        *VECTOR_PUSH(arena, run->node_use) = use;
         read_gpus(arena, node, figures, run);
     }
     run->elapsed_s = known_or(run->elapsed_s, whole_at(summary, "total_time"));
