@@ -113,8 +113,8 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 	await_snapshot
 	assert_equal "$(status_of get_as heron /api/v1/nodes)" 403
 	for path in /api/v1/{who,status}; do
-		assert_has "$(get_as sam $path)" 'ECC errors'
-		assert_lacks "$(get_as heron $path --fail)" 'ECC errors'
+		assert_has "$(get_as sam "$path")" 'ECC errors'
+		assert_lacks "$(get_as heron "$path" --fail)" 'ECC errors'
 	done
 	assert_equal "$(status_of get_as heron /metrics) $(status_of get_as heron /api/v1/why)" '200 200'
 }
