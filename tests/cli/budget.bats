@@ -127,13 +127,28 @@ limit_of_bio() { echo "ClusterName=c Account=bio UserName= Partition= GrpTRESMin
 	assert_has "$(<drafts/pat+pi.eml)" 'bio has 480 of its 2,232 GPU hours left'
 }
 
-@test "a viewer sees only the budgets of the accounts that they lead" {
-	seen_by() { get_as "$1" "/api/v1/report/pi?account=$2" | jq -c '[.tables.budgets[] | [.account, .used]]'; }
-	sed -i s/bio/vision/ jobs.psv
+@test "a viewer sees the budgets of the accounts that they lead, and a member only the scheduler's totals" {
+	local member
+	seen_by() { get_as "$1" "/api/v1/$2" | jq -c '[[.tables.budgets[] | [.account, .used]], [.tables.spenders[]?.user]]'; }
+	member=$(id -un)
+	muster ingest jobs.psv
+	scheduler
+	limit_of_bio 400 100
+	echo 'ClusterName=c Account=bio UserName=bob(7) Partition= GrpTRESMins=gres/gpu=N(6000)' >>limits
 	configure_roles
-	echo 'budgets: {vision: {gpu_hours: 5000}, geo: {gpu_hours: 100}}' >>roles.yaml
-	serve_start --db jobs.psv
-	assert_equal "$(seen_by sam vision,geo)" '[["vision",1752],["geo",10]]'
-	assert_equal "$(seen_by pia vision,geo)" '[["vision",1752]]'
-	assert_equal "$(seen_by ann vision)" '[]'
+	sed -i s/vision/geo/ roles.yaml
+	echo 'budgets: {science: {gpu_hours: 99000}, geo: {gpu_hours: 100}}' >>roles.yaml
+	serve_start
+	await_snapshot
+	assert_equal "$(seen_by sam 'budget?all=true')" '[[["bio",100],["science",1762],["geo",10]],["bob","bob","ann","cy","cy"]]'
+	assert_equal "$(seen_by pia 'budget?all=true')" '[[["geo",10]],["cy"]]'
+	assert_equal "$(seen_by pia 'budget?account=bio')" '[[],[]]'
+	assert_equal "$(seen_by pia 'report/pi?account=geo')" '[[["geo",10]],[]]'
+	assert_equal "$(seen_by "$member" budget)" '[[["bio",100]],[]]'
+	assert_equal "$(seen_by stranger 'budget?all=true')" '[[],[]]'
+	serve_stop
+	scheduler 'PrivateData = usage'
+	serve_start
+	await_snapshot
+	assert_equal "$(seen_by "$member" budget)" '[[],[]]'
 }

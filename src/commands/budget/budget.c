@@ -108,7 +108,7 @@ static const char *why_none(const struct budgets *budgets, const char *accounts)
     const struct request *request = budgets->request;
 
     if (request->scope)
-        return "You have no budget of your own, and lead no account that is known to have one.";
+        return "There is no budget that you may see.";
     if (accounts)
         return arena_printf(request->arena, "No known budget bears on %s; --all shows every one.",
                             accounts);

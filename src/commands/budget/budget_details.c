@@ -136,7 +136,7 @@ int budget_add_details(const struct budgets *budgets, const struct budget *budge
     double *sums;
     size_t steps;
 
-    if (isnan(budget->used))
+    if (isnan(budget->used) || !budget_is_within(arena, budget, budgets->request->scope))
         return 0;
     /* Undoing a decay doubles any error with each half-life. */
     if (budget->half_life_s)

@@ -228,6 +228,22 @@ bool budget_is_within(struct arena *arena, const struct budget *budget, const st
     return accounts.count > 0;
 }
 
+/* The scheduler tells a member how their account stands, unless it keeps usage private. */
+static bool is_told_to_viewer(const struct budgets *budgets, const struct budget *budget)
+{
+    const struct policy *policy = budget->quota ? &budgets->snapshot->policy : NULL;
+
+    if (!policy || budget->user || policy->privacy_is_unknown ||
+        text_in_list(policy->private_data, "usage"))
+        return false;
+    VECTOR_EACH (association, policy->associations) {
+        if (text_equal(association->user, budgets->request->scope->user) &&
+            text_in_list(budget->accounts, association->account))
+            return true;
+    }
+    return false;
+}
+
 int budgets_find(struct budgets *budgets, const char *accounts, struct error *err)
 {
     struct arena *arena = budgets->request->arena;
@@ -247,7 +263,8 @@ int budgets_find(struct budgets *budgets, const char *accounts, struct error *er
         if (budget->account)
             budget->accounts = budget->user ? budget->account
                                             : with_subaccounts(arena, &children, budget->account);
-        if (budget_is_within(arena, budget, budgets->request->scope) &&
+        if ((budget_is_within(arena, budget, budgets->request->scope) ||
+             is_told_to_viewer(budgets, budget)) &&
             (!accounts || (budget->qos ? may_use_qos(budgets->snapshot, family, budget->qos)
                                        : text_lists_meet(budget->accounts, family))))
             budgets->list.items[kept++] = *budget;

@@ -36,7 +36,7 @@ extern const struct config_key budget_config_keys[];
 void budgets_ask_scheduler(struct budgets *budgets);
 /* Fills the list with those that bear on ACCOUNTS, a comma list, or with all if that is NULL: their
  * own, those above and below them, and those of their QoS. A viewer gets only what is in their
- * scope. */
+ * scope, and the scheduler's totals for the accounts that they belong to. */
 int budgets_find(struct budgets *budgets, const char *accounts, struct error *err);
 /* The earliest start of a configured budget; UNKNOWN if one has none, INT64_MAX if there is none.
  */

@@ -202,6 +202,9 @@ static int find_committed(const struct budgets *budgets, struct budget *budget, 
     /* The scheduler's own count includes the jobs that it hides. */
     if (budget->quota && text_in_list(snapshot->policy.private_data, "jobs"))
         budget->running = fmax(budget->running, (double)budget->quota->running / (double)MINUTE_S);
+    if (text_in_list(snapshot->policy.private_data, "jobs") &&
+        !budget_is_within(budgets->request->arena, budget, budgets->request->scope))
+        budget->waiting = NAN;
     return 0;
 }
 
