@@ -2,6 +2,7 @@
 # A period beside the one before. tests/cli/outreach.bats has its mail.
 load ../support/common
 load ../support/jobs
+load ../support/waste
 
 # In the week of 3 February ann holds a GPU throughout. In the next she holds two, and bob, who is
 # new, has a job that fails.
@@ -35,6 +36,23 @@ figure() { query ".tables.summary[] | select(.figure == \"$1\") | [.value, .prev
 	MUSTER_NOW=2025-03-02T00:00:00Z
 	assert_equal "$(figure gpu_hours --period month)" '[636,120,null]'
 	assert_has "$(muster report summary --db jobs.psv --period month)" 'covers only a part of either period'
+}
+
+@test "waste is not said to fall where less was measured" {
+	MUSTER_NOW=2026-03-17T00:00:00Z
+	{
+		sacct_header
+		for day in 2 3 4 5; do
+			ran ann a100=2 "0${day}T00:00" "0${day}T12:00" 0
+			ran ann a100=1 "1${day}T00:00" "1${day}T12:00" 0
+		done
+		ran bob a100=1 02T00:00 09T00:00 70G
+	} >first.psv
+	{ cat first.psv && ran bob a100=1 09T00:00 16T00:00 70G; } >jobs.psv
+	assert_equal "$(figure wasted_gpu_hours)" '[48,96,-50]'
+	{ cat first.psv && ran bob a100=1 09T00:00 16T00:00; } >jobs.psv
+	assert_equal "$(figure wasted_gpu_hours)" '[48,96,null]'
+	assert_lacks "$(muster report summary --db jobs.psv)" 'Wasted GPU hours fell'
 }
 
 @test "it names the budgets at risk" {

@@ -80,6 +80,11 @@ bool gpu_chart_capacity(struct document *doc, const struct gpu_timeline *timelin
         [RESERVED] = "reserved",
         [DOWN] = "down",
     };
+    /* Each layer keeps its colour whichever others there are: free is grey, and down is red. */
+    const int styles[LAYERS] = {
+        [USED] = 0, [HELD_IDLE] = 1,    [UNMEASURED] = all->whole.of[GPUS_MEASURED] > 0 ? 4 : 0,
+        [FREE] = 7, [FREE_OR_DOWN] = 7, [RESERVED] = 3,
+        [DOWN] = 5};
     struct chart *chart;
 
     if (isnan(gpu_mean(&all->whole, GPUS_CAPACITY)))
@@ -94,6 +99,7 @@ bool gpu_chart_capacity(struct document *doc, const struct gpu_timeline *timelin
         if (!has_any)
             continue;
         series = chart_add_series(chart, names[layer]);
+        series->style = styles[layer];
         for (size_t i = 0; i < timeline->starts.count; i++)
             chart_add_point(chart, series, (double)timeline->starts.items[i],
                             layer_gpus(&all->periods.items[i], layer));

@@ -9,6 +9,7 @@
 
 enum { MOST_PERIODS = 100 };
 #define MOST_MISSING_SHARE 0.02
+#define MOST_MEASURED_CHANGE_PCT 5
 
 const struct figure_kind figure_kinds[FIGURE_COUNT] = {
     [FIGURE_GPU_HOURS] = {"gpu_hours", "GPU hours", "GPU hours", IN_NUMBERS, true, 1},
@@ -77,7 +78,8 @@ static int read_waste(const struct request *request, struct history *history,
     if (waste_find(request->arena, &waste, err) < 0 ||
         history_table(history, "commands/reports/summary_waste.sql", NULL, &sums, err) < 0)
         return -1;
-    if (table_real(waste.coverage, 0, "measured_gpu_pct") > 0)
+    figures->measured_pct = table_real(waste.coverage, 0, "measured_gpu_pct");
+    if (figures->measured_pct > 0)
         take_columns(figures, sums);
     return 0;
 }
@@ -142,10 +144,20 @@ int figures_count_new_users(struct history *history, struct period_figures *curr
     return 0;
 }
 
+bool figure_is_comparable(const struct period_figures *current,
+                          const struct period_figures *previous, enum figure figure)
+{
+    /* Less waste is found where less is measured, as while jobs still run. */
+    if (figure == FIGURE_WASTED &&
+        fabs(current->measured_pct - previous->measured_pct) > MOST_MEASURED_CHANGE_PCT)
+        return false;
+    return !figure_kinds[figure].is_sum || (current->is_covered && previous->is_covered);
+}
+
 double figure_change_pct(const struct period_figures *current,
                          const struct period_figures *previous, enum figure figure)
 {
-    if (figure_kinds[figure].is_sum && !(current->is_covered && previous->is_covered))
+    if (!figure_is_comparable(current, previous, figure))
         return NAN;
     if (current->of[figure] == 0 && previous->of[figure] == 0)
         return 0;
@@ -160,5 +172,5 @@ const char *figure_text(struct arena *arena, enum figure figure, double amount)
         return duration_format(arena, llround(amount * (double)HOUR_S));
     if (figure_kinds[figure].unit == IN_PERCENT)
         return arena_printf(arena, "%.1f%%", amount);
-    return real_format(arena, amount, amount < 100 && amount != round(amount));
+    return real_format(arena, amount, amount < 100 && llround(10 * amount) % 10);
 }

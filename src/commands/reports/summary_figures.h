@@ -42,6 +42,7 @@ struct period_figures {
     struct window window;
     bool is_covered;         /* well enough for its sums to be compared */
     double of[FIGURE_COUNT]; /* NAN is unknown */
+    double measured_pct;     /* of the GPU hours in which waste was looked for */
     struct table *accounts;  /* the rows of usage.sql, by account; NULL if nothing is covered */
     struct gpu_timeline timeline;
     text_list new_users;
@@ -54,6 +55,8 @@ int figures_read(const struct request *request, struct history *history,
                  struct period_figures *figures, struct error *err);
 int figures_count_new_users(struct history *history, struct period_figures *current,
                             struct period_figures *previous, struct error *err);
+bool figure_is_comparable(const struct period_figures *current,
+                          const struct period_figures *previous, enum figure figure);
 /* NAN if the two cannot be compared. */
 double figure_change_pct(const struct period_figures *current,
                          const struct period_figures *previous, enum figure figure);
