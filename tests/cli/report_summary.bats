@@ -43,7 +43,7 @@ figure() { query ".tables.summary[] | select(.figure == \"$1\") | [.value, .prev
 	{
 		sacct_header
 		for day in 2 3 4 5; do
-			ran ann a100=2 "0${day}T00:00" "0${day}T12:00" 0
+			ran ann a100=1 "0${day}T00:00" "0$((day + 1))T00:00" 0
 			ran ann a100=1 "1${day}T00:00" "1${day}T12:00" 0
 		done
 		ran bob a100=1 02T00:00 09T00:00 70G
