@@ -165,13 +165,27 @@ follow_advice() {
 	screen_shows '^left with 0, modes restored'
 }
 
+share_of() { as_admin sshare -nP -A vision -u "$1" -o User,FairShare | awk -F'|' -v user="$1" '$1 == user { printf "%.2f", $2 }'; }
+# Of one account, alice has used more than dave, whose job waits for the same GPUs.
+tells_shares() {
+	[[ $(query '.tables.reasons[0].explanation' why behind) == \
+		*"because your fair share is $(share_of alice) and theirs $(share_of dave.longusername)."*'counts half after 7d'* ]]
+}
+
+@test "why takes a name, and gives the fair shares of sshare" {
+	submit alice -J behind --gres=gpu:a100:4
+	as_admin scontrol reconfigure # or else shares are worked out only every five minutes
+	eventually 60 tells_shares || fail "$(muster why behind; as_admin sshare -a)"
+	assert_equal "$(printf %.2f "$(query '.tables.reasons[0].fair_share' why behind)")" "$(share_of alice)"
+}
+
 # The tests from here on end the sample jobs, which makes Slurm count their minutes.
 
 queue_is_empty() { [[ ! $(as_admin squeue -h) ]]; }
 limit() { as_admin sacctmgr -i modify "$1" "$2" set "${@:3}" >/dev/null; }
 explanation() { query '.tables.reasons[0].explanation' why "$@"; }
-# share_of ACCOUNT USER TRES: the minutes that sshare counts.
-share_of() { as_admin sshare -anP -o Account,User,GrpTRESRaw | sed -nE "s#^ *$1\|$2\|(.*,)?$3=([0-9]+).*#\2#p"; }
+# minutes_of ACCOUNT USER TRES: the minutes that sshare counts.
+minutes_of() { as_admin sshare -anP -o Account,User,GrpTRESRaw | sed -nE "s#^ *$1\|$2\|(.*,)?$3=([0-9]+).*#\2#p"; }
 
 end_all_jobs() {
 	train_has_run() { [[ $(as_admin squeue -h -n train -o %M) != 0:[01]? ]]; }
@@ -196,12 +210,12 @@ end_all_jobs() {
 		qos_used=$(as_admin scontrol -o show assoc_mgr flags=qos qos=vision | sed -nE 's/.*a100=3000\(([0-9]+).*/\1/p')
 		((qos_used > 0)) && muster budget --json >budget.json &&
 			assert_equal "$(jq -r '.tables.budgets[] | "\(.qos // .user // .account) \(.resource) \(.limit) \(.used * 60 | round)"' budget.json | sort)" \
-				"alice cpu_hours 20 $(share_of vision alice cpu)
-science billing_hours 1500 $(share_of science '' billing)
-vision gpu_hours 100 $(share_of vision '' gres/gpu)
+				"alice cpu_hours 20 $(minutes_of vision alice cpu)
+science billing_hours 1500 $(minutes_of science '' billing)
+vision gpu_hours 100 $(minutes_of vision '' gres/gpu)
 vision gpu_hours 50 $qos_used" &&
 			assert_equal "$(jq '.tables.spenders[] | select(.budget == "vision" and .user == "alice") | .used * 60 | round' budget.json)" \
-				"$(share_of vision alice gres/gpu)"
+				"$(minutes_of vision alice gres/gpu)"
 	}
 	eventually 10 agrees || agrees
 	assert_equal "$(jq -c '[.tables.budgets[] | [.half_life_s, .enforced, .per_day, .runs_out]] | unique' budget.json)" '[[604800,true,null,null]]'
@@ -250,18 +264,4 @@ vision gpu_hours 50 $qos_used" &&
 	assert_has "$(query .notes budget)" 'Slurm keeps usage private'
 	assert_has "$(query .notes why --gpus 1)" 'Slurm keeps usage private'
 	assert_lacks "$(as_admin "$CLUSTER/bin/muster" budget --json | jq .notes)" private
-}
-
-share_of() { as_admin sshare -nP -A vision -u "$1" -o User,FairShare | awk -F'|' -v user="$1" '$1 == user { printf "%.2f", $2 }'; }
-# Of one account, alice has used more than dave, whose job waits for the same GPUs.
-tells_shares() {
-	[[ $(query '.tables.reasons[0].explanation' why behind) == \
-		*"because your fair share is $(share_of alice) and theirs $(share_of dave.longusername)."*'counts half after 7d'* ]]
-}
-
-@test "why takes a name, and gives the fair shares of sshare" {
-	submit alice -J behind --gres=gpu:a100:4
-	as_admin scontrol reconfigure # or else shares are worked out only every five minutes
-	eventually 60 tells_shares || fail "$(muster why behind; as_admin sshare -a)"
-	assert_equal "$(printf %.2f "$(query '.tables.reasons[0].fair_share' why behind)")" "$(share_of alice)"
 }
