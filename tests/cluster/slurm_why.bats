@@ -165,18 +165,21 @@ follow_advice() {
 	screen_shows '^left with 0, modes restored'
 }
 
-share_of() { as_admin sshare -nP -A vision -u "$1" -o User,FairShare | awk -F'|' -v user="$1" '$1 == user { printf "%.2f", $2 }'; }
+fair_share_of() { as_admin sshare -nP -A vision -u "$1" -o User,FairShare | awk -F'|' -v user="$1" '$1 == user { printf "%.2f", $2 }'; }
 # Of one account, alice has used more than dave, whose job waits for the same GPUs.
 tells_shares() {
 	[[ $(query '.tables.reasons[0].explanation' why behind) == \
-		*"because your fair share is $(share_of alice) and theirs $(share_of dave.longusername)."*'counts half after 7d'* ]]
+		*"because your fair share is $(fair_share_of alice) and theirs $(fair_share_of dave.longusername)."*'counts half after 7d'* ]]
 }
 
 @test "why takes a name, and gives the fair shares of sshare" {
-	submit alice -J behind --gres=gpu:a100:4
+	local id
+	[[ $(as_admin sinfo -V) != *" 22."* ]] || skip "Slurm 22.05 has no shares for its first five minutes"
+	id=$(submit alice -J behind --gres=gpu:a100:4)
 	as_admin scontrol reconfigure # or else shares are worked out only every five minutes
 	eventually 60 tells_shares || fail "$(muster why behind; as_admin sshare -a)"
-	assert_equal "$(printf %.2f "$(query '.tables.reasons[0].fair_share' why behind)")" "$(share_of alice)"
+	assert_equal "$(printf %.2f "$(query '.tables.reasons[0].fair_share' why behind)")" "$(fair_share_of alice)"
+	cancel "$id"
 }
 
 # The tests from here on end the sample jobs, which makes Slurm count their minutes.

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The real JupyterLab and PyTorch, which are too large for CI: `make test-training` fetches them.
+# shellcheck disable=SC2016
 load ../support/common
 load ../support/cluster
 load ../support/submit
