@@ -43,7 +43,7 @@ setup() {
 	muster ingest jobs.psv
 	assert_equal "$(query "$figures" waste "${options[@]:3}" --since 2026-03-08)" '[["sam",1,92,92,1]]'
 	# A narrow terminal keeps the evidence.
-	assert_has "$(COLUMNS=80 muster "${options[@]}")" EVIDENCE
+	assert_has "$(COLUMNS=80 muster "${options[@]}" --user ann)" EVIDENCE
 }
 
 @test "a history of one person leaves harm unknown, and rules name the data that they lack" {

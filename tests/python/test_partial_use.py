@@ -132,7 +132,8 @@ def muster(*words: object) -> Any:
 
 
 @pytest.mark.parametrize(
-    ("seed", "left_out"), [(1, ""), (2, "Start End"), (3, "NodeList"), (4, "Start End ElapsedRaw NodeList")]
+    ("seed", "left_out"),
+    [(1, ""), (2, "Start End"), (3, "NodeList"), (4, "Start End ElapsedRaw NodeList"), (5, "MaxRSS")],
 )
 def test_no_advice_is_below_the_need_and_no_busy_job_is_flagged(seed: int, left_out: str, tmp_path: Path) -> None:
     rng = random.Random(seed)
