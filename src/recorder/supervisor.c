@@ -94,11 +94,13 @@ static bool is_pending(pid_t pid, int number)
  * reached it has reached the program too. */
 static bool reached_group(struct supervisor *self, int number)
 {
-    double got_s = system_elapsed_s(), waited_s = 0;
+    double got_s = system_elapsed_s();
 
     if (!self->sampler)
         return false;
-    for (bool is_last_look = false; !is_last_look; waited_s = system_elapsed_s() - got_s) {
+    for (bool is_last_look = false; !is_last_look;) {
+        double waited_s = system_elapsed_s() - got_s;
+
         is_last_look =
             waited_s > WITNESS_S || (waited_s > SENDER_S && !is_pending(self->sampler, number));
         usleep(2000);

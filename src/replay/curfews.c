@@ -109,7 +109,7 @@ static bool mark_hours(const struct hours *counts, uint8_t bit, struct curfews *
         open.waited += curfews->classes[hour] & bit ? 0 : counts[hour].waited;
         open.started += curfews->classes[hour] & bit ? 0 : counts[hour].started;
     }
-    rate = open.waited ? open.started / open.waited : 0;
+    rate = open.waited > 0 ? open.started / open.waited : 0;
     for (int hour = 0; hour < WEEK_HOURS; hour++) {
         bool is_seldom = counts[hour].started < rate * counts[hour].waited;
 

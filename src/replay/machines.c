@@ -101,7 +101,7 @@ static const struct pool *pool_of(const struct machines *machines, const struct 
 static struct room share_on(const struct machines *machines, const struct node_need *need,
                             int32_t kind)
 {
-    int place = pool_of(machines, need)->type_places[kind];
+    int8_t place = pool_of(machines, need)->type_places[kind];
     struct room share = need->share;
 
     if (place >= 0)

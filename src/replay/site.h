@@ -51,4 +51,4 @@ struct site_node *site_add_node(struct arena *arena, struct site *site, const st
 /* One whose lists can be changed without changing SITE's. */
 struct site site_copy(struct arena *arena, const struct site *site);
 /* The same text for nodes that suit the same jobs. */
-const char *site_node_kind(struct arena *arena, const struct site_node *node);
+const char *site_node_kind(struct arena *arena, const struct site_node *of);

@@ -60,12 +60,16 @@ static void hide_reservations(struct arena *arena, const struct snapshot *whole,
     }
 }
 
-static quota_list own_quotas(struct arena *arena, const quota_list *all, const struct scope *scope)
+static quota_list own_quotas(struct arena *arena, const struct policy *policy,
+                             const quota_list *all, const struct scope *scope)
 {
     quota_list own = {0};
 
     VECTOR_EACH (quota, *all) {
-        if (!quota->user || may_see(scope, quota->user, quota->account))
+        bool tells_use = quota->kind == QUOTA_SPENT || quota->kind == QUOTA_RUNNING;
+        bool is_private = quota->user || (tells_use && hides(policy, "usage"));
+
+        if (!is_private || may_see(scope, quota->user, quota->account))
             *VECTOR_PUSH(arena, own) = *quota;
     }
     return own;
@@ -150,8 +154,8 @@ const struct snapshot *viewer_snapshot(struct arena *arena, const struct snapsho
         if (!association->user || may_see(scope, association->user, association->account))
             *VECTOR_PUSH(arena, seen->policy.associations) = *association;
     }
-    seen->policy.quotas.limits = own_quotas(arena, &policy->quotas.limits, scope);
-    seen->policy.quotas.spending = own_quotas(arena, &policy->quotas.spending, scope);
+    seen->policy.quotas.limits = own_quotas(arena, policy, &policy->quotas.limits, scope);
+    seen->policy.quotas.spending = own_quotas(arena, policy, &policy->quotas.spending, scope);
     hide_reservations(arena, snapshot, scope, seen);
     return seen;
 }

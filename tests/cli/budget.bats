@@ -148,7 +148,10 @@ limit_of_bio() { echo "ClusterName=c Account=bio UserName= Partition= GrpTRESMin
 	assert_equal "$(seen_by stranger 'budget?all=true')" '[[],[]]'
 	serve_stop
 	scheduler 'PrivateData = usage'
+	limit_of_bio 400 400
 	serve_start
 	await_snapshot
 	assert_equal "$(seen_by "$member" budget)" '[[],[]]'
+	assert_has "$(get_as sam '/api/v1/why?gpus=1&account=bio')" '24,000 spent'
+	assert_lacks "$(get_as "$member" '/api/v1/why?gpus=1&account=bio' --fail)" '24,000 spent'
 }

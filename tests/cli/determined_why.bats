@@ -14,9 +14,9 @@ setup() {
 	assert_equal "$(query '.tables.users[] | [.user, .gpus, .gpus_pending, .running, .pending] | @tsv' status | sort)" \
 		"$(sed '1d; /^all/d' "$FIXTURES/determined/totals.tsv" | cut -f 1-3,5,6 | sort)"
 	report=$(muster status)
-	assert_equal "$(grep -c '^[0-9]*\. ' <<<"$report")" 10
-	assert_has "$report" 'Determined gives no QoS limits here.'
-	assert_has "$report" '/api/v1/agents'
+	assert_equal "$(grep -c '^[0-9]*\. ' <<<"$report")" 5
+	assert_has "$report" 'Left out, as Determined gives nothing for them:'
+	assert_has "$report" 'det slot list'
 	assert_has "$report" 'run in part wait for 4 of those GPUs'
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Every kind of history file, and the feeds that have only a stand-in here.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2030,SC2031
 load ../support/common
 load ../support/history
 load ../support/determined

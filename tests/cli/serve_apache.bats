@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The roles behind a real Apache, set up with examples/open-ondemand.conf. Only its kind of login differs.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2034
 load ../support/common
 load ../support/serve
 

@@ -46,5 +46,6 @@ hanging_eacct() {
 @test "and does not outlast the query's limit" {
 	hanging_eacct 2
 	assert_equal "$(status_of get '/api/v1/plot?jobid=1' --max-time 120)" 504
-	for caller in $(cat callers 2>/dev/null); do [[ ! -e /proc/$caller ]]; done
+	touch callers
+	while read -r caller; do [[ ! -e /proc/$caller ]]; done <callers
 }

@@ -14,7 +14,7 @@ setup() {
 # job ID CLUSTER USER MONTH-DAY CPUS: an hour's run.
 job() { echo "$1|$2|$3|COMPLETED|2025-$4T08:00:00|2025-$4T08:00:00|3600|$5"; }
 
-hours() { rows 'SELECT sum(cpu_hours) FROM runs' "$@"; }
+hours() { rows 'SELECT sum(cpu_hours) FROM runs'; }
 
 # flip FILE OFFSET BIT, and keep the file's time.
 flip() {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # status and why on a real HTCondor pool. The sample jobs are those of testbed/condor-up.sh.
+# shellcheck disable=SC2016
 load ../support/common
 load ../support/cluster
 load ../support/top

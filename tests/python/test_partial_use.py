@@ -3,6 +3,7 @@
 No advice may be below the true need, and no busy job may be flagged.
 """
 
+import itertools
 import json
 import random
 import re
@@ -74,7 +75,7 @@ def made_up_job(rng: random.Random, number: int) -> Job:
         for _ in range(lanes):
             cuts = [0, *sorted(rng.sample(range(1, HOURS), rng.randrange(3))), HOURS]
             groups = [range(job.nodes)] if rng.random() < 0.6 else [[node] for node in range(job.nodes)]
-            for first, last in zip(cuts, cuts[1:]):
+            for first, last in itertools.pairwise(cuts):
                 for nodes in groups:
                     add(first, last, nodes, lanes, str(len(job.work) - 1))
         return job

@@ -22,7 +22,9 @@ def add(name: str, labels: dict[str, object], curve: Curve | float, since: int =
         lines[name].append(f"{name}{{{text}}} {curve(age) if callable(curve) else curve} {NOW - age}")
 
 
-def jobstats(node: str, gpu: int, job: int | None, busy: Curve | float, until: int = 0, cluster: str = "aurora") -> None:
+def jobstats(
+    node: str, gpu: int, job: int | None, busy: Curve | float, until: int = 0, cluster: str = "aurora"
+) -> None:
     labels: dict[str, object] = {"cluster": cluster, "instance": f"{node}.example.org:9445", "minor_number": gpu}
     if job:
         labels["jobid"] = job

@@ -259,13 +259,14 @@ static int find_past_end(const struct budgets *budgets, struct budget *budget, s
     if (spending_read(budgets, budget, window, DAY_S, &days, NULL, err) < 0)
         return -1;
     spending_add(budgets, budget, &days, sums, count);
-    for (size_t day = 0; day < count; left -= sums[day++]) {
+    for (size_t day = 0; day < count; day++) {
         if (sums[day] > 0 && sums[day] >= left) {
             budget->runs_out =
                 MIN(window.since + llround(((double)day + left / sums[day]) * (double)DAY_S),
                     window.until - 1);
             break;
         }
+        left -= sums[day];
     }
     return 0;
 }

@@ -10,6 +10,6 @@ int job_live_read(struct request *request, struct document *doc, job_searches *s
                   struct queue_use *use, struct error *err);
 /* The lines on the present, below a card. */
 void job_live_describe(const struct request *request, struct document *doc,
-                       const struct job_summary *job, const struct queue_use *use);
+                       const struct job_summary *summary, const struct queue_use *use);
 /* Adds the present to the table of GPUs, and shows that if it has any. */
 void job_live_widen_gpus(struct table *gpus, const struct queue_use *use);

@@ -186,6 +186,15 @@ static bool any_open(const job_searches *searches)
     return false;
 }
 
+static bool all_found(const job_searches *searches)
+{
+    VECTOR_EACH (search, *searches) {
+        if (!search->runs.count)
+            return false;
+    }
+    return true;
+}
+
 /* False unless the accounting could be asked, and every job is then known. */
 static bool search_accounting(struct request *request, job_searches *searches, text_list *places)
 {
@@ -199,11 +208,7 @@ static bool search_accounting(struct request *request, job_searches *searches, t
         search_history(history, searches, &ignored) < 0)
         return false;
     *VECTOR_PUSH(request->arena, *places) = history->source;
-    VECTOR_EACH (search, *searches) {
-        if (!search->runs.count)
-            return false;
-    }
-    return true;
+    return all_found(searches);
 }
 
 static int search_scheduler(struct request *request, job_searches *searches, text_list *places,
@@ -220,6 +225,9 @@ static int search_scheduler(struct request *request, job_searches *searches, tex
         if (is_open(search))
             search_queue(request, snapshot, search);
     }
+    /* A job that ended between the two questions was in neither answer. */
+    if (!all_found(searches))
+        search_accounting(request, searches, &(text_list){0});
     return 0;
 }
 

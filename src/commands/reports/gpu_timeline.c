@@ -221,7 +221,7 @@ static struct knowledge knowledge_of(const struct sweep *sweep, int64_t hour)
     /* What was held is known by the hour, and so cannot be set against a part of one. */
     if (known.nodes_h < (1 - TOLERANCE) * known.covered_h)
         known.nodes_h = 0;
-    if (!known.nodes_h || known.outages_h < (1 - TOLERANCE) * known.covered_h)
+    if (known.nodes_h == 0 || known.outages_h < (1 - TOLERANCE) * known.covered_h)
         known.outages_h = 0;
     return known;
 }

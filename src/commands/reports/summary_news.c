@@ -80,7 +80,7 @@ static double news_value(const struct period_figures *current,
     double difference = fabs(current->of[figure] - previous->of[figure]);
     double share = difference / fmax(current->of[figure], previous->of[figure]);
 
-    if (!kind->least_news || !figure_is_comparable(current, previous, figure))
+    if (kind->least_news == 0 || !figure_is_comparable(current, previous, figure))
         return 0;
     return difference >= kind->least_news && share >= LEAST_CHANGE ? share : 0;
 }
