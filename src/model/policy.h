@@ -31,6 +31,14 @@ struct partition {
     struct billing billing;
 };
 
+/* The flags that have a meaning here. A reader gives them in these spellings, as a comma list. */
+#define QOS_NO_DECAY "NoDecay"                    /* what its jobs have spent never fades */
+#define QOS_LIFTS_TIME_LIMIT "PartitionTimeLimit" /* its jobs may exceed their partition's */
+#define QOS_LIFTS_NODE_LIMIT "PartitionMaxNodes"  /* likewise */
+#define QOS_OVERRIDES_PARTITIONS "OverPartQOS" /* its caps go before those of a partition's QoS */
+#define QOS_FACTOR_IN_LIMITS "UsageFactorSafe" /* a job must fit a budget at its usage factor */
+#define RESERVATION_FLEXIBLE "FLEX"            /* its jobs may also use other nodes */
+
 struct qos {
     const char *name;
     const char *preempts;     /* a comma list of other QoS */

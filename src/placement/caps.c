@@ -286,7 +286,7 @@ const cap_list *caps_on(struct caps *caps, const struct job *job)
     const struct policy *policy = &caps->snapshot->policy;
     const struct qos *own = policy_qos(policy, job->qos);
     const struct qos *partitions = policy_qos(policy, partition_qos(policy, job->partition));
-    bool own_first = own && text_in_list(own->flags, "OverPartQOS");
+    bool own_first = own && text_in_list(own->flags, QOS_OVERRIDES_PARTITIONS);
 
     caps->found.count = 0;
     quota_caps_begin(caps->quotas, job, &caps->found);

@@ -260,7 +260,7 @@ static const node_list *confines_of(struct fitter *fitter, const struct demand *
 
     if ((int64_t)required->count >= demand->nodes)
         return required;
-    if (own && own->node_list && !text_in_list(own->flags, "FLEX"))
+    if (own && own->node_list && !text_in_list(own->flags, RESERVATION_FLEXIBLE))
         return nodes_named(fitter, own->node_list);
     return NULL;
 }
@@ -333,10 +333,10 @@ static struct fit fit_rules(const struct policy *policy, const struct demand *de
         const char *exempt = qos ? qos->flags : NULL;
 
         if (partition->time_limit_s > 0 && job->time_limit_s > partition->time_limit_s &&
-            !text_in_list(exempt, "PartitionTimeLimit"))
+            !text_in_list(exempt, QOS_LIFTS_TIME_LIMIT))
             return (struct fit){MISFIT_TIME, name, 0, partition->time_limit_s};
         if (partition->max_nodes > 0 && demand->nodes > partition->max_nodes &&
-            !text_in_list(exempt, "PartitionMaxNodes"))
+            !text_in_list(exempt, QOS_LIFTS_NODE_LIMIT))
             return (struct fit){MISFIT_NODES, name, 0, partition->max_nodes};
     }
     return (struct fit){MISFIT_NONE, name, 0, UNKNOWN};

@@ -83,7 +83,7 @@ bool quota_recovers(const struct policy *policy, const struct quota *quota)
     const struct qos *qos = quota->qos ? policy_qos(policy, quota->qos) : NULL;
 
     return (policy->quotas.half_life_s || policy->quotas.next_reset) &&
-           !(qos && text_in_list(qos->flags, "NoDecay"));
+           !(qos && text_in_list(qos->flags, QOS_NO_DECAY));
 }
 
 /* How many of NAME a list such as "matlab:2,abaqus" has. */
@@ -152,7 +152,7 @@ static double factor_in_advance(const struct policy *policy, const struct job *j
     const struct qos *qos = policy_qos(policy, job->qos);
     double factor = quotas_usage_factor(&policy->quotas, job->qos);
 
-    return qos && text_in_list(qos->flags, "UsageFactorSafe") ? factor : fmin(factor, 1);
+    return qos && text_in_list(qos->flags, QOS_FACTOR_IN_LIMITS) ? factor : fmin(factor, 1);
 }
 
 static void add_quota(struct quota_caps *caps, struct cap cap, const struct quota *quota,
