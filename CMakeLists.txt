@@ -26,6 +26,16 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(REMOVE_ITEM sources "${PROJECT_SOURCE_DIR}/src/cli/main.c" "${PROJECT_SOURCE_DIR}/src/recorder/main.c")
 embed_assets(assets.c)
 
+# Stored rollups hold these files' judgements of runs, and go unused once one of them changes.
+set(judgements src/measure/cover.c src/measure/gpu_touch.c src/measure/sources.c src/model/gpu_catalogue.c
+    src/query/gpu_function.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${judgements})
+foreach(path IN LISTS judgements)
+    file(READ "${path}" text)
+    string(MD5 checksum "${checksum}${text}")
+endforeach()
+set_source_files_properties(src/query/rollup.c PROPERTIES COMPILE_DEFINITIONS JUDGEMENTS_CHECKSUM="${checksum}")
+
 # Everything but main(), so that the tests can link it.
 add_library(muster_core STATIC ${sources} assets.c)
 target_include_directories(muster_core PUBLIC src)

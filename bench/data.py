@@ -18,6 +18,17 @@ with duckdb.connect(sys.argv[1]) as connection:
     connection.execute("SET VARIABLE jobs = ?", [int(sys.argv[2])])
     connection.execute(open(sys.argv[3]).read())
 """
+_MAKE_EARLIER = """
+import sys, duckdb
+with duckdb.connect(sys.argv[1]) as connection:
+    connection.execute("ATTACH '" + sys.argv[2].replace("'", "''") + "' AS recent (READ_ONLY)")
+    connection.execute('''
+        CREATE TABLE Jobs AS SELECT * REPLACE (
+            NULL::VARCHAR AS UUID, (JobID + $jobs)::INT AS JobID, SubmitTime - to_days($days) AS SubmitTime,
+            StartTime - to_days($days) AS StartTime, EndTime - to_days($days) AS EndTime)
+        FROM recent.Jobs''', {"jobs": int(sys.argv[3]), "days": int(sys.argv[4])})
+"""
+HISTORY_DAYS = 730  # of unity-history.sql
 
 
 def python() -> Path:
@@ -42,16 +53,30 @@ def unity_database(jobs: int) -> Path:
     return path
 
 
+def _ingest(source: Path, store: Path) -> None:
+    subprocess.run([MUSTER, "ingest", source, "--store", store, "--timezone", "UTC"], check=True, stdout=subprocess.DEVNULL)
+
+
 def unity_store(jobs: int) -> Path:
     """The store that `muster ingest` makes of unity_database(JOBS)."""
     path = DATA / f"store-{jobs}"
     if not path.exists():
         shutil.rmtree(_unfinished(path), ignore_errors=True)
-        subprocess.run(
-            [MUSTER, "ingest", unity_database(jobs), "--store", _unfinished(path), "--timezone", "UTC"],
-            check=True,
-            stdout=subprocess.DEVNULL,
-        )
+        _ingest(unity_database(jobs), _unfinished(path))
+        _unfinished(path).rename(path)
+    return path
+
+
+def long_store(jobs: int, times: int) -> Path:
+    """unity_store(JOBS) after earlier years of the same load, so that it is TIMES as long."""
+    path, earlier = DATA / f"store-{jobs}-times-{times}", _unfinished(DATA / "earlier.duckdb")
+    if not path.exists():
+        shutil.copytree(unity_store(jobs), _unfinished(path), symlinks=True, copy_function=os.link, ignore=lambda *_: ["lock"])
+        for turn in range(1, times):
+            shift = [str(turn * jobs), str(turn * HISTORY_DAYS)]
+            subprocess.run([python(), "-c", _MAKE_EARLIER, earlier, unity_database(jobs), *shift], check=True)
+            _ingest(earlier, _unfinished(path))
+            earlier.unlink()
         _unfinished(path).rename(path)
     return path
 

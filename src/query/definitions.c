@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #include <string.h>
+#include <zlib.h>
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 #define CREATE_MACRO "CREATE OR REPLACE MACRO "
@@ -13,7 +14,7 @@
 
 struct definition {
     const char *name;
-    const char *sql;
+    const char *sql, *added_sql;
     bool created;
 };
 
@@ -72,20 +73,37 @@ void definitions_add_text(struct definitions *definitions, const char *sql)
     for (const char *at = sql; (at = strstr(at, CREATE_MACRO));) {
         const char *name = at + strlen(CREATE_MACRO), *end = statement_end(at);
 
-        if (!find(definitions, name, strspn(name, NAME_LETTERS)))
+        if (!find(definitions, name, strspn(name, NAME_LETTERS))) {
+            const char *text = arena_strndup(arena, at, (size_t)(end - at));
+
             *VECTOR_PUSH(arena, definitions->macros) = (struct definition){
-                .name = arena_strndup(arena, name, strspn(name, NAME_LETTERS)),
-                .sql = arena_strndup(arena, at, (size_t)(end - at)),
-            };
+                arena_strndup(arena, name, strspn(name, NAME_LETTERS)), text, text};
+        }
         at = end;
     }
 }
 
+void definitions_override(struct definitions *definitions, const char *name, const char *query)
+{
+    struct arena *arena = definitions->database->arena;
+    struct definition *macro = find(definitions, name, strlen(name));
+    const char *sql;
+
+    if (!macro)
+        *(macro = VECTOR_PUSH(arena, definitions->macros)) = (struct definition){name, "", ""};
+    sql = query ? arena_printf(arena, CREATE_MACRO "%s() AS TABLE %s", name, query)
+                : macro->added_sql;
+    macro->created &= text_equal(sql, macro->sql);
+    macro->sql = sql;
+}
+
 void definitions_choose(struct definitions *definitions, const char *conditions)
 {
+    if (text_equal(definitions->conditions, conditions))
+        return;
     definitions->conditions = conditions;
     VECTOR_EACH (macro, definitions->macros)
-        macro->created = false;
+        macro->created &= !strstr(macro->sql, CONDITION);
 }
 
 static const struct binding *find_binding(const struct binding *bindings, const char *name,
@@ -141,20 +159,25 @@ static int run_plain(struct database *database, const char *sql, duckdb_result *
     return -1;
 }
 
-static int create_named(struct definitions *definitions, const char *sql, struct error *err)
+static int create_named(struct definitions *definitions, const char *sql, struct map *visited,
+                        struct error *err)
 {
     for (const char *at = sql; *(at += strcspn(at, NAME_LETTERS)); at += strspn(at, NAME_LETTERS)) {
         struct definition *macro = find(definitions, at, strspn(at, NAME_LETTERS));
         duckdb_result result;
         const char *text;
 
-        if (!macro || macro->created)
+        if (!macro || !map_add(definitions->database->arena, visited, macro->name))
             continue;
-        macro->created = true;
         text = chosen_lines(definitions, macro->sql, NULL);
-        if (create_named(definitions, text, err) < 0 ||
-            run_plain(definitions->database, text, &result, err) < 0)
+        /* What it names may have been overridden since it was created. */
+        if (create_named(definitions, text, visited, err) < 0)
             return -1;
+        if (macro->created)
+            continue;
+        if (run_plain(definitions->database, text, &result, err) < 0)
+            return -1;
+        macro->created = true;
         duckdb_destroy_result(&result);
     }
     return 0;
@@ -179,6 +202,24 @@ static bool reaches(const struct definitions *definitions, const char *sql, cons
 bool definitions_reach(const struct definitions *definitions, const char *sql, const char *name)
 {
     return reaches(definitions, sql, name, &(struct map){0});
+}
+
+static uLong add_to_checksum(const struct definitions *definitions, const char *sql, uLong checksum,
+                             struct map *visited)
+{
+    checksum = crc32_z(checksum, (const Bytef *)sql, strlen(sql));
+    for (const char *at = sql; *(at += strcspn(at, NAME_LETTERS)); at += strspn(at, NAME_LETTERS)) {
+        const struct definition *macro = find(definitions, at, strspn(at, NAME_LETTERS));
+
+        if (macro && map_add(definitions->database->arena, visited, macro->name))
+            checksum = add_to_checksum(definitions, macro->added_sql, checksum, visited);
+    }
+    return checksum;
+}
+
+int64_t definitions_checksum(const struct definitions *definitions, const char *sql)
+{
+    return (int64_t)add_to_checksum(definitions, sql, 0, &(struct map){0});
 }
 
 static const char *sql_type(const struct binding *binding)
@@ -229,11 +270,12 @@ int definitions_query(struct definitions *definitions, const char *sql,
                       const struct binding *bindings, duckdb_result *result, struct error *err)
 {
     const struct binding *rows = find_binding(bindings, "rows", strlen("rows"));
+    struct map visited = {0};
 
     sql = chosen_lines(definitions, sql, bindings);
-    if (rows && create_named(definitions, rows->value.text, err) < 0)
+    if (rows && create_named(definitions, rows->value.text, &visited, err) < 0)
         return -1;
-    if (create_named(definitions, sql, err) < 0 ||
+    if (create_named(definitions, sql, &visited, err) < 0 ||
         bind_variables(definitions->database, &sql, bindings, err) < 0)
         return -1;
     return run_plain(definitions->database, sql, result, err);

@@ -14,10 +14,14 @@ struct definitions *definitions_create(struct database *database);
 /* Adds the statements of an embedded file, each a CREATE OR REPLACE MACRO that ends its line. */
 void definitions_add(struct definitions *definitions, const char *sql_path);
 void definitions_add_text(struct definitions *definitions, const char *sql);
+/* Until further notice the table macro NAME() is QUERY; or if that is NULL, what was added. */
+void definitions_override(struct definitions *definitions, const char *name, const char *query);
 /* A line that ends in "-- if NAME" counts only while NAME is in the comma list CONDITIONS. */
 void definitions_choose(struct definitions *definitions, const char *conditions);
 /* Whether SQL names the table NAME, itself or through macros. */
 bool definitions_reach(const struct definitions *definitions, const char *sql, const char *name);
+/* Of SQL and the macros that it reaches, as they were added. */
+int64_t definitions_checksum(const struct definitions *definitions, const char *sql);
 /* Like database_query(), but only the last statement of SQL may be a SELECT. A line that adds an
  * optional condition, and so starts with AND, may end in "-- if NAME" for a binding that is true or
  * known. The binding $rows may name a table macro, for `FROM query_table($rows)`. */

@@ -9,8 +9,8 @@
 #include "model/site.h"
 #include "query/gpu_function.h"
 #include "query/node_function.h"
+#include "query/rollup.h"
 #include "query/run_function.h"
-#include "store/integrity.h"
 #include "store/schema.h"
 #include "store/shapes.h"
 
@@ -120,48 +120,90 @@ static bool has_wanted_job(const struct history *history, const struct store_fil
     return false;
 }
 
-/* Never none: any one file has the columns, and the query leaves its rows out. */
-static store_file_list files_within(const struct history *history, struct window window)
+static bool is_wanted(const struct history *history, const struct store_file *file,
+                      struct window window)
 {
-    struct arena *arena = history->database->arena;
-    const store_files *all = &history->store->tables[STORE_RUNS];
+    return (!known(window.since) || file->last_time >= window.since) &&
+           (!known(window.until) || known_or(file->first_time, window.until) < window.until) &&
+           has_wanted_job(history, file) &&
+           (!history->file_names || map_get(history->file_names, file->name));
+}
+
+store_file_list history_files(const struct history *history, bool all)
+{
+    const store_files *stored = history->store ? &history->store->tables[STORE_RUNS] : NULL;
     store_file_list files = {0};
 
-    VECTOR_EACH (file, *all) {
-        if ((!known(window.since) || file->last_time >= window.since) &&
-            (!known(window.until) || known_or(file->first_time, window.until) < window.until) &&
-            has_wanted_job(history, file))
-            *VECTOR_PUSH(arena, files) = file;
+    if (!stored || !stored->count)
+        return files;
+    VECTOR_EACH (file, *stored) {
+        if (is_wanted(history, file, all ? (struct window){UNKNOWN, UNKNOWN} : history->window))
+            *VECTOR_PUSH(history->database->arena, files) = file;
     }
-    if (!files.count)
-        *VECTOR_PUSH(arena, files) = &all->items[0];
+    if (!files.count) /* any one file has the columns, and the query leaves its rows out */
+        *VECTOR_PUSH(history->database->arena, files) = &stored->items[0];
     return files;
 }
 
-/* No figure comes from a file that was not checked. A binding may name a macro, or be a query. */
-static int verify_files(struct history *history, const char *sql, const struct binding *bindings,
-                        struct error *err)
+/* A binding may name a macro, or be a query. */
+static bool reads(const struct history *history, const char *source, const char *sql,
+                  const struct binding *bindings)
+{
+    for (; bindings && bindings->name; bindings++) {
+        if (bindings->type == COLUMN_TEXT && bindings->value.text &&
+            definitions_reach(
+                history->definitions,
+                arena_adopt(history->database->arena, g_ascii_strdown(bindings->value.text, -1)),
+                source))
+            return true;
+    }
+    return definitions_reach(history->definitions, sql, source);
+}
+
+/* Makes the table macro SOURCE read SCAN. No figure comes from a file that was not checked. */
+static int define_source(struct history *history, const char *source, const struct scan *scan,
+                         struct error *err)
 {
     struct arena *arena = history->database->arena;
-    bool reads_all = definitions_reach(history->definitions, sql, "source_runs");
-    store_file_list files;
+    text_list patterns = {0}, parts = {0};
 
-    if (!history->store || !history->store->tables[STORE_RUNS].count)
+    if (store_verify_files(arena, history->store, STORE_RUNS, &scan->files, err) < 0)
+        return -1;
+    VECTOR_EACH (file, scan->files)
+        *VECTOR_PUSH(arena, patterns) =
+            database_file_pattern(arena, store_file_path(arena, history->store, (*file)->name));
+    if (patterns.count)
+        *VECTOR_PUSH(arena, parts) = store_rows_sql(
+            arena, STORE_RUNS, arena_printf(arena, "getvariable('files_of_%s')", source),
+            store_is_current(history->store, STORE_RUNS));
+    if (scan->more_sql)
+        *VECTOR_PUSH(arena, parts) = scan->more_sql;
+    definitions_override(history->definitions, source,
+                         text_join(arena, &parts, " UNION ALL BY NAME "));
+    return database_run(history->database,
+                        arena_printf(arena, "SET VARIABLE files_of_%s = $patterns", source),
+                        BINDINGS(BIND_LIST("patterns", &patterns)), err);
+}
+
+static int define_sources(struct history *history, const char **sql, const struct binding *bindings,
+                          struct error *err)
+{
+    struct scan near = {history_files(history, false)};
+    bool has_files = near.files.count > 0;
+
+    if (rollup_expand(history, sql, bindings, &near, err) < 0 ||
+        (has_files && reads(history, "window_source_runs", *sql, bindings) &&
+         define_source(history, "window_source_runs", &near, err) < 0))
+        return -1;
+    if (!has_files || !reads(history, "source_runs", *sql, bindings))
         return 0;
-    for (; bindings && bindings->name; bindings++) {
-        if (bindings->type == COLUMN_TEXT && bindings->value.text)
-            reads_all |= definitions_reach(
-                history->definitions, arena_adopt(arena, g_ascii_strdown(bindings->value.text, -1)),
-                "source_runs");
-    }
-    files = files_within(history, reads_all ? (struct window){UNKNOWN, UNKNOWN} : history->window);
-    return store_verify_files(arena, history->store, STORE_RUNS, &files, err);
+    return define_source(history, "source_runs", &(struct scan){history_files(history, true)}, err);
 }
 
 static int run_query(struct history *history, const char *sql, const struct binding *bindings,
                      duckdb_result *result, struct error *err)
 {
-    if (verify_files(history, sql, bindings, err) < 0 ||
+    if (define_sources(history, &sql, bindings, err) < 0 ||
         load_if_named(history, STORE_NODE_SHAPES, sql, bindings, err) < 0 ||
         load_if_named(history, STORE_OUTAGES, sql, bindings, err) < 0)
         return -1;
@@ -235,6 +277,8 @@ int history_prepare(struct history *history, const struct config *config, struct
     history->definitions = definitions_create(history->database);
     definitions_add(history->definitions, "query/macros.sql");
     definitions_add(history->definitions, "query/views.sql");
+    definitions_add(history->definitions, "query/cutoff.sql");
+    definitions_add(history->definitions, "query/usage_parts.sql");
     if (node_function_register(history->database, err) < 0 ||
         gpu_function_register(history->database, config, err) < 0 ||
         run_function_define(history->database, "whole_use", WHOLE_USE_COLUMNS, &whole_use_type,
@@ -249,60 +293,18 @@ int history_prepare(struct history *history, const struct config *config, struct
     return database_run(history->database, asset_text("query/source_table.sql"), NULL, err);
 }
 
-static text_list patterns_within(const struct history *history, struct window window)
+int history_set_cutoff(struct history *history, struct cutoff cutoff, struct error *err)
 {
-    struct arena *arena = history->database->arena;
-    store_file_list files = files_within(history, window);
-    text_list patterns = {0};
-
-    VECTOR_EACH (file, files)
-        *VECTOR_PUSH(arena, patterns) =
-            database_file_pattern(arena, store_file_path(arena, history->store, (*file)->name));
-    return patterns;
+    history->cutoff = cutoff;
+    return database_run(history->database, asset_text("query/cutoff_settings.sql"),
+                        BINDINGS(BIND_INTEGER("min_elapsed_s", cutoff.min_elapsed_s),
+                                 BIND_BOOLEAN("all_states", cutoff.all_states)),
+                        err);
 }
 
-/* Defining a macro opens the first of its files, or all of them if their columns may differ. */
-static int verify_opened(const struct history *history, struct window window, bool is_current,
-                         struct error *err)
-{
-    store_file_list files = files_within(history, window);
-
-    files.count = is_current ? 1 : files.count;
-    return store_verify_files(history->database->arena, history->store, STORE_RUNS, &files, err);
-}
-
-/* Defines all the runs, and those in the files that reach into the window. */
-static int select_files(struct history *history, struct error *err)
-{
-    text_list all = patterns_within(history, (struct window){UNKNOWN, UNKNOWN});
-    text_list near = patterns_within(history, history->window);
-    struct arena *arena = history->database->arena;
-    bool is_current = store_is_current(history->store, STORE_RUNS);
-    int rc;
-
-    if (verify_opened(history, (struct window){UNKNOWN, UNKNOWN}, is_current, err) < 0 ||
-        verify_opened(history, history->window, is_current, err) < 0)
-        return -1;
-    rc = database_run(
-        history->database,
-        arena_printf(
-            arena,
-            "SET VARIABLE all_files = $all_files; SET VARIABLE window_files = $window_files;"
-            "CREATE OR REPLACE MACRO source_runs() AS TABLE %s;"
-            "CREATE OR REPLACE MACRO window_source_runs() AS TABLE %s",
-            store_rows_sql(arena, STORE_RUNS, "getvariable('all_files')", is_current),
-            store_rows_sql(arena, STORE_RUNS, "getvariable('window_files')", is_current)),
-        BINDINGS(BIND_LIST("all_files", &all), BIND_LIST("window_files", &near)), err);
-    if (rc < 0) /* a file may be missing, of which our message says more */
-        verify_opened(history, (struct window){UNKNOWN, UNKNOWN}, false, err);
-    return rc;
-}
-
-int history_narrow_to_jobs(struct history *history, const text_list *numbers, struct error *err)
+void history_narrow_to_jobs(struct history *history, const text_list *numbers)
 {
     history->job_numbers = numbers;
-    return history->store && history->store->tables[STORE_RUNS].count ? select_files(history, err)
-                                                                      : 0;
 }
 
 static void add_path(struct arena *arena, text_list *paths, const char *path)
@@ -323,11 +325,14 @@ text_list history_paths(const struct history *history)
         VECTOR_EACH (file, store->tables[table])
             add_path(arena, &paths, store_file_path(arena, store, file->name));
     }
+    for (size_t i = 0; store && i < store->derived.count; i++) {
+        VECTOR_EACH (table, store->derived.items[i].tables)
+            add_path(arena, &paths, store_file_path(arena, store, table->file.name));
+    }
     return paths;
 }
 
-/* The names of the parts of the selection that are set, for the conditions of views.sql. */
-static const char *selection_parts(const struct history *history)
+const char *history_parts(const struct history *history)
 {
     const struct filter *filter = &history->filter;
     const struct {
@@ -343,6 +348,7 @@ static const char *selection_parts(const struct history *history)
         {"gpu_types", filter->gpu_type},
         {"states", filter->state},
         {"clusters", filter->cluster},
+        {"scope", history->scope},
     };
     struct buffer names = {0};
 
@@ -362,10 +368,7 @@ int history_select(struct history *history, struct error *err)
 
     if (history_subaccounts(history, filter->account, &accounts, err) < 0)
         return -1;
-    if (history->store && history->store->tables[STORE_RUNS].count &&
-        select_files(history, err) < 0)
-        return -1;
-    definitions_choose(history->definitions, selection_parts(history));
+    definitions_choose(history->definitions, history_parts(history));
     return database_run(
         history->database, asset_text("query/selection.sql"),
         BINDINGS(BIND_TIME("since", history->window.since),

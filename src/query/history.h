@@ -4,6 +4,7 @@
 
 #include "model/filter.h"
 #include "query/definitions.h"
+#include "store/integrity.h"
 #include "store/small_table.h"
 
 /* UNKNOWN leaves an end open. With both open, runs without dates count too. */
@@ -18,6 +19,14 @@ struct scope {
     text_list accounts;
 };
 
+#define USUAL_CUTOFF_S 600
+
+/* The jobs that query/cutoff.sql keeps. */
+struct cutoff {
+    int64_t min_elapsed_s;
+    bool all_states; /* failed and cancelled ones too */
+};
+
 struct history {
     struct database *database;
     const struct store *store; /* NULL if query/history_load.h gave the runs */
@@ -28,7 +37,8 @@ struct history {
     struct window asked; /* the span that a scheduler was just asked for; else empty */
     bool is_partial;     /* and it hid some people's jobs */
     struct filter filter;
-    bool widened; /* the default window held no job, so WINDOW is all of the history */
+    struct cutoff cutoff; /* see history_set_cutoff() */
+    bool widened;         /* the default window held no job, so WINDOW is all of the history */
     /* Set by request/report.h. */
     const struct coverage *coverage;
     const struct prices *prices;
@@ -38,6 +48,7 @@ struct history {
     struct shapes *shapes;                        /* NULL until they are needed */
     small_table *small_tables;                    /* one for each store_table; likewise */
     bool has_table[STORE_TABLES], has_assessment; /* made when first needed */
+    const struct map *file_names;                 /* NULL for any */
     const text_list *job_numbers;                 /* NULL for any */
 };
 
@@ -45,8 +56,11 @@ struct history {
 int history_select(struct history *history, struct error *err);
 /* Once, before the first selection. */
 int history_prepare(struct history *history, const struct config *config, struct error *err);
+int history_set_cutoff(struct history *history, struct cutoff cutoff, struct error *err);
+/* The names of the parts of the selection that are set, as a comma list: since, users, scope... */
+const char *history_parts(const struct history *history);
 /* Runs the embedded query at SQL_PATH, and adds its rows to TABLE unless that is NULL.
- * query/definitions.h says what the query may hold. */
+ * query/definitions.h and query/rollup.h say what the query may hold. */
 int history_fill(struct history *history, const char *sql_path, const struct binding *bindings,
                  struct table *table, struct error *err);
 /* Gives its rows as a new table with the query's own columns, in the database's arena. */
@@ -56,7 +70,9 @@ int history_table(struct history *history, const char *sql_path, const struct bi
 int history_query(struct history *history, struct arena *arena, const char *sql,
                   const struct binding *bindings, struct table **table, struct error *err);
 /* From now on only runs with these job numbers or array ids are needed; others may be left out. */
-int history_narrow_to_jobs(struct history *history, const text_list *numbers, struct error *err);
+void history_narrow_to_jobs(struct history *history, const text_list *numbers);
+/* The store's files of runs that reach into the window, or ALL of them. */
+store_file_list history_files(const struct history *history, bool all);
 /* Every file that a query may have to open. */
 text_list history_paths(const struct history *history);
 

@@ -4,8 +4,6 @@
 
 CREATE OR REPLACE MACRO selected(name) AS struct_extract(getvariable('selection'), name);
 
-CREATE OR REPLACE MACRO passes(name, value) AS selected(name) IS NULL OR list_contains(selected(name), value);
-
 -- Whether a time lies in the window.
 CREATE OR REPLACE MACRO in_window(moment) AS true
     AND moment >= selected('since') -- if since
@@ -53,9 +51,10 @@ CREATE OR REPLACE MACRO derived_runs(source) AS TABLE
                -- The figures that speak for the whole job.
                whole_use(struct_pack(gpus, cpu_time_s, mem_used_bytes, gpu_peak_pct, gpu_mem_used_bytes, gpu_source,
                                      cpu_cover_pct, mem_cover_pct, gpu_cover_pct, scheduler_release)) AS whole
-        FROM timed_runs(source)
-        WHERE selected('sees_all') OR "user" = selected('viewer')
-              OR list_contains(selected('viewer_accounts'), account));
+        FROM timed_runs(source) WHERE is_visible("user", account));
+
+CREATE OR REPLACE MACRO is_visible(person, account) AS
+    selected('sees_all') OR person = selected('viewer') OR list_contains(selected('viewer_accounts'), account);
 
 CREATE OR REPLACE MACRO passing_runs(source) AS TABLE
     FROM derived_runs(source) WHERE true
@@ -68,6 +67,18 @@ CREATE OR REPLACE MACRO passing_runs(source) AS TABLE
     AND (lower(gpu_type) IN selected('gpu_types') OR len(passing_gpu_types(gpu_types)) > 0) -- if gpu_types
 ;
 
+-- The same for the stored rows of a rollup, which has the columns for the parts that are set.
+CREATE OR REPLACE MACRO passing_sums(source) AS TABLE
+    FROM query_table(source) WHERE true
+    AND is_visible("user", account) -- if scope
+    AND "user" IN selected('users') -- if users
+    AND account IN selected('accounts') -- if accounts
+    AND qos IN selected('qos') -- if qos
+    AND state IN selected('states') -- if states
+    AND cluster IN selected('clusters') -- if clusters
+    AND list_has_any(selected('partitions'), string_split(partition, ',')) -- if partitions
+;
+
 -- Those that pass the filters, at any time.
 CREATE OR REPLACE MACRO filtered_runs() AS TABLE FROM passing_runs('source_runs');
 
@@ -76,12 +87,17 @@ CREATE OR REPLACE MACRO started_runs() AS TABLE
     SELECT * REPLACE (counted_s AS elapsed_s) FROM passing_runs('window_source_runs') WHERE in_window(start_time);
 
 -- Those that overlap the window; window_s is the part of their elapsed time within it.
-CREATE OR REPLACE MACRO runs() AS TABLE
+CREATE OR REPLACE MACRO runs() AS TABLE FROM overlapping_runs('window_source_runs');
+
+CREATE OR REPLACE MACRO overlapping_runs(source) AS TABLE
     SELECT *, seconds_between(from_time, to_time, counted_s, selected('since'), selected('until')) AS window_s
-    FROM passing_runs('window_source_runs') WHERE true
+    FROM passing_runs(source) WHERE true
     AND from_time < selected('until') -- if until
     AND (to_time > selected('since') OR from_time >= selected('since')) -- if since
 ;
+
+-- Holds every run of a requeued job, and those that ran far past their limit. A large store has these apart.
+CREATE OR REPLACE MACRO irregular_source_runs() AS TABLE FROM window_source_runs;
 
 -- Those whose job was requeued and ran again among them, with the state of the job's last run. A
 -- later run is submitted when the earlier one ends; a job that merely got the same id is not.
@@ -92,7 +108,8 @@ CREATE OR REPLACE MACRO continued_runs() AS TABLE
     FROM (SELECT cluster, source_id, state, coalesce(submit_time, start_time) AS began,
                  coalesce(is_interrupted(state) AND lead(began) OVER job > began
                           AND coalesce(lead(submit_time) OVER job, to_time) < to_time + INTERVAL 1 DAY, false) AS continues
-          FROM runs WHERE source_id IN (SELECT source_id FROM runs WHERE is_interrupted(state))
+          FROM overlapping_runs('irregular_source_runs')
+          WHERE source_id IN (SELECT source_id FROM overlapping_runs('irregular_source_runs') WHERE is_interrupted(state))
           WINDOW job AS (PARTITION BY cluster, source_id ORDER BY began))
     QUALIFY continues;
 
@@ -105,6 +122,9 @@ CREATE OR REPLACE MACRO counted_runs() AS TABLE
     FROM runs r LEFT JOIN continued_runs c
         ON c.source_id = r.source_id AND c.cluster IS NOT DISTINCT FROM r.cluster
        AND c.began = coalesce(r.submit_time, r.start_time);
+
+-- The same where no job was requeued.
+CREATE OR REPLACE MACRO single_runs() AS TABLE SELECT *, true AS is_last, state AS final_state FROM runs;
 
 -- A run once for each type of its GPUs that passes the filter, as share_type and share_gpus. A run
 -- with several has share_place from 1 on.

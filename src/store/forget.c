@@ -190,7 +190,7 @@ int store_forget(struct store_writer *writer, const struct forgetting *what, str
     }
     writer->store.undo = NULL;
     if (what->users) {
-        writer->store.retired.count = 0;
+        writer->erases = true;
         return clean_rejects(writer, what->users, err);
     }
     if (!clusters.count)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "engine/database.h"
+#include "store/derived.h"
 #include "store/partial_spans.h"
 
 #include <errno.h>
@@ -19,6 +20,8 @@
 const struct config_key store_config_keys[] = {
     {"store.path", CONFIG_TEXT, "the folder that holds the history"},
     {"store.group", CONFIG_TEXT, "a Unix group that may read the store; otherwise it is private"},
+    {"store.sums_from_runs", CONFIG_INTEGER,
+     "a store of this many runs keeps sums of them, for quick reports (100000)"},
     {0},
 };
 
@@ -48,7 +51,7 @@ const char *store_file_path(struct arena *arena, const struct store *store, cons
     return arena_printf(arena, "%s/" STORE_DATA "/%s", store->path, name);
 }
 
-static bool is_file_name(const char *name)
+bool store_is_file_name(const char *name)
 {
     return name && *name && *name != '.' && !strchr(name, '/');
 }
@@ -78,8 +81,8 @@ static bool read_files(struct arena *arena, const json_t *files, enum store_tabl
             .first_number = json_integer_at(entry, "first_number"),
             .last_number = json_integer_at(entry, "last_number"),
         };
-        valid &=
-            is_file_name(file->name) && (table != STORE_RUNS || (file->month && file->rows >= 0));
+        valid &= store_is_file_name(file->name) &&
+                 (table != STORE_RUNS || (file->month && file->rows >= 0));
     }
     return valid;
 }
@@ -135,7 +138,7 @@ static bool read_manifest(struct arena *arena, const json_t *manifest, struct st
     json_array_foreach (json_object_get(manifest, "retired"), i, entry) {
         *VECTOR_PUSH(arena, store->retired) = (struct retired_file){
             json_text_at(entry, "name"), json_integer_at(entry, "retired_at")};
-        valid &= is_file_name(json_text_at(entry, "name"));
+        valid &= store_is_file_name(json_text_at(entry, "name"));
     }
     if (undo) {
         store->undo = ARENA_NEW(arena, struct last_ingest);
@@ -143,6 +146,8 @@ static bool read_manifest(struct arena *arena, const json_t *manifest, struct st
             json_text_at(undo, "source"), json_integer_at(undo, "time"), {.format = store->format}};
         valid &= store->undo->source && read_content(arena, undo, &store->undo->before);
     }
+    if (valid)
+        derived_read(arena, json_object_get(manifest, "derived"), store);
     VECTOR_EACH (span, store->fetched)
         store->fed_until = MAX(store->fed_until, span->until);
     store->updated_at = json_integer_at(manifest, "updated_at");
@@ -289,6 +294,8 @@ int store_save_manifest(struct arena *arena, const struct store *store, unsigned
     VECTOR_EACH (file, store->retired)
         json_array_append_new(retired, json_pack("{ss so}", "name", file->name, "retired_at",
                                                  json_known(file->retired_at)));
+    if (store->derived.count)
+        json_object_set_new(manifest, "derived", derived_json(store));
     if (undo)
         json_object_set_new(
             manifest, "undo",

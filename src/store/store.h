@@ -40,6 +40,26 @@ struct retired_file {
     int64_t retired_at;
 };
 
+/* A file of runs, as the derived tables of store/derived.h know it. */
+struct derived_source {
+    const char *name;
+    int64_t number;                /* their column stored_in */
+    int64_t first_time, last_time; /* hold every time that a query works out; else UNKNOWN */
+};
+
+struct derived_table {
+    const char *name;
+    struct store_file file; /* its layout is a checksum of all that went into it but the runs */
+};
+
+struct derived_year {
+    const char *name;
+    VECTOR(struct derived_source) sources;
+    VECTOR(struct derived_table) tables;
+};
+
+typedef VECTOR(struct derived_year) derived_years;
+
 /* A span of time that live ingests have covered. */
 struct fetched_span {
     const char *scheduler;
@@ -57,6 +77,7 @@ struct store {
     int64_t fed_until; /* the end of the last fetched span, or UNKNOWN */
     int64_t format;
     store_files tables[STORE_TABLES];
+    derived_years derived;
     VECTOR(struct retired_file) retired;
     fetched_spans fetched;
     fetched_spans partial;    /* the parts of those for which only some jobs were in sight */
@@ -80,6 +101,8 @@ int store_locate(struct arena *arena, const char *option, const struct config *c
 int store_open(struct arena *arena, const char *path, struct store *store, struct error *err);
 int store_save_manifest(struct arena *arena, const struct store *store, unsigned mode,
                         struct error *err);
+/* Whether NAME can only mean a file within STORE_DATA. */
+bool store_is_file_name(const char *name);
 const char *store_manifest_path(struct arena *arena, const struct store *store);
 const char *store_file_path(struct arena *arena, const struct store *store, const char *name);
 /* A query for the rows in FILES, which is SQL for a path or a list of paths. It has the table's

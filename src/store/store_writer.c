@@ -21,6 +21,8 @@
 
 /* How long a replaced file stays, for readers that began before it was replaced. */
 #define GRACE_S HOUR_S
+/* A reader looks for a derived file before each query, and can do without. */
+#define DERIVED_GRACE_S (5 * MINUTE_S)
 #define LINKS_PREFIX ".runs-"
 
 static void unlock(void *fd)
@@ -131,7 +133,8 @@ int store_writer_open(struct arena *owner, const char *path, const struct config
     struct arena *arena = arena_create();
 
     arena_defer(owner, destroy_arena, arena);
-    *writer = (struct store_writer){.arena = arena, .threads = database_threads(config)};
+    *writer = (struct store_writer){
+        .arena = arena, .threads = database_threads(config), .config = config};
     /* It is opened first so that a newer one is not touched, and again as it may have changed. */
     if (store_open(arena, path, &writer->store, err) < 0 || lock(writer, err) < 0 ||
         store_open(arena, path, &writer->store, err) < 0 ||
@@ -164,16 +167,31 @@ static int new_name(struct arena *arena, const char *stem, const char *ending, c
     return 0;
 }
 
-static int name_file(struct store_writer *writer, enum store_table table, const char *stem,
-                     struct store_file *file, struct error *err)
+int store_name_file(struct store_writer *writer, const char *stem, struct store_file *file,
+                    struct error *err)
 {
     if (new_name(writer->arena, arena_printf(writer->arena, "%s-", stem), STORE_ENDING, &file->name,
                  err) < 0)
         return -1;
-    file->layout = schema_layout(table);
     file->bytes = file->crc32 = UNKNOWN;
     *VECTOR_PUSH(writer->arena, writer->uncommitted) = file->name;
     return 0;
+}
+
+static int name_file(struct store_writer *writer, enum store_table table, const char *stem,
+                     struct store_file *file, struct error *err)
+{
+    file->layout = schema_layout(table);
+    return store_name_file(writer, stem, file, err);
+}
+
+int store_adopt_file(struct store_writer *writer, struct store_file *file, struct error *err)
+{
+    const char *path = store_file_path(writer->arena, &writer->store, file->name);
+
+    return give_access(writer, path, writer->file_mode, err) < 0
+               ? -1
+               : store_seal_file(writer->arena, &writer->store, file, err);
 }
 
 int store_queue_file(struct store_writer *writer, enum store_table table, const char *stem,
@@ -296,6 +314,42 @@ static int complete_files(struct store_writer *writer, struct error *err)
     return 0;
 }
 
+static void add_derived_names(struct arena *arena, const derived_years *years, struct map *names)
+{
+    VECTOR_EACH (year, *years) {
+        VECTOR_EACH (table, year->tables)
+            map_add(arena, names, table->file.name);
+    }
+}
+
+/* The runs are stored even if nothing can be derived from them. */
+static void derive(struct store_writer *writer)
+{
+    struct store *store = &writer->store;
+    derived_years before = store->derived;
+    size_t uncommitted = writer->uncommitted.count;
+    struct map kept = {0};
+    struct error failure;
+
+    if (!writer->derive) {
+        store->derived = (derived_years){0};
+    } else if (writer->derive(writer, &failure) < 0) {
+        store->derived = (derived_years){0};
+        writer->uncommitted.count = uncommitted;
+        *VECTOR_PUSH(writer->arena, writer->losses) = arena_printf(
+            writer->arena, "Long reports will be slow, as the runs could not be summed: %s.",
+            failure.text);
+    }
+    add_derived_names(writer->arena, &store->derived, &kept);
+    VECTOR_EACH (year, before) {
+        VECTOR_EACH (table, year->tables) {
+            if (!map_get(&kept, table->file.name))
+                *VECTOR_PUSH(writer->arena, store->retired) =
+                    (struct retired_file){table->file.name, time(NULL) - GRACE_S + DERIVED_GRACE_S};
+        }
+    }
+}
+
 static void forget_expired(struct store *store)
 {
     size_t kept = 0;
@@ -320,6 +374,7 @@ static void sweep_data(struct arena *arena, const struct store *store)
         for (size_t i = 0; store->undo && i < store->undo->before.tables[table].count; i++)
             map_add(arena, &needed, store->undo->before.tables[table].items[i].name);
     }
+    add_derived_names(arena, &store->derived, &needed);
     VECTOR_EACH (file, store->retired)
         map_add(arena, &needed, file->name);
     if (folder_list(arena, store_file_path(arena, store, ""), &names, &ignored) < 0)
@@ -388,6 +443,9 @@ static int save(struct store_writer *writer, struct arena *arena, struct error *
 {
     struct store *store = &writer->store;
 
+    derive(writer);
+    if (writer->erases)
+        store->retired.count = 0;
     VECTOR_EACH (name, writer->uncommitted) {
         if (file_sync(store_file_path(arena, store, *name), err) < 0)
             return -1;
@@ -410,6 +468,7 @@ int store_commit(struct store_writer *writer, int64_t now, struct error *err)
     rc = complete_files(writer, err) < 0 ? -1 : save(writer, arena, err);
     if (rc == 0) {
         writer->uncommitted.count = 0;
+        writer->erases = false;
         writer->store.exists = true;
         writer->store.format = STORE_FORMAT;
         publish_links(writer, arena);
@@ -430,7 +489,7 @@ void store_roll_back(struct store_writer *writer)
         return;
     writer->store = saved;
     writer->uncommitted.count = writer->queued.count = 0;
-    writer->has_changes = false;
+    writer->has_changes = writer->erases = false;
     sweep_data(writer->arena, &saved);
     repair_examine(writer, &ignored); /* a file that it cannot read fails whoever needs it */
 }

@@ -19,10 +19,15 @@ struct store_writer {
     uid_t owner; /* with the modes and the group, as the folder of data has it */
     gid_t group;
 
+    const struct config *config;
+    /* Called in each commit, to make store.derived match the runs. Without it there is none. */
+    int (*derive)(struct store_writer *writer, struct error *err);
+    bool erases; /* the next commit keeps no replaced file for readers */
+
     struct last_ingest *ingest; /* the one under way, or NULL */
     bool has_changes;           /* that are worth undoing */
     struct map examined;        /* for store/repair.c */
-    text_list losses;           /* a sentence for each damaged small table, which is dropped */
+    text_list losses;           /* a sentence for each table that had to be dropped */
 };
 
 /* Creates the store if need be, and holds its lock until OWNER is destroyed. */
@@ -35,6 +40,10 @@ void store_begin_ingest(struct store_writer *writer, const char *source, int64_t
 int store_queue_file(struct store_writer *writer, enum store_table table, const char *stem,
                      struct store_file file, const void *records, struct error *err);
 int store_write_queued(struct store_writer *writer, struct error *err);
+/* For a file that the caller writes: names FILE, and once it is written, makes it the store's. */
+int store_name_file(struct store_writer *writer, const char *stem, struct store_file *file,
+                    struct error *err);
+int store_adopt_file(struct store_writer *writer, struct store_file *file, struct error *err);
 /* Takes one of the table's files out of it. */
 void store_remove_file(struct store_writer *writer, enum store_table table,
                        struct store_file *file);

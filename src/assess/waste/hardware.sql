@@ -3,9 +3,9 @@
 -- only from recorded nodes. Where several kinds of node may be meant, the mildest verdict follows.
 CREATE OR REPLACE TABLE hardware AS
 WITH held AS (
-    SELECT cluster, partition, gpu_type, max(cpus // nodes) AS cpus, max(mem_bytes // nodes) AS mem_bytes,
-           max(gpus // nodes) AS gpus, min(gpu_mem_bytes // gpus) / 2 ^ 30 AS gpu_gib
-    FROM started_runs WHERE gpu_types IS NULL GROUP BY ALL
+    SELECT cluster, partition, gpu_type, max(cpus) AS cpus, max(mem_bytes) AS mem_bytes, max(gpus) AS gpus,
+           min(gpu_bytes) / 2 ^ 30 AS gpu_gib
+    FROM summed('hardware') GROUP BY ALL
 ), recorded AS (
     SELECT DISTINCT cluster, string_split(partitions, ',') AS partitions, lower(gpu_type) AS gpu_type, cpus, mem_bytes,
                     nullif(gpus, 0) AS gpus

@@ -8,6 +8,7 @@
 #include "import/files.h"
 #include "import/recordings.h"
 #include "measure/recording.h"
+#include "query/rollup_writer.h"
 #include "request/history_source.h"
 #include "request/live_source.h"
 #include "store/integrity.h"
@@ -168,7 +169,7 @@ static int ingest(struct request *request, const text_list *files, struct docume
     if (request_reading(request, &options.reading, err) < 0 ||
         (!files->count && request_scheduler(request, &runner, &scheduler, err) < 0) ||
         request_store_path(request, &path, err) < 0 ||
-        store_writer_open(request->arena, path, request->config, writer, err) < 0 ||
+        rollup_open_writer(request->arena, path, request->config, writer, err) < 0 ||
         intake_open(request->arena, request->config, &options, writer, &intake, err) < 0)
         return -1;
     /* With nothing to undo, the store is new or has lost runs, whose recordings were put away. */

@@ -1,6 +1,7 @@
 #include "commands/history/removal.h"
 
 #include "base/text.h"
+#include "query/rollup_writer.h"
 #include "request/history_source.h"
 #include "request/output.h"
 
@@ -31,7 +32,7 @@ int removal_open(struct request *request, struct store_writer **writer, struct e
         return -1;
     if (!store.exists && !store.undo)
         return error_set(err, "no history in '%s'", path);
-    return store_writer_open(request->arena, path, request->config, *writer, err);
+    return rollup_open_writer(request->arena, path, request->config, *writer, err);
 }
 
 struct table *removal_table(struct document *doc)
@@ -107,7 +108,9 @@ int removal_confirm(const struct request *request, struct document *doc, const c
 int removal_commit(const struct request *request, struct store_writer *writer, struct document *doc,
                    struct error *err)
 {
+    int rc = store_commit(writer, request->now, err);
+
     VECTOR_EACH (loss, writer->losses)
         document_note(doc, "%s", *loss);
-    return store_commit(writer, request->now, err);
+    return rc;
 }

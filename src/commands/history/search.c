@@ -1,5 +1,7 @@
 /* Finds users, accounts and jobs by a part of their name, in the queue and in the history. */
+#include "base/asset.h"
 #include "base/text.h"
+#include "query/rollup.h"
 #include "request/report.h"
 
 #include <string.h>
@@ -67,24 +69,103 @@ static void search_queue(struct search *search, const struct snapshot *snapshot)
     }
 }
 
+struct name {
+    const char *kind, *name;
+    int64_t runs;
+};
+
+static int compare_names(const void *left, const void *right)
+{
+    const struct name *a = left, *b = right;
+
+    return a->runs != b->runs ? integer_compare(b->runs, a->runs) : strcmp(a->name, b->name);
+}
+
+/* Those with the most runs come first. */
+static int search_names(struct search *search, struct history *history, struct error *err)
+{
+    static const char *const queries[] = {"commands/history/search_people.sql",
+                                          "commands/history/search_places.sql"};
+    VECTOR(struct name) names = {0};
+    struct table *found;
+
+    for (size_t i = 0; i < ARRAY_LEN(queries); i++) {
+        if (history_table(history, queries[i], BINDINGS(BIND_TEXT("text", search->text)), &found,
+                          err) < 0)
+            return -1;
+        for (size_t row = 0; row < table_rows(found); row++)
+            *VECTOR_PUSH(found->arena, names) =
+                (struct name){table_text(found, row, "kind"), table_text(found, row, "name"),
+                              table_integer(found, row, "runs")};
+    }
+    VECTOR_SORT(names, compare_names);
+    VECTOR_EACH (name, names)
+        add_match(search, name->kind, name->name, NULL);
+    return 0;
+}
+
+static int read_jobs(const struct search *search, struct history *history, struct table **jobs,
+                     struct error *err)
+{
+    return history_table(
+        history, "commands/history/search_jobs.sql",
+        BINDINGS(BIND_TEXT("text", search->text), BIND_INTEGER("most_jobs", MOST_JOBS)), jobs, err);
+}
+
+/* Reads ever more of FILES, in their order, until no further one can have a later job. */
+static int read_latest_jobs(const struct search *search, struct history *history,
+                            const struct table *files, struct table **jobs, struct error *err)
+{
+    struct map *names = ARENA_NEW(files->arena, struct map);
+    size_t next = 0;
+
+    history->file_names = names;
+    for (size_t more = 1; next < table_rows(files); more *= 4) {
+        for (size_t end = next + more;
+             next < table_rows(files) && (next < end || table_integer(files, next, "may_be_exact"));
+             next++)
+            map_add(files->arena, names,
+                    rollup_file_name(history, table_integer(files, next, "stored_in")));
+        if (read_jobs(search, history, jobs, err) < 0)
+            return -1;
+        if (table_rows(*jobs) == MOST_JOBS && next < table_rows(files) &&
+            table_integer(*jobs, MOST_JOBS - 1, "submit_time") >
+                table_integer(files, next, "last_submit"))
+            break;
+    }
+    return 0;
+}
+
+static int search_jobs(struct search *search, struct history *history, struct error *err)
+{
+    struct arena *arena = search->matches->arena;
+    struct table *files, *jobs = NULL;
+    const char *stored;
+
+    if (rollup_stored_sql(history, "job_names", &stored, err) < 0 ||
+        (!stored && read_jobs(search, history, &jobs, err) < 0))
+        return -1;
+    if (stored &&
+        (history_query(history, arena,
+                       text_replace(arena, asset_text("commands/history/search_files.sql"),
+                                    "THE_ROWS", stored),
+                       BINDINGS(BIND_TEXT("text", search->text)), &files, err) < 0 ||
+         read_latest_jobs(search, history, files, &jobs, err) < 0))
+        return -1;
+    for (size_t row = 0; jobs && row < table_rows(jobs); row++)
+        add_match(search, "job", table_text(jobs, row, "id"), table_text(jobs, row, "detail"));
+    return 0;
+}
+
 static int search_history(struct search *search, struct request *request, struct window window,
                           struct error *err)
 {
-    struct table *found = table_create(request->arena, "found", columns, ARRAY_LEN(columns));
     struct history *history;
 
     if (request_history_of(request, NULL, window, &(struct filter){0}, &history, err) < 0 ||
-        history_fill(history, "commands/history/search.sql",
-                     BINDINGS(BIND_TEXT("text", search->text),
-                              BIND_BOOLEAN("wants_names", search->wants_names),
-                              BIND_BOOLEAN("wants_jobs", search->wants_jobs),
-                              BIND_INTEGER("most_jobs", MOST_JOBS)),
-                     found, err) < 0)
+        (search->wants_names && search_names(search, history, err) < 0))
         return -1;
-    for (size_t row = 0; row < table_rows(found); row++)
-        add_match(search, table_text(found, row, "kind"), table_text(found, row, "name"),
-                  table_text(found, row, "detail"));
-    return 0;
+    return search->wants_jobs ? search_jobs(search, history, err) : 0;
 }
 
 static int build(struct request *request, struct document *doc, struct error *err)

@@ -1,9 +1,7 @@
 -- Stretches of whole days (in UTC) in which no job of a cluster was submitted, started or ended.
 -- Long jobs that reach across a hole in the records would hide it, so running does not count.
 WITH days AS (
-    SELECT DISTINCT cluster, unnest([submit_time::DATE, start_time::DATE, end_time::DATE]) AS day
-    FROM (SELECT DISTINCT cluster, submit_time::DATE AS submit_time, start_time::DATE AS start_time,
-                 end_time::DATE AS end_time FROM all_runs)
+    SELECT DISTINCT cluster, day FROM summed('active_days')
 ), neighbours AS (
     SELECT cluster, day, lead(day) OVER (PARTITION BY cluster ORDER BY day) AS next_day FROM days WHERE day IS NOT NULL
 )

@@ -74,8 +74,9 @@ static int search_history(struct history *history, job_searches *searches, struc
     struct gathering all = {arena};
 
     *wanted = open_names(arena, searches);
-    if ((!wanted->words.count && history_narrow_to_jobs(history, &wanted->numbers, err) < 0) ||
-        history_fill(history, "commands/job/job_lookup.sql",
+    if (!wanted->words.count)
+        history_narrow_to_jobs(history, &wanted->numbers);
+    if (history_fill(history, "commands/job/job_lookup.sql",
                      BINDINGS(BIND_LIST("numbers", &wanted->numbers),
                               BIND_LIST("words", &wanted->words),
                               BIND_INTEGER("lowest", wanted->lowest),

@@ -1,13 +1,12 @@
 #include "commands/reports/cutoff.h"
 
-#include "base/asset.h"
-
+#include <glib.h>
 #include <math.h>
 
 const struct param_group cutoff_params = {
     "Jobs that count",
     (const struct param[]){
-        {"min-elapsed", PARAM_DURATION, "TIME", .fallback = "600",
+        {"min-elapsed", PARAM_DURATION, "TIME", .fallback = G_STRINGIFY(USUAL_CUTOFF_S),
          .help = "only jobs that ran longer than this; a bare number is seconds"},
         {"all-states", PARAM_SWITCH, .help = "failed and cancelled jobs too; --state implies it"},
         {0},
@@ -27,12 +26,10 @@ static bool takes_all_states(const struct args *args)
 
 int cutoff_define(const struct request *request, struct history *history, struct error *err)
 {
-    definitions_add(history->definitions, "commands/reports/cutoff.sql");
-    return database_run(
-        history->database, asset_text("commands/reports/cutoff_settings.sql"),
-        BINDINGS(BIND_INTEGER("min_elapsed_s", args_integer(&request->args, "min-elapsed")),
-                 BIND_BOOLEAN("all_states", takes_all_states(&request->args))),
-        err);
+    struct cutoff cutoff = {args_integer(&request->args, "min-elapsed"),
+                            takes_all_states(&request->args)};
+
+    return history_set_cutoff(history, cutoff, err);
 }
 
 int cutoff_open(struct request *request, struct document *doc, int64_t default_days,

@@ -18,9 +18,9 @@ struct cutoff_report {
     struct table *left_out; /* rows of jobs, cpu_hours and gpu_hours that add up to it */
 };
 
-/* Defines the macros of commands/reports/cutoff.sql. */
+/* Sets the request's cutoff for the macros of query/cutoff.sql. */
 int cutoff_define(const struct request *request, struct history *history, struct error *err);
-/* Like report_open(), and defines them. */
+/* Like report_open(), and sets it. */
 int cutoff_open(struct request *request, struct document *doc, int64_t default_days,
                 struct cutoff_report *report, struct error *err);
 /* Like history_table(), for a query that also counts what is left out, to save a second pass. It

@@ -1,13 +1,15 @@
 /* How much of the GPU memory, GPUs, CPUs and host memory that jobs held they used. */
+#include "base/asset.h"
 #include "base/text.h"
 #include "commands/reports/cutoff.h"
 #include "commands/reports/table_chart.h"
+#include "query/rollup.h"
 
 #include <math.h>
 
 enum { DEFAULT_DAYS = 60, PREVIEW_ROWS = 15 };
 
-/* As efficiency_class() in commands/reports/cutoff.sql numbers them. */
+/* As efficiency_class() in query/cutoff.sql numbers them. */
 static const char *const class_names[] = {"0-10%", "10-30%", "30-70%", "over 70%"};
 
 static const struct column vram_columns[] = {
@@ -127,6 +129,26 @@ static void add_classes(struct document *doc, const struct table *sums)
     }
 }
 
+static int fill_ranking(struct history *history, const char *by, struct table *ranking,
+                        struct error *err)
+{
+    static const struct rollup by_type = {
+        .query = "efficiency", .keys = "type_name", .rows = "typed_cutoff_runs"};
+    struct arena *arena = ranking->arena;
+    bool is_typed = text_equal(by, "gpu-type");
+    const char *sql = text_replace(arena, asset_text("commands/reports/efficiency.sql"), "THE_KEY",
+                                   is_typed ? by_type.keys : arena_printf(arena, "\"%s\"", by));
+    struct table *rows;
+
+    sql = text_replace(arena, sql, "THE_SUMS",
+                       is_typed ? arena_printf(arena, "(\n%s)", rollup_sql(arena, &by_type))
+                                : "summed('efficiency')");
+    if (history_query(history, arena, sql, NULL, &rows, err) < 0)
+        return -1;
+    table_copy_rows(ranking, rows);
+    return 0;
+}
+
 static int add_ranking(const struct request *request, const struct cutoff_report *report,
                        struct error *err)
 {
@@ -139,12 +161,7 @@ static int add_ranking(const struct request *request, const struct cutoff_report
 
     if ((by_job ? report_fill_jobs(request, report->history, "commands/reports/efficiency_jobs.sql",
                                    ranking, err)
-                : history_fill(
-                      report->history, "commands/reports/efficiency.sql",
-                      BINDINGS(BIND_TEXT("by", by),
-                               BIND_TEXT("rows", text_equal(by, "gpu-type") ? "typed_cutoff_runs"
-                                                                            : "whole_cutoff_runs")),
-                      ranking, err)) < 0)
+                : fill_ranking(report->history, by, ranking, err)) < 0)
         return -1;
     ranking->name = "efficiency";
     ranking->columns[0].name = report_key_column(by);

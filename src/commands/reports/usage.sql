@@ -1,20 +1,11 @@
 -- Jobs and hours within the window, by one key or two; the first row sums them all. usage_sums.c puts
--- in the keys, and a chain of the macros of usage_parts.sql that ends in `parts`.
-WITH THE_PARTS, sums AS (
+-- in the keys, sums of query/rollups/usage.sql that have them, and what counts as a job of a key.
+WITH sums AS (
     SELECT "user", -- few enough, and this saves counting distinct users among all the runs
-           FIRST_KEY::VARCHAR AS key, SECOND_KEY::VARCHAR AS second_key,
-           count(*) AS parts, count(*) FILTER (counts) AS jobs, count(*) FILTER (counts_in_total) AS jobs_in_total,
-           sum(summable(cpus * part_of_job * part_s)) AS cpu_s,
-           sum(summable(part_gpus * part_s)) AS gpu_s,
-           bool_or(cpus IS NOT NULL AND part_s > 0) AS knows_cpus,
-           bool_or(part_gpus IS NOT NULL AND part_s > 0) AS knows_gpus, count(CASE WHEN part_gpus = 0 THEN 0 ELSE part_gpus * part_s END) AS with_gpus,
-           sum(summable(part_joules)) AS joules,
-           count(*) FILTER (counts_in_total AND energy_j IS NULL AND part_s > 0) AS jobs_without_energy,
-           sum(cost_seconds(cpus * part_of_job, part_gpus, part_type, part_types, part_joules, part_s, part_from, part_to)) AS cost_s,
-           sum(CASE WHEN lacks_gpu_price(part_gpus, part_type, part_types, part_from, part_to) THEN summable(part_gpus * part_s) END) AS unpriced_gpu_s,
-           count(*) FILTER (counts_in_total AND (cpus IS NULL OR part_s IS NULL) AND part_s IS DISTINCT FROM 0) AS jobs_without_cpu_hours,
-           count(*) FILTER (counts_in_total AND (part_gpus IS NULL OR part_s IS NULL)) AS jobs_without_gpu_hours
-    FROM (SELECT *, energy_j * part_of_job * coalesce(part_s / nullif(counted_s, 0), counts_in_total::INTEGER) AS part_joules FROM parts)
+           FIRST_KEY::VARCHAR AS key, SECOND_KEY::VARCHAR AS second_key, sum(THE_JOBS)::BIGINT AS jobs,
+           sum(COLUMNS('^(parts|with_gpus|jobs_.*)$'))::BIGINT AS '\1', sum(COLUMNS('^(.*_s|joules)$')) AS '\1',
+           bool_or(knows_cpus) AS knows_cpus, bool_or(knows_gpus) AS knows_gpus
+    FROM THE_SUMS
     GROUP BY 1, 2, 3
 )
 SELECT key, second_key, coalesce(CASE WHEN grouping(key) = 1 THEN sum(jobs_in_total) ELSE sum(s.jobs) END, 0) AS jobs,

@@ -3,6 +3,7 @@
 #include "base/asset.h"
 #include "base/buffer.h"
 #include "base/text.h"
+#include "query/rollup.h"
 
 #include <math.h>
 
@@ -32,35 +33,78 @@ bool usage_key_is_period(const char *key)
     return period_parse_name(key, &(enum period){0}) == 0;
 }
 
-static const char *key_sql(struct arena *arena, const char *key)
+static const char *key_sql(struct arena *arena, const char *key, bool from_months)
 {
     if (!key)
         return "NULL";
+    if (from_months && text_equal(key, "year"))
+        return "period[:4]";
+    if (from_months && text_equal(key, "quarter"))
+        return "(period[:4] || '-Q' || (period[6:]::INTEGER + 2) // 3)";
     if (usage_key_is_period(key))
         return "period";
     return text_equal(key, "gpu-type") ? "type_name" : arena_printf(arena, "\"%s\"", key);
 }
 
-/* Runs are cut up only in the ways that the keys need. */
-static const char *parts_sql(struct arena *arena, const char *keys, const char *unit)
+/* A job counts in a longer period's first month if it ran in it, and else in the one it began in.
+ */
+static const char *jobs_sql(const char *unit, bool from_months)
 {
-    const char *last = "whole_parts";
-    struct buffer sql = {0};
+    if (from_months && text_equal(unit, "year"))
+        return "CASE WHEN period[6:] = '01' THEN jobs ELSE jobs_in_total END";
+    if (from_months && text_equal(unit, "quarter"))
+        return "CASE WHEN period[6:] IN ('01', '04', '07', '10') THEN jobs ELSE jobs_in_total END";
+    return "jobs";
+}
 
-    if (text_in_list(keys, "gpu-type")) {
-        buffer_printf(&sql, "typed AS (FROM gpu_type_parts('%s')), ", last);
+/* Every rollup of usage also has the user, the account and the cluster. */
+static const char *rollup_with(const text_list *keys)
+{
+    static const char *const further_keys[][2] = {{"usage", ""},
+                                                  {"usage_by_month", "month,quarter,year"},
+                                                  {"usage_by_gpu_type", "gpu-type"},
+                                                  {"usage_by_queue", "partition,qos"}};
+
+    for (size_t i = 0; i < ARRAY_LEN(further_keys); i++) {
+        bool has_all = true;
+
+        VECTOR_EACH (key, *keys)
+            has_all &= text_in_list("user,account,cluster", *key) ||
+                       text_in_list(further_keys[i][1], *key);
+        if (has_all)
+            return further_keys[i][0];
+    }
+    return NULL;
+}
+
+/* For keys that no rollup has. Runs are cut up only in the ways that they need. */
+static const char *sums_sql(struct arena *arena, const text_list *keys, const char *unit)
+{
+    const char *names = text_join(arena, keys, ","), *last = "whole_parts";
+    struct buffer rows = {0}, columns = {0};
+    struct rollup rollup = {.query = "usage"};
+
+    buffer_add_text(&columns, "\"user\"");
+    VECTOR_EACH (key, *keys) {
+        if (!text_equal(*key, "user"))
+            buffer_printf(&columns, ", %s", key_sql(arena, *key, false));
+    }
+    if (text_in_list(names, "gpu-type")) {
+        buffer_printf(&rows, "typed AS (FROM gpu_type_parts('%s')), ", last);
         last = "typed";
     }
-    if (text_in_list(keys, "node")) {
-        buffer_printf(&sql, "placed AS (FROM node_parts('%s')), ", last);
+    if (text_in_list(names, "node")) {
+        buffer_printf(&rows, "placed AS (FROM node_parts('%s')), ", last);
         last = "placed";
     }
     if (unit)
-        buffer_printf(&sql, "parts AS (FROM period_parts('%s', $unit, $first_time, $last_time))",
+        buffer_printf(&rows, "parts AS (FROM period_parts('%s', $unit, $first_time, $last_time))",
                       last);
     else
-        buffer_printf(&sql, "parts AS (FROM %s)", last);
-    return buffer_finish(&sql, arena);
+        buffer_printf(&rows, "parts AS (FROM %s)", last);
+    rollup.keys = buffer_finish(&columns, arena);
+    rollup.rows = arena_printf(arena, "(WITH %s FROM parts)", buffer_finish(&rows, arena));
+    return arena_printf(arena, "(\n%s)", rollup_sql(arena, &rollup));
 }
 
 int usage_read(struct history *history, const text_list *keys, bool cpu, struct table **sums,
@@ -72,14 +116,17 @@ int usage_read(struct history *history, const text_list *keys, bool cpu, struct 
     const char *unit = usage_key_is_period(first)    ? first
                        : usage_key_is_period(second) ? second
                                                      : NULL;
-    const char *sql = asset_text("commands/reports/usage.sql");
+    const char *sql = asset_text("commands/reports/usage.sql"), *rollup = rollup_with(keys);
     struct window span = history->coverage->of_runs;
 
-    sql =
-        text_replace(arena, sql, "THE_PARTS", parts_sql(arena, text_join(arena, keys, ","), unit));
-    sql = text_replace(arena, sql, "FIRST_KEY", key_sql(arena, first));
-    sql = text_replace(arena, sql, "SECOND_KEY", key_sql(arena, second));
-    definitions_add(history->definitions, "commands/reports/usage_parts.sql");
+    if (text_equal(rollup, "usage") && (history->filter.partition || history->filter.qos))
+        rollup = "usage_by_queue";
+    sql = text_replace(arena, sql, "THE_SUMS",
+                       rollup ? arena_printf(arena, "summed('%s')", rollup)
+                              : sums_sql(arena, keys, unit));
+    sql = text_replace(arena, sql, "THE_JOBS", jobs_sql(unit, rollup));
+    sql = text_replace(arena, sql, "FIRST_KEY", key_sql(arena, first, rollup));
+    sql = text_replace(arena, sql, "SECOND_KEY", key_sql(arena, second, rollup));
     return history_query(history, arena, sql,
                          BINDINGS(BIND_BOOLEAN("cpu", cpu), BIND_TEXT("unit", unit),
                                   BIND_TIME("first_time", span.since),

@@ -1,9 +1,8 @@
 -- Any job in the history that used a GPU clears its owner.
 WITH cleared AS (
-    SELECT "user" FROM all_runs
-    WHERE list_contains(getvariable('users_without_gpu_use'), "user")
-      AND coalesce(start_time < $cleared_until, true) -- if cleared_until
-    GROUP BY "user" HAVING bool_or(gpu_touched)
+    SELECT DISTINCT "user" FROM summed('people')
+    WHERE list_contains(getvariable('users_without_gpu_use'), "user") AND first_gpu_use IS NOT NULL
+      AND first_gpu_use < $cleared_until -- if cleared_until
 )
 SELECT run, gpus * hours AS wasted_gpu_hours FROM judged_runs ANTI JOIN cleared USING ("user")
 WHERE list_contains(getvariable('users_without_gpu_use'), "user")

@@ -9,9 +9,10 @@ CREATE OR REPLACE MACRO cutoff_runs() AS TABLE
     SELECT * REPLACE (counted_s AS elapsed_s), passes_cutoff(elapsed_s, state) AS passes_cutoff
     FROM passing_runs('window_source_runs') WHERE in_window(start_time);
 
--- The mean of the known values.
-CREATE OR REPLACE MACRO weighted_mean(value, weight) AS
-    sum(value * weight) / nullif(sum(CASE WHEN value IS NOT NULL THEN weight END), 0);
+-- The weight and the mean of the known values.
+CREATE OR REPLACE MACRO weight_of(value, weight) AS sum(CASE WHEN value IS NOT NULL THEN weight END);
+
+CREATE OR REPLACE MACRO weighted_mean(value, weight) AS sum(value * weight) / nullif(weight_of(value, weight), 0);
 
 CREATE OR REPLACE MACRO gib(bytes) AS bytes / 1073741824;
 
@@ -25,7 +26,7 @@ CREATE OR REPLACE MACRO efficiency_class(pct) AS (pct > 10)::INTEGER + (pct > 30
 CREATE OR REPLACE MACRO node_share_pct(held, whole) AS
     CASE WHEN held > whole AND whole > 0 THEN 100 ELSE 100 * (held / nullif(whole, 0)) END;
 
--- The parts that efficiency.sql adds up: whole runs, or a run once for each type of its GPUs, with that
+-- The parts that query/rollups/efficiency.sql adds up: whole runs, or a run once for each type of its GPUs, with that
 -- share of its CPUs and memory.
 CREATE OR REPLACE MACRO whole_cutoff_runs() AS TABLE
     SELECT *, 1 AS part, NULL::VARCHAR AS type_name FROM cutoff_runs;

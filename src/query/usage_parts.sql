@@ -1,4 +1,4 @@
--- What usage.sql adds up. A part is a run, or a share of one. It has its seconds and their span, its
+-- What query/rollups/usage.sql adds up. A part is a run, or a share of one. It has its seconds and their span, its
 -- share of the run's CPUs and energy, its GPUs, and whether it counts as a job of its key and of the total.
 
 CREATE OR REPLACE MACRO whole_parts() AS TABLE
