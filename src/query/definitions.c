@@ -34,10 +34,27 @@ static struct definition *find(const struct definitions *definitions, const char
     return NULL;
 }
 
+/* The next macro that the SQL at *AT names, and moves *AT beyond it; NULL at the end. Comments name
+ * none, and nor do columns that are called like one. */
+static struct definition *next_named(const struct definitions *definitions, const char *sql,
+                                     const char **at)
+{
+    while (*(*at += strcspn(*at, NAME_LETTERS "-"))) {
+        const char *name = *at;
+        size_t length = strspn(name, NAME_LETTERS);
+        struct definition *macro = length ? find(definitions, name, length) : NULL;
+
+        *at += length ? length : text_starts(name, "--") ? strcspn(name, "\n") : 1;
+        if (macro && (**at == '(' || name - sql < 4 ||
+                      !(text_starts(name - 4, " AS ") || text_starts(name - 4, "sum("))))
+            return macro;
+    }
+    return NULL;
+}
+
 static void call_macro(duckdb_replacement_scan_info info, const char *table, void *definitions)
 {
-    if (find(definitions, table, strlen(table)) ||
-        text_in_list("source_runs,window_source_runs", table))
+    if (find(definitions, table, strlen(table)))
         duckdb_replacement_scan_set_function_name(info, table);
 }
 
@@ -46,6 +63,8 @@ struct definitions *definitions_create(struct database *database)
     struct definitions *definitions = ARENA_NEW(database->arena, struct definitions);
 
     *definitions = (struct definitions){.database = database, .conditions = ""};
+    definitions_override(definitions, "source_runs", NULL);
+    definitions_override(definitions, "window_source_runs", NULL);
     duckdb_add_replacement_scan(database->instance, call_macro, definitions, NULL);
     return definitions;
 }
@@ -159,15 +178,24 @@ static int run_plain(struct database *database, const char *sql, duckdb_result *
     return -1;
 }
 
+/* DuckDB plans a table macro as it is created, up to the first use of a parameter. So one without
+ * gets a parameter, and a use that the optimizer takes out again. */
+static const char *unplanned(struct arena *arena, const char *macro)
+{
+    return text_replace(arena, macro, "() AS TABLE",
+                        "(no_rows := 0) AS TABLE WITH unused AS (FROM range(no_rows))");
+}
+
 static int create_named(struct definitions *definitions, const char *sql, struct map *visited,
                         struct error *err)
 {
-    for (const char *at = sql; *(at += strcspn(at, NAME_LETTERS)); at += strspn(at, NAME_LETTERS)) {
-        struct definition *macro = find(definitions, at, strspn(at, NAME_LETTERS));
+    struct definition *macro;
+
+    for (const char *at = sql; (macro = next_named(definitions, sql, &at));) {
         duckdb_result result;
         const char *text;
 
-        if (!macro || !map_add(definitions->database->arena, visited, macro->name))
+        if (!*macro->sql || !map_add(definitions->database->arena, visited, macro->name))
             continue;
         text = chosen_lines(definitions, macro->sql, NULL);
         /* What it names may have been overridden since it was created. */
@@ -175,7 +203,8 @@ static int create_named(struct definitions *definitions, const char *sql, struct
             return -1;
         if (macro->created)
             continue;
-        if (run_plain(definitions->database, text, &result, err) < 0)
+        if (run_plain(definitions->database, unplanned(definitions->database->arena, text), &result,
+                      err) < 0)
             return -1;
         macro->created = true;
         duckdb_destroy_result(&result);
@@ -186,14 +215,12 @@ static int create_named(struct definitions *definitions, const char *sql, struct
 static bool reaches(const struct definitions *definitions, const char *sql, const char *name,
                     struct map *visited)
 {
-    for (const char *at = sql; *(at += strcspn(at, NAME_LETTERS)); at += strspn(at, NAME_LETTERS)) {
-        size_t length = strspn(at, NAME_LETTERS);
-        const struct definition *macro = find(definitions, at, length);
+    const struct definition *macro;
 
-        if (length == strlen(name) && text_starts(at, name))
-            return true;
-        if (macro && map_add(definitions->database->arena, visited, macro->name) &&
-            reaches(definitions, macro->sql, name, visited))
+    for (const char *at = sql; (macro = next_named(definitions, sql, &at));) {
+        if (text_equal(macro->name, name) ||
+            (map_add(definitions->database->arena, visited, macro->name) &&
+             reaches(definitions, macro->sql, name, visited)))
             return true;
     }
     return false;
@@ -207,11 +234,11 @@ bool definitions_reach(const struct definitions *definitions, const char *sql, c
 static uLong add_to_checksum(const struct definitions *definitions, const char *sql, uLong checksum,
                              struct map *visited)
 {
-    checksum = crc32_z(checksum, (const Bytef *)sql, strlen(sql));
-    for (const char *at = sql; *(at += strcspn(at, NAME_LETTERS)); at += strspn(at, NAME_LETTERS)) {
-        const struct definition *macro = find(definitions, at, strspn(at, NAME_LETTERS));
+    const struct definition *macro;
 
-        if (macro && map_add(definitions->database->arena, visited, macro->name))
+    checksum = crc32_z(checksum, (const Bytef *)sql, strlen(sql));
+    for (const char *at = sql; (macro = next_named(definitions, sql, &at));) {
+        if (map_add(definitions->database->arena, visited, macro->name))
             checksum = add_to_checksum(definitions, macro->added_sql, checksum, visited);
     }
     return checksum;

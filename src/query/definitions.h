@@ -18,7 +18,7 @@ void definitions_add_text(struct definitions *definitions, const char *sql);
 void definitions_override(struct definitions *definitions, const char *name, const char *query);
 /* A line that ends in "-- if NAME" counts only while NAME is in the comma list CONDITIONS. */
 void definitions_choose(struct definitions *definitions, const char *conditions);
-/* Whether SQL names the table NAME, itself or through macros. */
+/* Whether SQL names the macro NAME, itself or through macros. */
 bool definitions_reach(const struct definitions *definitions, const char *sql, const char *name);
 /* Of SQL and the macros that it reaches, as they were added. */
 int64_t definitions_checksum(const struct definitions *definitions, const char *sql);

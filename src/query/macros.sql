@@ -24,3 +24,6 @@ CREATE OR REPLACE MACRO counted_seconds(elapsed_s, time_limit_s, end_time) AS
 
 -- Doubles add up multiples of 1/1024 without rounding, so such a sum is the same in any order of rows.
 CREATE OR REPLACE MACRO summable(amount) AS round(amount::DOUBLE * 1024) / 1024;
+
+-- The rows for which a condition holds. FILTER takes several times as long.
+CREATE OR REPLACE MACRO tally(condition) AS count(nullif(condition, false));

@@ -21,22 +21,24 @@
 /* Users, states and types of GPU in one rollup would make it nearly as long as the runs. */
 const struct rollup rollups[] = {
     {"coverage", "coverage", REACH_NEAR, "cluster"},
-    {"usage", "usage", REACH_COUNTED, PEOPLE, PEOPLE_FILTERS, "whole_parts"},
+    {"usage", "usage", REACH_COUNTED, PEOPLE, PEOPLE_FILTERS, "whole_parts", PEOPLE},
     {"usage_by_month", "usage", REACH_COUNTED, PEOPLE ", period", PEOPLE_FILTERS,
-     "period_parts('whole_parts', 'month', $first_time, $last_time)"},
-    {"usage_by_gpu_type", "usage", REACH_COUNTED, PEOPLE ", type_name", PEOPLE_FILTERS,
+     "period_parts('whole_parts', 'month', $first_time, $last_time)", PEOPLE ", period"},
+    {"usage_by_gpu_type", "usage", REACH_COUNTED, "cluster, type_name", "clusters",
      "gpu_type_parts('whole_parts')"},
-    {"usage_by_queue", "usage", REACH_COUNTED, PEOPLE ", partition, qos",
-     PEOPLE_FILTERS ",partitions,qos", "whole_parts"},
+    {"usage_by_queue", "usage", REACH_COUNTED, "cluster, partition, qos", "clusters",
+     "whole_parts"},
     {"outcomes", "outcomes", REACH_COUNTED, "cluster, partition, qos",
-     "clusters,partitions,qos,states"},
+     "clusters,partitions,qos,states", .year_keys = "cluster, partition, qos, state, tenth"},
     {"status", "status", REACH_COUNTED, "cluster", "clusters"},
     {"gpu_changes", "gpu_changes", REACH_COVERED, "cluster", "clusters"},
     {"places", "places", REACH_OVERLAPPING, "cluster", "clusters"},
-    {"groups", "groups", REACH_STARTED, "cluster, account, " STARTED, "clusters,accounts"},
+    {"groups", "groups", REACH_STARTED, "cluster, account, " STARTED, "clusters,accounts",
+     .year_keys = "cluster, account, has_started, passes_cutoff"},
     {"efficiency", "efficiency", REACH_STARTED, PEOPLE ", " STARTED, PEOPLE_FILTERS,
-     "whole_cutoff_runs"},
-    {"efficiency_classes", "efficiency_classes", REACH_STARTED, "cluster, " STARTED, "clusters"},
+     "whole_cutoff_runs", PEOPLE ", has_started"},
+    {"efficiency_classes", "efficiency_classes", REACH_STARTED, "cluster, " STARTED, "clusters",
+     .year_keys = "cluster, has_started, passes_cutoff, used_gib, class, req_class"},
     {"hardware", "hardware", REACH_STARTED, "cluster, " STARTED, "clusters"},
     {"people", "people", REACH_ALL, PEOPLE, PEOPLE_FILTERS},
     {"active_days", "active_days", REACH_ALL, "cluster", "clusters"},
@@ -90,7 +92,7 @@ int rollup_recipe(struct history *history, const struct rollup *rollup,
     buffer_printf(&text, "%s %s %s %s %" PRId64, sql, JUDGEMENTS_CHECKSUM,
                   gpus ? (char *)arena_adopt(arena, json_dumps(gpus, JSON_ENCODE_ANY)) : "",
                   zone ? table_text(zone, 0, "name") : "", schema_layout(STORE_RUNS));
-    if (definitions_reach(history->definitions, sql, "min_elapsed_s"))
+    if (definitions_reach(history->definitions, sql, "passes_cutoff"))
         buffer_printf(&text, " %" PRId64 " %d", history->cutoff.min_elapsed_s,
                       history->cutoff.all_states);
     print_bindings(sql, bindings, &text);
@@ -113,11 +115,11 @@ static const char *stored_among(const struct history *history, const struct map 
     VECTOR_EACH (year, history->store->derived) {
         VECTOR_EACH (source, year->sources) {
             if (map_get(names, source->name))
-                buffer_printf(&numbers, "%s%" PRId64, numbers.length ? "," : "", source->number);
+                buffer_printf(&numbers, "%" PRId64 ",", source->number);
         }
     }
-    return arena_printf(arena, "list_contains('[%s]'::BIGINT[], stored_in)",
-                        buffer_finish(&numbers, arena));
+    return arena_printf(arena, "list_contains('[%s%d]'::BIGINT[], stored_in)",
+                        buffer_finish(&numbers, arena), STORED_IN_YEAR);
 }
 
 /* A query for a derived table's rows of some files of runs. */
@@ -136,15 +138,18 @@ static int find_stored(struct history *history, const char *table, int64_t recip
 
     *rows = (struct stored_rows){0};
     VECTOR_EACH (year, history->store->derived) {
-        const struct store_file *file;
-        bool is_needed = false;
+        const struct store_file *file = NULL;
+        size_t needed = 0;
 
         VECTOR_EACH (source, year->sources)
-            is_needed |= map_get(wanted, source->name) != NULL;
-        if (!is_needed)
+            needed += map_get(wanted, source->name) != NULL;
+        if (!needed)
             continue;
         sources += year->sources.count;
-        if (!(file = derived_find(arena, history->store, year, table, recipe)))
+        if (needed == year->sources.count)
+            file = derived_find(arena, history->store, year,
+                                arena_printf(arena, "%s_in_all", table), recipe);
+        if (!file && !(file = derived_find(arena, history->store, year, table, recipe)))
             return 0;
         rows->most_rows += file->rows;
         *VECTOR_PUSH(arena, patterns) =
@@ -304,6 +309,11 @@ static const struct rollup *find_rollup(const char *name, size_t length)
     BUG("there is no rollup '%.*s'", (int)length, name);
 }
 
+bool rollup_serves(const struct history *history, const char *name)
+{
+    return has_rollups(history) && applies_selection(history, find_rollup(name, strlen(name)));
+}
+
 int rollup_expand(struct history *history, const char **sql, const struct binding *bindings,
                   struct scan *scan, struct error *err)
 {
@@ -316,7 +326,7 @@ int rollup_expand(struct history *history, const char **sql, const struct bindin
         rollup = find_rollup(call + strlen(CALL), strcspn(call + strlen(CALL), "'"));
         rows = rollup_sql(arena, rollup);
         if ((!history->prices && strstr(rows, "cost_s") && prices_define(history, err) < 0) ||
-            (has_rollups(history) && applies_selection(history, rollup) &&
+            (rollup_serves(history, rollup->name) &&
              use_stored(history, rollup, &rows, bindings, scan, err) < 0))
             return -1;
         *sql = text_replace(arena, *sql, arena_printf(arena, CALL "%s')", rollup->name),

@@ -27,7 +27,12 @@ struct rollup {
     const char *keys;    /* in place of THE_KEYS */
     const char *filters; /* the parts of a selection that those keys can apply */
     const char *rows;    /* in place of THE_ROWS, if the query has that */
+    /* If all its other columns are sums, these: each year then also has a table NAME_in_all. */
+    const char *year_keys;
 };
+
+/* What such a table has for stored_in. */
+enum { STORED_IN_YEAR = -1 };
 
 /* Ends in one without a name. */
 extern const struct rollup rollups[];
@@ -43,6 +48,9 @@ int rollup_recipe(struct history *history, const struct rollup *rollup,
                   const struct binding *bindings, int64_t *recipe, struct error *err);
 /* Whether the configuration has this store keep rollups. */
 bool rollups_are_wanted(const struct store *store, const struct config *config);
+
+/* Whether the store has rollups, and this one can apply the history's selection. */
+bool rollup_serves(const struct history *history, const char *name);
 
 /* What a query has to scan for the window's runs. */
 struct scan {

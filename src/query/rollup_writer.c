@@ -14,11 +14,12 @@
 /* Queries take memory for each file of runs that they sum at once. */
 enum { MOST_FILES_AT_ONCE = 16 };
 
-/* A year as it will be. Its first KEPT sources have their rows in the tables of BEFORE. */
+/* A year as it will be. Its first KEPT sources have their rows in the sound tables of BEFORE. */
 struct year_plan {
     struct derived_year year;
     const struct derived_year *before;
     size_t kept;
+    struct window span; /* holds all its runs */
 };
 
 struct update {
@@ -53,6 +54,8 @@ static int open_history(struct update *update, struct error *err)
         prices_define(history, err) < 0 || history_select(history, err) < 0 ||
         history_set_cutoff(history, (struct cutoff){USUAL_CUTOFF_S}, err) < 0)
         return -1;
+    definitions_override(history->definitions, "source_runs", "FROM batch_runs");
+    definitions_override(history->definitions, "window_source_runs", "FROM batch_runs");
     for (const struct rollup *rollup = rollups;; rollup++) {
         if (rollup_recipe(history, rollup->name ? rollup : NULL, BINDINGS(SETTINGS(update)),
                           VECTOR_PUSH(update->arena, update->recipes), err) < 0)
@@ -69,14 +72,11 @@ static const struct store_file *table_before(const struct update *update,
                         update->recipes.items[place]);
 }
 
+/* The sums of a year hold only beside its irregular runs. */
 static const struct derived_year *sound_year(const struct update *update, const char *name)
 {
     VECTOR_EACH (year, update->writer->store.derived) {
-        bool is_sound = text_equal(year->name, name);
-
-        for (size_t place = 0; is_sound && place < update->recipes.count; place++)
-            is_sound = table_before(update, year, place) != NULL;
-        if (is_sound)
+        if (text_equal(year->name, name) && table_before(update, year, update->recipes.count - 1))
             return year;
     }
     return NULL;
@@ -148,7 +148,7 @@ static int define_source(struct update *update, const char *name, const source_l
     definitions_override(
         update->history.definitions, name,
         arena_printf(arena,
-                     "SELECT *, [%s]::BIGINT[][file_index::BIGINT + 1] AS stored_in "
+                     "SELECT *, ([%s]::BIGINT[])[file_index::BIGINT + 1] AS stored_in "
                      "FROM read_parquet(getvariable('files_of_%s'), "
                      "hive_partitioning = false)",
                      text_join(arena, &numbers, ", "), name));
@@ -201,16 +201,19 @@ static int find_irregular(struct update *update, struct error *err)
             *VECTOR_PUSH(arena, listed) = pattern_of(
                 update, table_before(update, plan->before, update->recipes.count - 1)->name);
     }
-    if (!fresh.count)
-        return 0;
-    if (define_source(update, "every_run", &all, err) < 0 ||
-        define_source(update, "batch_runs", &fresh, err) < 0 ||
-        run(update, "CREATE TEMP TABLE irregular_ids (stored_in BIGINT, source_id VARCHAR)", NULL,
+    definitions_override(update->history.definitions, "counted_runs",
+                         "FROM single_runs ANTI JOIN irregular_ids USING (stored_in, source_id)");
+    if (run(update, "CREATE TEMP TABLE irregular_ids (stored_in BIGINT, source_id VARCHAR)", NULL,
             NULL, err) < 0 ||
         (listed.count && run(update,
                              "INSERT INTO irregular_ids SELECT DISTINCT stored_in, source_id "
                              "FROM read_parquet($listed, hive_partitioning = false)",
-                             BINDINGS(BIND_LIST("listed", &listed)), NULL, err) < 0) ||
+                             BINDINGS(BIND_LIST("listed", &listed)), NULL, err) < 0))
+        return -1;
+    if (!fresh.count)
+        return 0;
+    if (define_source(update, "every_run", &all, err) < 0 ||
+        define_source(update, "batch_runs", &fresh, err) < 0 ||
         run(update, asset_text("query/rollups/irregular.sql"), NULL, &changed, err) < 0)
         return -1;
     for (size_t row = 0; row < table_rows(changed); row++)
@@ -218,123 +221,172 @@ static int find_irregular(struct update *update, struct error *err)
     return 0;
 }
 
-/* Sets the extent of each source, and gives one that holds them all. */
-static int measure_sources(struct update *update, const source_list *batch, struct window *span,
-                           struct error *err)
+static source_list sources_from(struct update *update, struct year_plan *plan, size_t first,
+                                size_t most)
 {
-    struct table *extents;
+    source_list sources = {0};
 
-    *span = (struct window){UNKNOWN, UNKNOWN};
-    if (run(update, asset_text("query/rollups/extents.sql"), NULL, &extents, err) < 0)
+    for (size_t i = first; i < plan->year.sources.count && sources.count < most; i++)
+        *VECTOR_PUSH(update->arena, sources) = &plan->year.sources.items[i];
+    return sources;
+}
+
+/* Sets the extents of the new sources, and the year's span. */
+static int measure_sources(struct update *update, struct year_plan *plan, struct error *err)
+{
+    source_list fresh = sources_from(update, plan, plan->kept, SIZE_MAX);
+    struct table *extents = NULL;
+
+    if (fresh.count &&
+        (define_source(update, "batch_runs", &fresh, err) < 0 ||
+         run(update, asset_text("query/rollups/extents.sql"), NULL, &extents, err) < 0))
         return -1;
-    for (size_t row = 0; row < table_rows(extents); row++) {
-        int64_t first_time = table_integer(extents, row, "first_time"),
-                last_time = table_integer(extents, row, "last_time");
-        bool is_dated = table_integer(extents, row, "is_dated") > 0;
-
-        if (known(first_time))
-            *span = (struct window){MIN(known_or(span->since, first_time), first_time),
-                                    MAX(span->until, last_time)};
-        VECTOR_EACH (source, *batch) {
-            if ((*source)->number != table_integer(extents, row, "stored_in"))
+    plan->span = (struct window){UNKNOWN, UNKNOWN};
+    VECTOR_EACH (source, plan->year.sources) {
+        for (size_t row = 0; extents && row < table_rows(extents); row++) {
+            if (source->number != table_integer(extents, row, "stored_in"))
                 continue;
-            (*source)->first_time = is_dated ? first_time : UNKNOWN;
-            (*source)->last_time = is_dated ? last_time : UNKNOWN;
+            source->first_time = table_integer(extents, row, "first_time");
+            source->last_time = table_integer(extents, row, "last_time");
         }
+        if (known(source->first_time))
+            plan->span =
+                (struct window){MIN(known_or(plan->span.since, INT64_MAX), source->first_time),
+                                MAX(plan->span.until, source->last_time)};
     }
     return 0;
 }
 
-/* Adds the batch's rows to a table new_NAME for each derived table. */
-static int sum_batch(struct update *update, const source_list *batch, bool is_first,
-                     struct error *err)
+/* Makes the table year_rows of the rows of the sources from FIRST on. */
+static int sum_sources(struct update *update, struct year_plan *plan, size_t place, size_t first,
+                       struct error *err)
 {
-    struct definitions *definitions = update->history.definitions;
     struct arena *arena = update->arena;
-    struct window span;
+    struct rollup rollup = rollups[place];
+    const char *into = "CREATE OR REPLACE TEMP TABLE year_rows AS";
+    const char *rows = "SELECT * EXCLUDE (steps, node_use) FROM batch_runs "
+                       "SEMI JOIN irregular_ids USING (stored_in, source_id)";
 
-    definitions_override(definitions, "source_runs", "FROM batch_runs");
-    definitions_override(definitions, "counted_runs",
-                         "FROM single_runs ANTI JOIN irregular_ids USING (stored_in, source_id)");
-    definitions_override(definitions, "window_source_runs", "FROM batch_runs");
-    if (define_source(update, "batch_runs", batch, err) < 0 ||
-        measure_sources(update, batch, &span, err) < 0)
-        return -1;
-    for (size_t place = 0; place < update->recipes.count; place++) {
-        struct rollup rollup = rollups[place];
-        const char *rows = "SELECT * EXCLUDE (steps, node_use) FROM batch_runs "
-                           "SEMI JOIN irregular_ids USING (stored_in, source_id)";
+    if (rollup.name) {
+        rollup.keys = arena_printf(arena, "stored_in, %s", rollup.keys);
+        rows = rollup_sql(arena, &rollup);
+    }
+    for (; first < plan->year.sources.count; first += MOST_FILES_AT_ONCE) {
+        source_list batch = sources_from(update, plan, first, MOST_FILES_AT_ONCE);
 
-        if (rollup.name) {
-            rollup.keys = arena_printf(arena, "stored_in, %s", rollup.keys);
-            rows = rollup_sql(arena, &rollup);
-        }
-        if (run(update,
-                arena_printf(arena,
-                             is_first ? "CREATE OR REPLACE TEMP TABLE new_%s AS\n%s"
-                                      : "INSERT INTO new_%s\n%s",
-                             table_name(place), rows),
-                BINDINGS(SETTINGS(update), BIND_TIME("first_time", span.since),
-                         BIND_TIME("last_time", span.until)),
+        if (define_source(update, "batch_runs", &batch, err) < 0 ||
+            run(update, arena_printf(arena, "%s\n%s", into, rows),
+                BINDINGS(SETTINGS(update), BIND_TIME("first_time", plan->span.since),
+                         BIND_TIME("last_time", plan->span.until)),
                 NULL, err) < 0)
             return -1;
+        into = "INSERT INTO year_rows";
     }
     return 0;
 }
 
-static int write_table(struct update *update, struct year_plan *plan, size_t place,
-                       struct error *err)
+static int write_rows(struct update *update, struct year_plan *plan, const char *name, size_t place,
+                      const char *rows, struct error *err)
 {
     struct store_writer *writer = update->writer;
     struct derived_table *table = VECTOR_PUSH(writer->arena, plan->year.tables);
     struct arena *arena = update->arena;
-    text_list parts = {0}, numbers = {0};
     struct table *written;
+    const char *path;
 
-    *table = (struct derived_table){table_name(place), {.layout = update->recipes.items[place]}};
-    for (size_t i = 0; i < plan->kept; i++)
-        *VECTOR_PUSH(arena, numbers) =
-            arena_printf(arena, "%" PRId64, plan->year.sources.items[i].number);
-    if (plan->kept)
-        *VECTOR_PUSH(arena, parts) = arena_printf(
-            arena, "FROM read_parquet(%s, hive_partitioning = false) WHERE stored_in IN (%s)",
-            database_literal(arena,
-                             pattern_of(update, table_before(update, plan->before, place)->name)),
-            text_join(arena, &numbers, ", "));
-    if (plan->kept < plan->year.sources.count)
-        *VECTOR_PUSH(arena, parts) = arena_printf(arena, "FROM new_%s", table->name);
-    if (store_name_file(writer, arena_printf(arena, "%s-%s", table->name, plan->year.name),
-                        &table->file, err) < 0 ||
-        database_table(update->history.database,
-                       text_replace(arena, asset_text("query/rollups/write.sql"), "THE_ROWS",
-                                    text_join(arena, &parts, " UNION ALL ")),
-                       BINDINGS(BIND_TEXT(
-                           "path", database_file_path(arena, store_file_path(arena, &writer->store,
-                                                                             table->file.name)))),
-                       &written, err) < 0)
+    *table = (struct derived_table){name, {.layout = update->recipes.items[place]}};
+    if (store_name_file(writer, arena_printf(arena, "%s-%s", name, plan->year.name), &table->file,
+                        err) < 0)
+        return -1;
+    path = database_file_path(arena, store_file_path(arena, &writer->store, table->file.name));
+    if (database_table(update->history.database,
+                       text_replace(arena, asset_text("query/rollups/write.sql"), "THE_ROWS", rows),
+                       BINDINGS(BIND_TEXT("path", path)), &written, err) < 0)
         return -1;
     table->file.rows = table_integer(written, 0, "Count");
     return store_adopt_file(writer, &table->file, err);
 }
 
-static int write_year(struct update *update, struct year_plan *plan, struct error *err)
+static const char *file_rows(const struct update *update, const struct store_file *file)
 {
-    size_t count = plan->year.sources.count;
+    return arena_printf(update->arena, "FROM read_parquet(%s, hive_partitioning = false)",
+                        database_literal(update->arena, pattern_of(update, file->name)));
+}
 
-    if (plan->kept == count && count == plan->before->sources.count) {
-        plan->year = *plan->before;
+static const char *kept_rows(const struct update *update, const struct year_plan *plan,
+                             const struct store_file *before)
+{
+    struct arena *arena = update->arena;
+    text_list numbers = {0};
+
+    for (size_t i = 0; i < plan->kept; i++)
+        *VECTOR_PUSH(arena, numbers) =
+            arena_printf(arena, "%" PRId64, plan->year.sources.items[i].number);
+    return arena_printf(arena, "%s WHERE list_contains([%s], stored_in)", file_rows(update, before),
+                        text_join(arena, &numbers, ", "));
+}
+
+static bool is_unchanged(const struct year_plan *plan)
+{
+    return plan->kept == plan->year.sources.count && plan->kept == plan->before->sources.count;
+}
+
+static int write_table(struct update *update, struct year_plan *plan, size_t place,
+                       struct error *err)
+{
+    const struct store_file *before = plan->kept ? table_before(update, plan->before, place) : NULL;
+    size_t first = before ? plan->kept : 0;
+    text_list parts = {0};
+
+    if (before && is_unchanged(plan)) {
+        *VECTOR_PUSH(update->writer->arena, plan->year.tables) =
+            (struct derived_table){table_name(place), *before};
         return 0;
     }
-    for (size_t first = plan->kept; first < count; first += MOST_FILES_AT_ONCE) {
-        source_list batch = {0};
+    if (before)
+        *VECTOR_PUSH(update->arena, parts) = kept_rows(update, plan, before);
+    if (first < plan->year.sources.count)
+        *VECTOR_PUSH(update->arena, parts) = "FROM year_rows";
+    if (sum_sources(update, plan, place, first, err) < 0)
+        return -1;
+    return write_rows(update, plan, table_name(place), place,
+                      text_join(update->arena, &parts, " UNION ALL "), err);
+}
 
-        for (size_t i = first; i < MIN(count, first + MOST_FILES_AT_ONCE); i++)
-            *VECTOR_PUSH(update->arena, batch) = &plan->year.sources.items[i];
-        if (sum_batch(update, &batch, first == plan->kept, err) < 0)
-            return -1;
+/* Of the table that was written last. */
+static int write_total(struct update *update, struct year_plan *plan, size_t place,
+                       struct error *err)
+{
+    struct arena *arena = update->arena;
+    const char *name = arena_printf(update->writer->arena, "%s_in_all", table_name(place));
+    const char *sql = asset_text("query/rollups/in_all.sql");
+    const struct store_file *before =
+        plan->kept && is_unchanged(plan) ? derived_find(arena, &update->writer->store, plan->before,
+                                                        name, update->recipes.items[place])
+                                         : NULL;
+
+    if (before) {
+        *VECTOR_PUSH(update->writer->arena, plan->year.tables) =
+            (struct derived_table){name, *before};
+        return 0;
     }
+    sql = text_replace(arena, sql, "THE_KEYS", rollups[place].year_keys);
+    sql =
+        text_replace(arena, sql, "THE_ROWS",
+                     file_rows(update, &plan->year.tables.items[plan->year.tables.count - 1].file));
+    if (database_run(update->history.database, sql,
+                     BINDINGS(BIND_INTEGER("stored_in", STORED_IN_YEAR)), err) < 0)
+        return -1;
+    return write_rows(update, plan, name, place, "FROM year_total", err);
+}
+
+static int write_year(struct update *update, struct year_plan *plan, struct error *err)
+{
+    if (measure_sources(update, plan, err) < 0)
+        return -1;
     for (size_t place = 0; place < update->recipes.count; place++) {
-        if (write_table(update, plan, place, err) < 0)
+        if (write_table(update, plan, place, err) < 0 ||
+            (rollups[place].year_keys && write_total(update, plan, place, err) < 0))
             return -1;
     }
     return 0;

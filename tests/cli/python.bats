@@ -10,7 +10,7 @@ setup() {
 }
 
 @test "seeded properties hold" {
-	"$TOOLS/python" -m pytest -q -p no:cacheprovider "$ROOT"/tests/python/test_{properties,partial_use}.py
+	"$TOOLS/python" -m pytest -q -p no:cacheprovider "$ROOT"/tests/python/test_{properties,partial_use,rollups}.py
 }
 
 @test "the Python package installs and works, and so does the notebook" {

@@ -8,7 +8,7 @@ WITH by_account AS (
            sum(wasted_gib_hours) AS wasted_gib_hours,
            sum(CASE WHEN wasted_gpu_hours = 0 THEN 0 ELSE wasted_gpu_hours * c.share END) AS contended_gpu_hours,
            sum(measure * elapsed_s) AS weighed, sum(elapsed_s::DOUBLE) AS seconds, max(COLUMNS('(needed_.*)')) AS '\1',
-           mode(nullif(needed_gpus, 0)) AS usual_gpus, max(gpus) AS gpus, max(gpu_mem_gib / gpus) AS gpu_gib, max(cluster) AS cluster, max(scheduler) AS scheduler,
+           histogram(nullif(needed_gpus, 0)) AS gpu_needs, max(gpus) AS gpus, max(gpu_mem_gib / gpus) AS gpu_gib, max(cluster) AS cluster, max(scheduler) AS scheduler,
            max(start_time) AS last_start
     FROM flagged f JOIN waste_runs r ON r.rowid = f.run LEFT JOIN contention c ON c.run = f.run
     GROUP BY f.rule, "user", account
@@ -16,7 +16,8 @@ WITH by_account AS (
     SELECT rule, "user", array_to_string(list_transform(list_sort(list((-coalesce(gpu_hours, 0), account))), lambda a: a[2]), ',') AS account,
            sum(jobs) AS jobs, sum(batch_jobs) AS batch_jobs, sum(interactive_jobs) AS interactive_jobs,
            sum(COLUMNS('(.*_hours)')) AS '\1', sum(weighed) / sum(seconds) AS measure, max(COLUMNS('(needed_.*)')) AS '\1',
-           arg_max(usual_gpus, jobs) AS usual_gpus, max(gpus) AS gpus, max(gpu_gib) AS gpu_gib, max(cluster) AS cluster, max(scheduler) AS scheduler,
+           list_max(flatten(list([[need.value::BIGINT, need.key] FOR need IN map_entries(gpu_needs)])))[2] AS usual_gpus,
+          , max(gpus) AS gpus, max(gpu_gib) AS gpu_gib, max(cluster) AS cluster, max(scheduler) AS scheduler,
            max(last_start) AS last_start
     FROM by_account GROUP BY rule, "user"
 )

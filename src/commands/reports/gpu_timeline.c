@@ -36,13 +36,27 @@ struct level {
     struct gpu_hours hour;
 };
 
+/* The query's rows, which are too many to be sorted as steps: a list of them for each hour. */
+struct job_change {
+    struct level *level;
+    struct job_change *next;
+};
+
+struct job_changes {
+    const struct table *table;
+    int64_t first_hour;
+    struct job_change *rows, **by_hour;
+    size_t change_at[ARRAY_LEN(queried_names)], within_at[ARRAY_LEN(queried_names)];
+};
+
 struct sweep {
     struct arena *arena;
     struct history *history;
     struct gpu_timeline *timeline;
     struct capacity capacity;
     int64_t phase_s; /* where local hours begin, in zones that are not whole hours from UTC */
-    VECTOR(struct step) steps;
+    struct job_changes jobs;
+    VECTOR(struct step) steps; /* of the nodes */
     size_t next_step;
     VECTOR(struct level *) levels;
     struct map levels_by_type;
@@ -94,44 +108,77 @@ static void add_span(struct sweep *sweep, struct level *level, enum gpu_measure 
     }
 }
 
-static void add_sums(struct gpu_track *track, const struct table *changes, size_t row)
+static void add_sums(struct gpu_track *track, double gpu_s, double cost_s)
 {
-    double cost = table_real(changes, row, "cost");
+    track->gpu_hours += gpu_s;
+    if (!isnan(cost_s))
+        track->cost = fmax(track->cost, 0) + cost_s;
+}
 
-    track->gpu_hours += table_real(changes, row, "gpu_hours");
-    if (!isnan(cost))
-        track->cost = fmax(track->cost, 0) + cost;
+/* Seconds add up without rounding, and so alike in any order. */
+static void turn_into_hours(struct gpu_track *track)
+{
+    track->gpu_hours /= HOUR_S;
+    track->cost /= HOUR_S;
 }
 
 static int read_jobs(struct sweep *sweep, struct window span, struct error *err)
 {
-    size_t change_at[ARRAY_LEN(queried_names)], within_at[ARRAY_LEN(queried_names)];
-    struct table *changes;
+    struct job_changes *jobs = &sweep->jobs;
+    size_t type_at, time_at, gpu_at, cost_at, rows;
+    int64_t first_hour = hour_of(sweep, span.since);
+    struct table *table;
 
     if (history_table(sweep->history, "commands/reports/gpu_timeline.sql",
                       BINDINGS(BIND_INTEGER("phase_s", sweep->phase_s),
                                BIND_TIME("first_time", span.since),
                                BIND_TIME("last_time", span.until)),
-                      &changes, err) < 0)
+                      &table, err) < 0)
         return -1;
+    rows = table_rows(table);
+    *jobs = (struct job_changes){table, first_hour,
+                                 ARENA_ARRAY(sweep->arena, struct job_change, rows + 1),
+                                 ARENA_ARRAY(sweep->arena, struct job_change *,
+                                             (size_t)((span.until - first_hour) / HOUR_S) + 1)};
     for (size_t i = 0; i < ARRAY_LEN(queried_names); i++) {
-        change_at[i] =
-            table_column(changes, arena_printf(sweep->arena, "%s_change", queried_names[i]));
-        within_at[i] =
-            table_column(changes, arena_printf(sweep->arena, "%s_within", queried_names[i]));
+        jobs->change_at[i] =
+            table_column(table, arena_printf(sweep->arena, "%s_change", queried_names[i]));
+        jobs->within_at[i] =
+            table_column(table, arena_printf(sweep->arena, "%s_within", queried_names[i]));
     }
-    for (size_t row = 0; row < table_rows(changes); row++) {
-        struct level *level = level_of(sweep, table_text(changes, row, "gpu_type"));
-        int64_t hour = table_integer(changes, row, "time");
+    type_at = table_column(table, "gpu_type");
+    time_at = table_column(table, "time");
+    gpu_at = table_column(table, "gpu_s");
+    cost_at = table_column(table, "cost_s");
+    for (size_t row = 0; row < rows; row++) {
+        struct level *level = level_of(sweep, table_cell(table, row, type_at).text);
+        struct job_change **first =
+            &jobs->by_hour[(table_cell(table, row, time_at).integer - first_hour) / HOUR_S];
+        double gpu_s = table_cell(table, row, gpu_at).real,
+               cost_s = table_cell(table, row, cost_at).real;
 
-        add_sums(&sweep->timeline->types.items[level->type], changes, row);
-        add_sums(&sweep->timeline->all, changes, row);
-        for (enum gpu_measure i = 0; i < ARRAY_LEN(queried_names); i++)
-            *VECTOR_PUSH(sweep->arena, sweep->steps) =
-                (struct step){hour, level, i, table_cell(changes, row, change_at[i]).real,
-                              table_cell(changes, row, within_at[i]).real};
+        add_sums(&sweep->timeline->types.items[level->type], gpu_s, cost_s);
+        add_sums(&sweep->timeline->all, gpu_s, cost_s);
+        jobs->rows[row] = (struct job_change){level, *first};
+        *first = &jobs->rows[row];
     }
+    VECTOR_EACH (track, sweep->timeline->types)
+        turn_into_hours(track);
+    turn_into_hours(&sweep->timeline->all);
     return 0;
+}
+
+static void apply_jobs(const struct job_changes *jobs, int64_t hour)
+{
+    for (const struct job_change *change = jobs->by_hour[(hour - jobs->first_hour) / HOUR_S];
+         change; change = change->next) {
+        size_t row = (size_t)(change - jobs->rows);
+
+        for (size_t i = 0; i < ARRAY_LEN(queried_names); i++) {
+            change->level->gpus[i] += table_cell(jobs->table, row, jobs->change_at[i]).real;
+            change->level->hour.of[i] += table_cell(jobs->table, row, jobs->within_at[i]).real;
+        }
+    }
 }
 
 static int read_nodes(struct sweep *sweep, struct error *err)
@@ -254,6 +301,7 @@ static void sweep_hour(struct sweep *sweep, int64_t hour)
     struct gpu_hours all = {0};
     struct tm local = {0};
 
+    apply_jobs(&sweep->jobs, hour);
     for (;
          sweep->next_step < sweep->steps.count && sweep->steps.items[sweep->next_step].hour <= hour;
          sweep->next_step++) {

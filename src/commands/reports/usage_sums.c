@@ -57,22 +57,28 @@ static const char *jobs_sql(const char *unit, bool from_months)
     return "jobs";
 }
 
-/* Every rollup of usage also has the user, the account and the cluster. */
-static const char *rollup_with(const text_list *keys)
-{
-    static const char *const further_keys[][2] = {{"usage", ""},
-                                                  {"usage_by_month", "month,quarter,year"},
-                                                  {"usage_by_gpu_type", "gpu-type"},
-                                                  {"usage_by_queue", "partition,qos"}};
+/* A rollup of usage. One without users leaves their number to a second query. */
+struct source {
+    const char *name, *keys;
+    bool has_users;
+};
 
-    for (size_t i = 0; i < ARRAY_LEN(further_keys); i++) {
-        bool has_all = true;
+static const struct source *source_for(const struct history *history, const text_list *keys)
+{
+    static const struct source sources[] = {
+        {"usage", "user,account,cluster", true},
+        {"usage_by_month", "user,account,cluster,month,quarter,year", true},
+        {"usage_by_gpu_type", "cluster,gpu-type"},
+        {"usage_by_queue", "cluster,partition,qos"},
+    };
+
+    for (const struct source *source = sources; source < sources + ARRAY_LEN(sources); source++) {
+        bool serves = source->has_users || rollup_serves(history, source->name);
 
         VECTOR_EACH (key, *keys)
-            has_all &= text_in_list("user,account,cluster", *key) ||
-                       text_in_list(further_keys[i][1], *key);
-        if (has_all)
-            return further_keys[i][0];
+            serves &= text_in_list(source->keys, *key);
+        if (serves)
+            return source;
     }
     return NULL;
 }
@@ -116,24 +122,33 @@ int usage_read(struct history *history, const text_list *keys, bool cpu, struct 
     const char *unit = usage_key_is_period(first)    ? first
                        : usage_key_is_period(second) ? second
                                                      : NULL;
-    const char *sql = asset_text("commands/reports/usage.sql"), *rollup = rollup_with(keys);
+    const char *sql = asset_text("commands/reports/usage.sql");
+    const struct source *source = source_for(history, keys);
+    bool has_users = !source || source->has_users;
     struct window span = history->coverage->of_runs;
+    struct table *total;
 
-    if (text_equal(rollup, "usage") && (history->filter.partition || history->filter.qos))
-        rollup = "usage_by_queue";
     sql = text_replace(arena, sql, "THE_SUMS",
-                       rollup ? arena_printf(arena, "summed('%s')", rollup)
+                       source ? arena_printf(arena, "summed('%s')", source->name)
                               : sums_sql(arena, keys, unit));
-    sql = text_replace(arena, sql, "THE_JOBS", jobs_sql(unit, rollup));
-    sql = text_replace(arena, sql, "FIRST_KEY", key_sql(arena, first, rollup));
-    sql = text_replace(arena, sql, "SECOND_KEY", key_sql(arena, second, rollup));
-    return history_query(history, arena, sql,
-                         BINDINGS(BIND_BOOLEAN("cpu", cpu), BIND_TEXT("unit", unit),
-                                  BIND_TIME("first_time", span.since),
-                                  BIND_TIME("last_time", span.until),
-                                  BIND_BOOLEAN("first_is_period", unit && unit == first),
-                                  BIND_BOOLEAN("second_is_period", unit && unit == second)),
-                         sums, err);
+    sql = text_replace(arena, sql, "THE_USER", has_users ? "\"user\"" : "NULL");
+    sql = text_replace(arena, sql, "THE_JOBS", jobs_sql(unit, source));
+    sql = text_replace(arena, sql, "FIRST_KEY", key_sql(arena, first, source));
+    sql = text_replace(arena, sql, "SECOND_KEY", key_sql(arena, second, source));
+    if (history_query(history, arena, sql,
+                      BINDINGS(BIND_BOOLEAN("cpu", cpu), BIND_TEXT("unit", unit),
+                               BIND_TIME("first_time", span.since),
+                               BIND_TIME("last_time", span.until),
+                               BIND_BOOLEAN("first_is_period", unit && unit == first),
+                               BIND_BOOLEAN("second_is_period", unit && unit == second)),
+                      sums, err) < 0)
+        return -1;
+    if (has_users)
+        return 0;
+    if (history_table(history, "commands/reports/usage_users.sql", NULL, &total, err) < 0)
+        return -1;
+    (*sums)->cells.items[table_column(*sums, "users")] = table_cell(total, USAGE_TOTAL_ROW, 0);
+    return 0;
 }
 
 struct table *usage_table(const struct table *sums, const char *name, const text_list *keys)
