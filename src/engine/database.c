@@ -89,6 +89,18 @@ int database_open(struct arena *arena, const struct config *config, struct datab
     return 0;
 }
 
+int database_spill_sooner(struct database *database, const struct config *config,
+                          int64_t thread_bytes, struct error *err)
+{
+    int64_t bytes = thread_bytes * (int64_t)MAX(database_threads(config), 2);
+
+    if (config_get(config, "engine.memory") || bytes > DEFAULT_MEMORY_BYTES)
+        return 0;
+    return database_run(database,
+                        arena_printf(database->arena, "SET memory_limit = '%" PRId64 "B'", bytes),
+                        NULL, err);
+}
+
 static duckdb_value list_value(struct arena *arena, const text_list *list)
 {
     duckdb_logical_type type = duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR);

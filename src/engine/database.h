@@ -54,6 +54,10 @@ size_t database_threads(const struct config *config);
 int database_open(struct arena *arena, const struct config *config, struct database **database,
                   struct error *err);
 
+/* Lowers the limit on memory to this much for each thread, unless the configuration sets one. */
+int database_spill_sooner(struct database *database, const struct config *config,
+                          int64_t thread_bytes, struct error *err);
+
 /* SQL is one statement or several. BINDINGS may be NULL, and may have more than SQL uses. */
 int database_run(struct database *database, const char *sql, const struct binding *bindings,
                  struct error *err);

@@ -112,6 +112,22 @@ static void fill_field(const struct field *field, void *record, const void *othe
     }
 }
 
+bool record_knows(const struct field *field, const void *record)
+{
+    switch (field->type) {
+    case FIELD_TEXT:
+        return *PLACE(const char *const, record, field) != NULL;
+    case FIELD_REAL:
+        return !isnan(*PLACE(const double, record, field));
+    case FIELD_TRUTH:
+        return *PLACE(const enum truth, record, field) != TRUTH_UNKNOWN;
+    case FIELD_LIST:
+        return PLACE(const record_list, record, field)->count > 0;
+    default:
+        return known(*PLACE(const int64_t, record, field));
+    }
+}
+
 void record_fill(const struct record_type *type, void *record, const void *other)
 {
     for (const struct field *field = type->fields; field < fields_end(type); field++)

@@ -50,6 +50,7 @@ void record_clear(const struct record_type *type, void *record);
 /* A copy that shares nothing with RECORD. */
 void *record_copy(struct arena *arena, const struct record_type *type, const void *record);
 bool record_equal(const struct record_type *type, const void *a, const void *b);
+bool record_knows(const struct field *field, const void *record);
 /* Gives each unknown field of RECORD the value in OTHER, which it then borrows. */
 void record_fill(const struct record_type *type, void *record, const void *other);
 

@@ -293,17 +293,21 @@ static int bind_variables(struct database *database, const char **sql,
     return bound.count ? database_run(database, buffer_finish(&settings, arena), bindings, err) : 0;
 }
 
+int definitions_resolve(struct definitions *definitions, const char **sql,
+                        const struct binding *bindings, struct error *err)
+{
+    struct map visited = {0};
+
+    *sql = chosen_lines(definitions, *sql, bindings);
+    if (create_named(definitions, *sql, &visited, err) < 0)
+        return -1;
+    return bind_variables(definitions->database, sql, bindings, err);
+}
+
 int definitions_query(struct definitions *definitions, const char *sql,
                       const struct binding *bindings, duckdb_result *result, struct error *err)
 {
-    const struct binding *rows = find_binding(bindings, "rows", strlen("rows"));
-    struct map visited = {0};
-
-    sql = chosen_lines(definitions, sql, bindings);
-    if (rows && create_named(definitions, rows->value.text, &visited, err) < 0)
-        return -1;
-    if (create_named(definitions, sql, &visited, err) < 0 ||
-        bind_variables(definitions->database, &sql, bindings, err) < 0)
-        return -1;
-    return run_plain(definitions->database, sql, result, err);
+    return definitions_resolve(definitions, &sql, bindings, err) < 0
+               ? -1
+               : run_plain(definitions->database, sql, result, err);
 }

@@ -24,6 +24,9 @@ bool definitions_reach(const struct definitions *definitions, const char *sql, c
 int64_t definitions_checksum(const struct definitions *definitions, const char *sql);
 /* Like database_query(), but only the last statement of SQL may be a SELECT. A line that adds an
  * optional condition, and so starts with AND, may end in "-- if NAME" for a binding that is true or
- * known. The binding $rows may name a table macro, for `FROM query_table($rows)`. */
+ * known. */
 int definitions_query(struct definitions *definitions, const char *sql,
                       const struct binding *bindings, duckdb_result *result, struct error *err);
+/* Only makes SQL one that runs as it is. */
+int definitions_resolve(struct definitions *definitions, const char **sql,
+                        const struct binding *bindings, struct error *err);

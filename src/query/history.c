@@ -11,6 +11,7 @@
 #include "query/node_function.h"
 #include "query/rollup.h"
 #include "query/run_function.h"
+#include "store/integrity.h"
 #include "store/schema.h"
 #include "store/shapes.h"
 
@@ -173,9 +174,11 @@ static int define_source(struct history *history, const char *source, const stru
         *VECTOR_PUSH(arena, patterns) =
             database_file_pattern(arena, store_file_path(arena, history->store, (*file)->name));
     if (patterns.count)
-        *VECTOR_PUSH(arena, parts) = store_rows_sql(
-            arena, STORE_RUNS, arena_printf(arena, "getvariable('files_of_%s')", source),
-            store_is_current(history->store, STORE_RUNS));
+        *VECTOR_PUSH(arena, parts) =
+            arena_printf(arena, "SELECT %s %s", store_run_columns_sql(arena, &scan->files),
+                         store_rows_sql(arena, STORE_RUNS,
+                                        arena_printf(arena, "getvariable('files_of_%s')", source),
+                                        store_is_current(history->store, STORE_RUNS)));
     if (scan->more_sql)
         *VECTOR_PUSH(arena, parts) = scan->more_sql;
     definitions_override(history->definitions, source,
@@ -200,12 +203,33 @@ static int define_sources(struct history *history, const char **sql, const struc
     return define_source(history, "source_runs", &(struct scan){history_files(history, true)}, err);
 }
 
+static int provide(struct history *history, const char **sql, const struct binding *bindings,
+                   struct error *err)
+{
+    if (define_sources(history, sql, bindings, err) < 0 ||
+        load_if_named(history, STORE_NODE_SHAPES, *sql, bindings, err) < 0)
+        return -1;
+    return load_if_named(history, STORE_OUTAGES, *sql, bindings, err);
+}
+
+int history_unload(struct history *history, const char *sql_path, const struct binding *bindings,
+                   const struct record_type *type, record_taker *take, void *context,
+                   struct error *err)
+{
+    const char *sql = asset_text(sql_path);
+
+    if (provide(history, &sql, bindings, err) < 0)
+        return -1;
+    if (definitions_resolve(history->definitions, &sql, bindings, err) < 0 ||
+        query_unload(history->database, sql, NULL, type, take, context, err) < 0)
+        return error_prefix(err, "cannot query %s", history->source);
+    return 0;
+}
+
 static int run_query(struct history *history, const char *sql, const struct binding *bindings,
                      duckdb_result *result, struct error *err)
 {
-    if (define_sources(history, &sql, bindings, err) < 0 ||
-        load_if_named(history, STORE_NODE_SHAPES, sql, bindings, err) < 0 ||
-        load_if_named(history, STORE_OUTAGES, sql, bindings, err) < 0)
+    if (provide(history, &sql, bindings, err) < 0)
         return -1;
     if (definitions_query(history->definitions, sql, bindings, result, err) < 0)
         return error_prefix(err, "cannot query %s", history->source);

@@ -2,9 +2,9 @@
  * that queries read: all_runs, filtered_runs, started_runs, runs and counted_runs. */
 #pragma once
 
+#include "engine/loader.h"
 #include "model/filter.h"
 #include "query/definitions.h"
-#include "store/integrity.h"
 #include "store/small_table.h"
 
 /* UNKNOWN leaves an end open. With both open, runs without dates count too. */
@@ -48,8 +48,9 @@ struct history {
     struct shapes *shapes;                        /* NULL until they are needed */
     small_table *small_tables;                    /* one for each store_table; likewise */
     bool has_table[STORE_TABLES], has_assessment; /* made when first needed */
-    const struct map *file_names;                 /* NULL for any */
-    const text_list *job_numbers;                 /* NULL for any */
+    bool has_waste_settings;
+    const struct map *file_names; /* NULL for any */
+    const text_list *job_numbers; /* NULL for any */
 };
 
 /* Sets up the views for a history whose fields are filled in. Call it again after a change. */
@@ -69,6 +70,10 @@ int history_table(struct history *history, const char *sql_path, const struct bi
 /* The same for SQL of our own making, and in ARENA. */
 int history_query(struct history *history, struct arena *arena, const char *sql,
                   const struct binding *bindings, struct table **table, struct error *err);
+/* Streams the rows of an embedded query, as query_unload() does. */
+int history_unload(struct history *history, const char *sql_path, const struct binding *bindings,
+                   const struct record_type *type, record_taker *take, void *context,
+                   struct error *err);
 /* From now on only runs with these job numbers or array ids are needed; others may be left out. */
 void history_narrow_to_jobs(struct history *history, const text_list *numbers);
 /* The store's files of runs that reach into the window, or ALL of them. */

@@ -8,7 +8,6 @@
 #pragma once
 
 #include "query/history.h"
-#include "store/integrity.h"
 
 /* Which runs a rollup's query reads. */
 enum rollup_reach {

@@ -28,6 +28,7 @@ struct update {
     struct history history;
     VECTOR(int64_t) recipes; /* one for each rollup, and last that of the irregular runs */
     VECTOR(struct year_plan) plans;
+    struct map files; /* of runs, by name */
     int64_t next_number;
 };
 
@@ -116,6 +117,7 @@ static void plan_years(struct update *update)
         struct year_plan *plan = plan_of(update, file);
         struct derived_source *source = VECTOR_PUSH(update->writer->arena, plan->year.sources);
 
+        *map_place(update->arena, &update->files, file->name) = file;
         *source = (struct derived_source){file->name, UNKNOWN, UNKNOWN, UNKNOWN};
         for (size_t i = 0; plan->before && i < plan->before->sources.count; i++) {
             if (text_equal(plan->before->sources.items[i].name, file->name))
@@ -140,18 +142,20 @@ static int define_source(struct update *update, const char *name, const source_l
 {
     struct arena *arena = update->arena;
     text_list patterns = {0}, numbers = {0};
+    store_file_list files = {0};
 
     VECTOR_EACH (source, *sources) {
+        *VECTOR_PUSH(arena, files) = map_get(&update->files, (*source)->name);
         *VECTOR_PUSH(arena, patterns) = pattern_of(update, (*source)->name);
         *VECTOR_PUSH(arena, numbers) = arena_printf(arena, "%" PRId64, (*source)->number);
     }
     definitions_override(
         update->history.definitions, name,
         arena_printf(arena,
-                     "SELECT *, ([%s]::BIGINT[])[file_index::BIGINT + 1] AS stored_in "
+                     "SELECT %s, ([%s]::BIGINT[])[file_index::BIGINT + 1] AS stored_in "
                      "FROM read_parquet(getvariable('files_of_%s'), "
                      "hive_partitioning = false)",
-                     text_join(arena, &numbers, ", "), name));
+                     store_run_columns_sql(arena, &files), text_join(arena, &numbers, ", "), name));
     return database_run(update->history.database,
                         arena_printf(arena, "SET VARIABLE files_of_%s = $patterns", name),
                         BINDINGS(BIND_LIST("patterns", &patterns)), err);

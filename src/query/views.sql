@@ -104,13 +104,13 @@ CREATE OR REPLACE MACRO irregular_source_runs() AS TABLE FROM window_source_runs
 CREATE OR REPLACE MACRO continued_runs() AS TABLE
     SELECT cluster, source_id, began,
            first_value(CASE WHEN NOT continues THEN state END IGNORE NULLS) OVER (
-               PARTITION BY cluster, source_id ORDER BY began ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS final_state
-    FROM (SELECT cluster, source_id, state, coalesce(submit_time, start_time) AS began,
+               PARTITION BY cluster, source_id ORDER BY place ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS final_state
+    FROM (SELECT cluster, source_id, state, coalesce(submit_time, start_time) AS began, row_number() OVER job AS place,
                  coalesce(is_interrupted(state) AND lead(began) OVER job > began
                           AND coalesce(lead(submit_time) OVER job, to_time) < to_time + INTERVAL 1 DAY, false) AS continues
           FROM overlapping_runs('irregular_source_runs')
           WHERE source_id IN (SELECT source_id FROM overlapping_runs('irregular_source_runs') WHERE is_interrupted(state))
-          WINDOW job AS (PARTITION BY cluster, source_id ORDER BY began))
+          WINDOW job AS (PARTITION BY cluster, source_id ORDER BY began, start_time, to_time, state))
     QUALIFY continues;
 
 CREATE OR REPLACE MACRO is_interrupted(state) AS state IN ('REQUEUED', 'PREEMPTED', 'NODE_FAIL', 'BOOT_FAIL', 'RESIZING');

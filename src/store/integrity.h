@@ -14,8 +14,6 @@ int store_examine_file(struct arena *arena, const struct store *store, struct st
 int store_damage_error(struct arena *arena, const struct store *store, enum store_table table,
                        const struct store_file *file, struct error *err);
 
-typedef VECTOR(struct store_file *) store_file_list;
-
 /* Fails unless FILES are sound. Where they are large, one that this user has lately found sound is
  * not read again, unless it was touched since. */
 int store_verify_files(struct arena *arena, const struct store *store, enum store_table table,

@@ -74,6 +74,7 @@ static bool read_files(struct arena *arena, const json_t *files, enum store_tabl
             .bytes = json_integer_at(entry, "bytes"),
             .crc32 = json_integer_at(entry, "crc32"),
             .cluster = json_text_at(entry, "cluster"),
+            .filled = json_text_at(entry, "filled"),
             .restored_rows = known_or(json_integer_at(entry, "restored_rows"), 0),
             .unfinished = json_integer_at(entry, "unfinished"),
             .first_time = json_integer_at(entry, "first_time"),
@@ -238,6 +239,8 @@ static json_t *file_entry(enum store_table table, const struct store_file *file)
 
     if (file->cluster)
         json_object_set_new(entry, "cluster", json_string(file->cluster));
+    if (file->filled)
+        json_object_set_new(entry, "filled", json_string(file->filled));
     if (file->restored_rows)
         json_object_set_new(entry, "restored_rows", json_integer(file->restored_rows));
     if (table == STORE_RUNS)
@@ -324,6 +327,30 @@ const char *store_rows_sql(struct arena *arena, enum store_table table, const ch
                         "FROM (SELECT %s WHERE false UNION ALL BY NAME FROM read_parquet(%s, "
                         "hive_partitioning = false, union_by_name = true))",
                         buffer_finish(&unknowns, arena), files);
+}
+
+const char *store_run_columns_sql(struct arena *arena, const store_file_list *files)
+{
+    bool *is_filled = ARENA_ARRAY(arena, bool, run_type.field_count);
+    struct buffer constants = {0};
+
+    VECTOR_EACH (file, *files) {
+        const char *filled = (*file)->filled;
+        size_t length = filled ? strlen(filled) : 0;
+
+        for (size_t i = 0; i < run_type.field_count; i++)
+            is_filled[i] |= i >= length || filled[i] != '0';
+    }
+    for (size_t i = 0; i < run_type.field_count; i++) {
+        if (is_filled[i])
+            continue;
+        buffer_separate(&constants, ", ");
+        buffer_printf(&constants, "NULL::%s AS \"%s\"", field_type_sql(arena, &run_type.fields[i]),
+                      run_type.fields[i].name);
+    }
+    return constants.length
+               ? arena_printf(arena, "* REPLACE (%s)", buffer_finish(&constants, arena))
+               : "*";
 }
 
 const char *store_file_rows_sql(struct arena *arena, const struct store *store,

@@ -25,6 +25,7 @@ struct store_file {
 
     /* Only for runs. */
     const char *cluster;               /* if all its runs have the same */
+    const char *filled;                /* for each column 1, or 0 if no run has it; may be NULL */
     int64_t restored_rows;             /* of a damaged file, the runs that were ingested again */
     const char *month;                 /* of submission: "2026-03", or "undated" */
     int64_t unfinished;                /* runs that wait or go on */
@@ -33,6 +34,7 @@ struct store_file {
 };
 
 typedef VECTOR(struct store_file) store_files;
+typedef VECTOR(struct store_file *) store_file_list;
 
 /* A file that a reader may still have open. */
 struct retired_file {
@@ -109,7 +111,10 @@ const char *store_file_path(struct arena *arena, const struct store *store, cons
  * present columns. Unless they ARE_CURRENT the files may lack some, and planning takes longer. */
 const char *store_rows_sql(struct arena *arena, enum store_table table, const char *files,
                            bool are_current);
-/* The same for one file. */
+/* What to SELECT from FILES of runs: all columns, but as constants those that none of them has.
+ * Reading a column of NULLs takes as long as reading any other. */
+const char *store_run_columns_sql(struct arena *arena, const store_file_list *files);
+/* The rows in one file. */
 const char *store_file_rows_sql(struct arena *arena, const struct store *store,
                                 enum store_table table, const struct store_file *file);
 /* Whether all of the table's files have its present columns. */

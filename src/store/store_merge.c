@@ -58,12 +58,27 @@ static bool is_unfinished(const struct run *run)
     return !run_has_ended(run) && (run->state || known(run->start_time));
 }
 
+static const char *filled_columns(struct arena *arena, struct run *const *runs, size_t count)
+{
+    char *filled = memset(arena_alloc(arena, run_type.field_count + 1), '0', run_type.field_count);
+
+    filled[run_type.field_count] = '\0';
+    for (size_t row = 0; row < count; row++) {
+        for (size_t i = 0; i < run_type.field_count; i++) {
+            if (filled[i] == '0' && record_knows(&run_type.fields[i], runs[row]))
+                filled[i] = '1';
+        }
+    }
+    return filled;
+}
+
 int store_queue_runs(struct store_writer *writer, const char *month, struct run *const *runs,
                      size_t count, struct error *err)
 {
     struct store_file file = {.rows = (int64_t)count,
                               .month = month,
                               .cluster = arena_strdup(writer->arena, runs[0]->cluster),
+                              .filled = filled_columns(writer->arena, runs, count),
                               .first_time = UNKNOWN,
                               .last_time = UNKNOWN,
                               .first_number = UNKNOWN,

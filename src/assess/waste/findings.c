@@ -11,6 +11,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#define BYTES_FOR_EACH_THREAD (100 * MIB)
+
 /* ONLY_WITH counts the runs that could have the data: without any, nothing is lacking. */
 static const struct {
     enum need need;
@@ -169,12 +171,24 @@ static int judge_among_all(struct arena *arena, struct waste *waste, struct erro
     return harm_estimate(history, &question, &waste->known_harm, err);
 }
 
+/* The rules go through their tables front to back, which is nearly as quick from the spill folder.
+ * Keeping rows in the order of their files would double the time that the tables take. */
+static int prepare_engine(struct history *history, struct error *err)
+{
+    if (history->has_waste_settings) /* a site's rule may have locked them since */
+        return 0;
+    history->has_waste_settings = true;
+    if (database_spill_sooner(history->database, history->config, BYTES_FOR_EACH_THREAD, err) < 0)
+        return -1;
+    return database_run(history->database, "SET preserve_insertion_order = false", NULL, err);
+}
+
 int waste_find(struct arena *arena, struct waste *waste, struct error *err)
 {
     struct history *history = waste->history, asked;
     int rc;
 
-    if (assessment_define(history, err) < 0)
+    if (prepare_engine(history, err) < 0 || assessment_define(history, err) < 0)
         return -1;
     asked = *history;
 

@@ -17,7 +17,7 @@ WITH by_account AS (
            sum(jobs) AS jobs, sum(batch_jobs) AS batch_jobs, sum(interactive_jobs) AS interactive_jobs,
            sum(COLUMNS('(.*_hours)')) AS '\1', sum(weighed) / sum(seconds) AS measure, max(COLUMNS('(needed_.*)')) AS '\1',
            list_max(flatten(list([[need.value::BIGINT, need.key] FOR need IN map_entries(gpu_needs)])))[2] AS usual_gpus,
-          , max(gpus) AS gpus, max(gpu_gib) AS gpu_gib, max(cluster) AS cluster, max(scheduler) AS scheduler,
+           max(gpus) AS gpus, max(gpu_gib) AS gpu_gib, max(cluster) AS cluster, max(scheduler) AS scheduler,
            max(last_start) AS last_start
     FROM by_account GROUP BY rule, "user"
 )

@@ -2,20 +2,26 @@
 
 #include "assess/waste/rule.h"
 #include "assess/waste/wait_line.h"
-#include "base/asset.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "engine/loader.h"
 
 #include <sys/param.h>
 
-/* The rows of waits.sql or idle_spans.sql. They are many, so their columns are looked up once. */
-struct spans {
-    struct table *table;
-    size_t rows, kind, user, from, to;
+/* A row of waits.sql, or with the further fields one of idle_spans.sql. */
+struct span {
+    const char *kind, *user;
+    int64_t from_time, to_time;
+    int64_t run, gpu_rules;
+    double part;
 };
 
-#define SPAN_CELL(spans, row, column) table_cell((spans)->table, row, (spans)->column)
+static const struct field span_fields[] = {
+    FIELD(span, kind, TEXT),    FIELD(span, user, TEXT),   FIELD(span, from_time, TIME),
+    FIELD(span, to_time, TIME), FIELD(span, run, INTEGER), FIELD(span, gpu_rules, INTEGER),
+    FIELD(span, part, REAL)};
+static const struct record_type span_type = RECORD_TYPE(span);
+static const struct record_type wait_type = {span_fields, 4, sizeof(struct span)};
 
 struct contention {
     int64_t run;
@@ -41,47 +47,52 @@ struct estimate {
     struct map lines;  /* by kind of GPU */
     struct map people; /* those who waited, to their numbers */
     uint64_t *marks; /* by person: the rules of the present owner's runs that they waited during */
+    const char *owner; /* the present one */
+    VECTOR(struct wait_line *) all_lines;
     VECTOR(struct contention *) contention;
     VECTOR(struct blocked *) blocked;
 };
 
-static void queue_up(struct estimate *estimate, const struct spans *waits)
+/* The value of a KEY that does not last, which is BYTES of zeros if it is new. */
+static void *value_of(struct arena *arena, struct map *map, const char *key, size_t bytes)
 {
-    struct arena *arena = estimate->arena;
-    VECTOR(struct wait_line *) lines = {0};
+    void *value = map_get(map, key);
 
-    for (size_t row = 0; row < waits->rows; row++) {
-        void **line = map_place(arena, &estimate->lines, SPAN_CELL(waits, row, kind).text);
-        void **person = map_place(arena, &estimate->people, SPAN_CELL(waits, row, user).text);
-
-        if (!*line)
-            *line = *VECTOR_PUSH(arena, lines) = ARENA_NEW(arena, struct wait_line);
-        if (!*person) {
-            *person = ARENA_NEW(arena, size_t);
-            *(size_t *)*person = estimate->people.count - 1;
-        }
-        wait_line_add(arena, *line,
-                      (struct wait){*(size_t *)*person, SPAN_CELL(waits, row, from).integer,
-                                    SPAN_CELL(waits, row, to).integer});
-    }
-    VECTOR_EACH (line, lines)
-        wait_line_close(arena, *line);
-    estimate->marks = ARENA_ARRAY(arena, uint64_t, estimate->people.count + 1);
+    if (!value)
+        *map_place(arena, map, arena_strdup(arena, key)) = value =
+            memset(arena_alloc(arena, bytes), 0, bytes);
+    return value;
 }
 
-static double contended_share(struct estimate *estimate, const struct spans *spans, size_t row)
+static int queue_up(void *context, const void *record, struct error *err)
 {
-    const struct wait_line *line = map_get(&estimate->lines, SPAN_CELL(spans, row, kind).text);
-    const size_t *owner = map_get(&estimate->people, SPAN_CELL(spans, row, user).text);
-    struct wait span = {owner ? *owner : SIZE_MAX, SPAN_CELL(spans, row, from).integer,
-                        SPAN_CELL(spans, row, to).integer};
-    uint64_t rules = (uint64_t)table_integer(spans->table, row, "gpu_rules");
+    struct estimate *estimate = context;
+    const struct span *wait = record;
+    struct arena *arena = estimate->arena;
+    size_t people = estimate->people.count;
+    struct wait_line *line = value_of(arena, &estimate->lines, wait->kind, sizeof(*line));
+    size_t *person = value_of(arena, &estimate->people, wait->user, sizeof(*person));
+
+    (void)err;
+    if (estimate->people.count > people)
+        *person = people;
+    if (!line->waits.count)
+        *VECTOR_PUSH(arena, estimate->all_lines) = line;
+    wait_line_add(arena, line, (struct wait){*person, wait->from_time, wait->to_time});
+    return 0;
+}
+
+static double contended_share(struct estimate *estimate, const struct span *span)
+{
+    const struct wait_line *line = map_get(&estimate->lines, span->kind);
+    const size_t *owner = map_get(&estimate->people, span->user);
+    struct wait held = {owner ? *owner : SIZE_MAX, span->from_time, span->to_time};
 
     if (!line)
         return 0;
-    return table_real(spans->table, row, "part") *
-           (double)wait_line_cover(line, span, rules, estimate->marks) /
-           (double)(span.to - span.from);
+    return span->part *
+           (double)wait_line_cover(line, held, (uint64_t)span->gpu_rules, estimate->marks) /
+           (double)(held.to - held.from);
 }
 
 static void add_blocked(struct estimate *estimate, struct blocked blocked)
@@ -109,79 +120,63 @@ static void count_blocked(struct estimate *estimate, const char *user)
     add_blocked(estimate, (struct blocked){user, UNKNOWN, people});
 }
 
-/* SPANS are in the order of their owners, and then of their runs. */
-static void measure_spans(struct estimate *estimate, const struct spans *spans)
+/* Spans come in the order of their owners, and then of their runs. */
+static int measure_span(void *context, const void *record, struct error *err)
 {
-    struct contention *contention = NULL;
-    size_t rows = spans->rows;
+    struct estimate *estimate = context;
+    const struct span *span = record;
+    size_t runs = estimate->contention.count;
 
-    for (size_t row = 0; row < rows; row++) {
-        const char *user = SPAN_CELL(spans, row, user).text;
-        int64_t run = table_integer(spans->table, row, "run");
-
-        if (!contention || contention->run != run) {
-            contention = ARENA_NEW(estimate->arena, struct contention);
-            contention->run = run;
-            *VECTOR_PUSH(estimate->arena, estimate->contention) = contention;
-        }
-        contention->share += contended_share(estimate, spans, row);
-        if (row + 1 == rows || !text_equal(SPAN_CELL(spans, row + 1, user).text, user))
-            count_blocked(estimate, user);
+    (void)err;
+    if (!text_equal(span->user, estimate->owner)) {
+        if (estimate->owner)
+            count_blocked(estimate, estimate->owner);
+        estimate->owner = arena_strdup(estimate->arena, span->user);
     }
-}
+    if (!runs || estimate->contention.items[runs - 1]->run != span->run) {
+        struct contention *added = ARENA_NEW(estimate->arena, struct contention);
 
-static int64_t last_end(const struct spans *spans)
-{
-    int64_t last = UNKNOWN;
-
-    for (size_t row = 0; row < spans->rows; row++)
-        last = MAX(last, SPAN_CELL(spans, row, to).integer);
-    return last;
-}
-
-static int read_spans(struct history *history, struct arena *arena, const char *sql_path,
-                      const struct binding *bindings, struct spans *spans, struct error *err)
-{
-    struct table *table;
-
-    if (history_query(history, arena, asset_text(sql_path), bindings, &table, err) < 0)
-        return -1;
-    *spans = (struct spans){table,
-                            table_rows(table),
-                            table_column(table, "kind"),
-                            table_column(table, "user"),
-                            table_column(table, "from_time"),
-                            table_column(table, "to_time")};
+        added->run = span->run;
+        *VECTOR_PUSH(estimate->arena, estimate->contention) = added;
+    }
+    estimate->contention.items[estimate->contention.count - 1]->share +=
+        contended_share(estimate, span);
     return 0;
 }
 
 static int measure(struct history *history, const struct harm_question *question,
                    struct estimate *estimate, bool *known_harm, struct error *err)
 {
-    struct arena *arena = estimate->arena;
-    struct spans waits = {0}, spans;
-    struct table *witnesses;
+    struct table *extent, *witnesses;
+    const char *first_owner;
 
     history->window.until = UNKNOWN; /* those who waited within it may have started later */
     if (history_select(history, err) < 0 ||
-        read_spans(history, arena, "assess/waste/idle_spans.sql", NULL, &spans, err) < 0 ||
-        (spans.rows && read_spans(history, arena, "assess/waste/waits.sql",
-                                  BINDINGS(BIND_INTEGER("min_wait_s", question->min_wait_s),
-                                           BIND_TIME("last_end", last_end(&spans))),
-                                  &waits, err) < 0))
+        history_table(history, "assess/waste/idle_extent.sql", NULL, &extent, err) < 0)
         return -1;
-    queue_up(estimate, &waits);
+    first_owner = table_text(extent, 0, "first_owner");
+    if (first_owner &&
+        history_unload(history, "assess/waste/waits.sql",
+                       BINDINGS(BIND_INTEGER("min_wait_s", question->min_wait_s),
+                                BIND_TIME("last_end", table_integer(extent, 0, "last_end"))),
+                       &wait_type, queue_up, estimate, err) < 0)
+        return -1;
     /* The wait of anyone but the first owner shows that the history has other people's waits. */
-    *known_harm =
-        estimate->people.count > 1 ||
-        (estimate->people.count && !map_get(&estimate->people, SPAN_CELL(&spans, 0, user).text));
+    *known_harm = estimate->people.count > (map_get(&estimate->people, first_owner) != NULL);
     if (!*known_harm) {
         if (history_table(history, "assess/waste/witnesses.sql", NULL, &witnesses, err) < 0)
             return -1;
         *known_harm = table_integer(witnesses, 0, "has_witnesses");
     }
-    if (*known_harm)
-        measure_spans(estimate, &spans);
+    if (!*known_harm || !first_owner)
+        return 0;
+    VECTOR_EACH (line, estimate->all_lines)
+        wait_line_close(estimate->arena, *line);
+    estimate->marks = ARENA_ARRAY(estimate->arena, uint64_t, estimate->people.count + 1);
+    if (history_unload(history, "assess/waste/idle_spans.sql", NULL, &span_type, measure_span,
+                       estimate, err) < 0)
+        return -1;
+    count_blocked(estimate, estimate->owner);
     return 0;
 }
 

@@ -10,4 +10,4 @@ FROM (SELECT *, 1.0::DOUBLE AS part FROM wasting WHERE gpu_mix IS NULL
       SELECT * EXCLUDE (g) REPLACE (g.type AS gpu_type), g.count / gpus AS part
       FROM (SELECT *, unnest(from_json(gpu_mix, '[{"type": "VARCHAR", "count": "BIGINT"}]')) AS g
             FROM wasting WHERE gpu_mix IS NOT NULL))
-ORDER BY "user", run;
+ORDER BY "user", run

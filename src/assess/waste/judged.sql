@@ -1,6 +1,3 @@
--- Keeping rows in the order of their files would double the time that these tables take.
-SET preserve_insertion_order = false;
-
 -- The runs that rules may judge, with what was measured of each. A run that is still going, or
 -- whose node failed, says nothing about its owner.
 CREATE OR REPLACE TABLE waste_runs AS

@@ -19,4 +19,4 @@ FROM (SELECT cluster, "user", from_time, to_time, coalesce(got_type, gpu_type) A
       SELECT DISTINCT w.cluster, "user", from_time, to_time, h.gpu_type
       FROM long_enough w JOIN hardware h ON h.cluster IS NOT DISTINCT FROM w.cluster AND h.node_gpus > 0
       WHERE NOT started AND w.gpu_type IS NULL AND coalesce(list_contains(string_split(w.partition, ','), h.partition), true))
-ORDER BY from_time;
+ORDER BY from_time
