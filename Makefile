@@ -13,7 +13,7 @@ CHECKED := -DMUSTER_TESTS=ON -DMUSTER_WERROR=ON
 SANITIZED := -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-Og -DMUSTER_SANITIZE=address,undefined
 FUZZED := -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=RelWithDebInfo -DMUSTER_TESTS=ON -DMUSTER_FUZZ=ON -DMUSTER_SANITIZE=address,undefined,fuzzer-no-link
 
-.PHONY: all demo test test-sanitized test-newest lint format bench install dist test-packages test-training test-whatif fuzz clean
+.PHONY: all demo test test-sanitized test-newest lint format bench install dist test-packages test-training test-whatif test-spark bench-large fuzz clean
 
 all:
 	@scripts/setup build
@@ -51,6 +51,10 @@ bench: all
 	@scripts/setup build test bench
 	@$(RUN) bench/run $(ONLY)
 
+bench-large: all
+	@scripts/setup build test bench
+	@$(RUN) bench/hundred-million
+
 install: all
 	@$(RUN) cmake --install build --prefix '$(PREFIX)' >/dev/null
 	@echo 'Installed as $(DESTDIR)$(PREFIX)/bin/muster'
@@ -68,12 +72,17 @@ test-training: all
 	@for name in jupyterlab pytorch-cpu; do [ -e $(TRAINING_ENVS)/$$name/conda-meta ] || \
 		micromamba create -y -q -p $(TRAINING_ENVS)/$$name -c conda-forge $$name || exit; done
 	@$(RUN) for scheduler in slurm condor; do \
-		TRAINING_ENVS=$(TRAINING_ENVS) TRAINING_SCHEDULER=$$scheduler bats tests/optional || exit; done
+		TRAINING_ENVS=$(TRAINING_ENVS) TRAINING_SCHEDULER=$$scheduler bats tests/optional/training.bats || exit; done
 
 test-whatif: all
 	@scripts/setup build test
 	@$(RUN) tests/optional/slurm-trial build/trial
 	@$(RUN) SLURM_TRIAL=$$PWD/build/trial bats -f 'real Slurm' tests/cli/whatif.bats
+
+SPARK_ENV ?= /var/cache/muster-testbed/spark
+test-spark: all
+	@$(RUN) conda_environment $(SPARK_ENV) pyspark openjdk=17
+	@$(RUN) SPARK_ENV=$(SPARK_ENV) bats tests/optional/spark.bats
 
 fuzz:
 	@scripts/setup build test fuzz

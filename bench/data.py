@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 from measure import DATA, MUSTER, ROOT
@@ -18,17 +19,11 @@ with duckdb.connect(sys.argv[1]) as connection:
     connection.execute("SET VARIABLE jobs = ?", [int(sys.argv[2])])
     connection.execute(open(sys.argv[3]).read())
 """
-_MAKE_EARLIER = """
+_BARE_SCAN = """
 import sys, duckdb
-with duckdb.connect(sys.argv[1]) as connection:
-    connection.execute("ATTACH '" + sys.argv[2].replace("'", "''") + "' AS recent (READ_ONLY)")
-    connection.execute('''
-        CREATE TABLE Jobs AS SELECT * REPLACE (
-            NULL::VARCHAR AS UUID, (JobID + $jobs)::INT AS JobID, SubmitTime - to_days($days) AS SubmitTime,
-            StartTime - to_days($days) AS StartTime, EndTime - to_days($days) AS EndTime)
-        FROM recent.Jobs''', {"jobs": int(sys.argv[3]), "days": int(sys.argv[4])})
+query = "SELECT account, count(*), sum(cpus * elapsed_s), sum(gpus * elapsed_s) FROM read_parquet('%s') GROUP BY account"
+duckdb.connect(config={"threads": int(sys.argv[2])}).execute(query % sys.argv[1].replace("'", "''")).fetchall()
 """
-HISTORY_DAYS = 730  # of unity-history.sql
 
 
 def python() -> Path:
@@ -54,7 +49,14 @@ def unity_database(jobs: int) -> Path:
 
 
 def _ingest(source: Path, store: Path) -> None:
-    subprocess.run([MUSTER, "ingest", source, "--store", store, "--timezone", "UTC"], check=True, stdout=subprocess.DEVNULL)
+    command: list[str | Path] = [MUSTER, "ingest", source, "--store", store, "--timezone", "UTC"]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env={**os.environ, "TZ": "UTC"})
+
+
+def _summed(store: Path) -> Path:
+    """An ingest that brings nothing new still makes the rollups that this build would."""
+    _ingest(min((store / "runs").iterdir(), key=lambda file: file.stat().st_size), store)
+    return store
 
 
 def unity_store(jobs: int) -> Path:
@@ -64,21 +66,33 @@ def unity_store(jobs: int) -> Path:
         shutil.rmtree(_unfinished(path), ignore_errors=True)
         _ingest(unity_database(jobs), _unfinished(path))
         _unfinished(path).rename(path)
-    return path
+    return _summed(path)
+
+
+def copy_store(store: Path, copy: Path) -> None:
+    """Its files never change, and so are only linked."""
+    shutil.copytree(store, copy, symlinks=True, copy_function=os.link, ignore=lambda *_: ["lock"])
 
 
 def long_store(jobs: int, times: int) -> Path:
     """unity_store(JOBS) after earlier years of the same load, so that it is TIMES as long."""
-    path, earlier = DATA / f"store-{jobs}-times-{times}", _unfinished(DATA / "earlier.duckdb")
+    path = DATA / f"store-{jobs}-times-{times}"
     if not path.exists():
-        shutil.copytree(unity_store(jobs), _unfinished(path), symlinks=True, copy_function=os.link, ignore=lambda *_: ["lock"])
-        for turn in range(1, times):
-            shift = [str(turn * jobs), str(turn * HISTORY_DAYS)]
-            subprocess.run([python(), "-c", _MAKE_EARLIER, earlier, unity_database(jobs), *shift], check=True)
-            _ingest(earlier, _unfinished(path))
-            earlier.unlink()
+        copy_store(unity_store(jobs), _unfinished(path))
+        subprocess.run([python(), ROOT / "bench/earlier-years", _unfinished(path), str(times)], check=True)
         _unfinished(path).rename(path)
-    return path
+    return _summed(path)
+
+
+def environment(jobs: int) -> dict[str, str]:
+    """Sets the clock to the day on which the history was made, however long ago that was."""
+    made = datetime.fromtimestamp(unity_database(jobs).stat().st_mtime, UTC)
+    return {"TZ": "UTC", "MUSTER_NOW": f"{made:%Y-%m-%d}T12:00:00Z", "MUSTER_CONFIG": os.devnull}
+
+
+def bare_scan(store: Path) -> list[str | Path]:
+    """The yardstick: a process that has DuckDB sum all of the store's hours by account."""
+    return [python(), "-c", _BARE_SCAN, store / "runs/*.parquet", str(min(os.cpu_count() or 1, 4))]
 
 
 def sacct_dump(jobs: int) -> Path:
@@ -87,6 +101,14 @@ def sacct_dump(jobs: int) -> Path:
     if not path.exists():
         with _unfinished(path).open("wb") as dump:
             subprocess.run([ROOT / "bench/sacct-history", str(jobs)], check=True, stdout=dump, stderr=subprocess.PIPE)
+        _unfinished(path).rename(path)
+    return path
+
+
+def sacct_store(jobs: int) -> Path:
+    path = DATA / f"sacct-store-{jobs}"
+    if not path.exists():
+        _ingest(sacct_dump(jobs), _unfinished(path))
         _unfinished(path).rename(path)
     return path
 

@@ -42,6 +42,15 @@ def measure(command: Sequence[str | Path], runs: int = 5, env: Mapping[str, str]
     return Cost(statistics.median(times), peak_kb * 1024 / 1e6, statistics.median(cpu_times))
 
 
+def side_by_side(*commands: Sequence[str | Path], runs: int, env: Mapping[str, str] | None = None) -> list[Cost]:
+    """Measures the commands in turns, so that a slow spell of the machine leaves their ratios alone."""
+    turns = [[measure(command, 1, env) for command in commands] for _ in range(runs + 1)][1:]
+    return [
+        Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+        for costs in zip(*turns, strict=True)
+    ]
+
+
 def judge(what: str, figure: float, unit: str, at_most: float | None = None, at_least: float | None = None) -> None:
     """Prints a figure beside its target, if it has one."""
     met = (at_most is None or figure <= at_most) and (at_least is None or figure >= at_least)

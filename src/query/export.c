@@ -14,7 +14,7 @@ static const char *const format_options[] = {
     [EXPORT_CSV] = "FORMAT csv",
     [EXPORT_TSV] = "FORMAT csv, DELIMITER '\t'",
     [EXPORT_JSONL] = "FORMAT json",
-    [EXPORT_PARQUET] = "FORMAT parquet, COMPRESSION zstd",
+    [EXPORT_PARQUET] = "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 32768",
 };
 
 struct relay {
@@ -127,7 +127,8 @@ static int copy_as_database(struct database *database, const char *table,
         return -1;
     path = arena_printf(arena, "%s/export.duckdb", folder);
     if (database_run(database,
-                     arena_printf(arena, "ATTACH %s AS target", database_literal(arena, path)),
+                     arena_printf(arena, "ATTACH %s AS target (ROW_GROUP_SIZE 32768)",
+                                  database_literal(arena, path)),
                      NULL, err) < 0 ||
         run_counted(database, arena_printf(arena, "CREATE TABLE target.%s AS FROM exported", table),
                     NULL, rows, err) < 0 ||
@@ -147,7 +148,9 @@ int export_runs(struct history *history, const struct export *export, const stru
     bool unity = export->layout == LAYOUT_UNITY, text = export->format <= EXPORT_JSONL;
     bool flat = export->format <= EXPORT_TSV;
 
-    if (define_guard(database, err) < 0 ||
+    /* To keep the order, further threads would hold their files' rows in memory. */
+    if (database_run(database, "SET threads = 1", NULL, err) < 0 ||
+        define_guard(database, err) < 0 ||
         history_fill(history, "query/jobs_view.sql", NULL, NULL, err) < 0 ||
         history_fill(history,
                      unity  ? "query/export_unity.sql"

@@ -1,21 +1,22 @@
 -- Each node's failed runs, beside what the same users' runs on the other nodes would lead one to expect.
 -- Running out of time or memory is the job's own doing, and a run on several nodes counts on each.
-WITH ended AS (
-    SELECT cluster, node_list, "user", count(*) AS runs,
-           count(*) FILTER (state IN ('FAILED', 'NODE_FAIL', 'BOOT_FAIL')) AS failed,
-           count(*) FILTER (state IN ('NODE_FAIL', 'BOOT_FAIL')) AS lost,
-           sum(gpus * window_s) FILTER (state IN ('FAILED', 'NODE_FAIL', 'BOOT_FAIL')) AS failed_gpu_s
+WITH ended AS NOT MATERIALIZED (
+    SELECT cluster, "user", node_list, gpus * window_s AS gpu_s,
+           state IN ('FAILED', 'NODE_FAIL', 'BOOT_FAIL') AS has_failed, state IN ('NODE_FAIL', 'BOOT_FAIL') AS was_lost
     FROM runs WHERE node_list IS NOT NULL AND state IN ('COMPLETED', 'TIMEOUT', 'OUT_OF_MEMORY', 'FAILED', 'NODE_FAIL', 'BOOT_FAIL')
-    GROUP BY cluster, node_list, "user"
-), placed AS (
-    SELECT *, unnest(node_set) AS node
-    FROM (SELECT *, nodes_of(node_list) AS node_set, sum(runs) OVER person AS all_runs, sum(failed) OVER person AS all_failed
-          FROM ended WINDOW person AS (PARTITION BY cluster, "user"))
+), placed AS MATERIALIZED (
+    SELECT cluster, node, "user", count(*) AS here, tally(has_failed) AS failed_here, tally(was_lost) AS lost_here,
+           sum(CASE WHEN has_failed THEN gpu_s / nodes END) AS gpu_s,
+           tally(place = 1) AS first_here, tally(place = 1 AND has_failed) AS failed_first_here
+    FROM (SELECT *, len(node_set) AS nodes, unnest(node_set) AS node, generate_subscripts(node_set, 1) AS place
+          FROM (SELECT *, nodes_of(node_list) AS node_set FROM ended))
+    GROUP BY cluster, node, "user"
+), people AS (
+    SELECT cluster, "user", sum(first_here)::BIGINT AS anywhere, sum(failed_first_here)::BIGINT AS failed_anywhere
+    FROM placed GROUP BY cluster, "user"
 ), pairs AS (
-    SELECT cluster, node, sum(p.runs) AS here, sum(p.failed) AS failed_here, sum(lost) AS lost_here,
-           sum(failed_gpu_s / len(node_set)) AS gpu_s,
-           any_value(all_runs) - here AS elsewhere, any_value(all_failed) - failed_here AS failed_elsewhere
-    FROM placed p GROUP BY cluster, node, "user"
+    SELECT n.*, anywhere - here AS elsewhere, failed_anywhere - failed_here AS failed_elsewhere
+    FROM placed n JOIN people p ON n.cluster IS NOT DISTINCT FROM p.cluster AND n."user" IS NOT DISTINCT FROM p."user"
 ), judged AS (
     -- The chance that one more run fails is kept off 0 and 1, and few runs elsewhere leave it in doubt.
     SELECT *, (failed_elsewhere + 0.5) / (elsewhere + 1) AS chance FROM pairs

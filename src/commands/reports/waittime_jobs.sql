@@ -1,4 +1,7 @@
 -- The waits that count, read once for all of the report's tables. A start before the submission is no wait at all.
+-- Keeping the order of the files would double the time.
+SET preserve_insertion_order = false;
+
 CREATE TEMP TABLE waits AS
 SELECT passes_cutoff, cpus::DOUBLE AS cpus, gpus::DOUBLE AS gpus, elapsed_s,
        CASE WHEN passes_cutoff AND wait_s >= 0 THEN wait_s::DOUBLE END AS wait_s,

@@ -258,19 +258,22 @@ static void show_people_first(const struct waste *waste)
     struct table *shown =
         table_on_screen(people, "user,wasted_gpu_hours,contended_gpu_hours,people_waiting?,account,"
                                 "wasted_cpu_hours?,jobs?");
+    struct map rules_by_user = {0};
 
+    for (size_t row = 0; row < table_rows(findings); row++) {
+        void **rules = map_place(people->arena, &rules_by_user, table_text(findings, row, "user"));
+
+        *rules = *rules ? *rules : ARENA_NEW(people->arena, text_list);
+        *VECTOR_PUSH(people->arena, *(text_list *)*rules) = table_text(findings, row, "rule");
+    }
     for (size_t person = 0; person < table_rows(people); person++) {
-        const char *worst = NULL;
-        size_t more = 0;
+        const text_list *rules = map_get(&rules_by_user, table_text(people, person, "user"));
+        const char *worst = rules ? rules->items[0] : NULL;
 
-        for (size_t row = 0; row < table_rows(findings); row++) {
-            if (!text_equal(table_text(findings, row, "user"), table_text(people, person, "user")))
-                continue;
-            more += worst != NULL;
-            worst = worst ? worst : table_text(findings, row, "rule");
-        }
         table_set_text(shown, person, "account",
-                       more ? arena_printf(people->arena, "%s +%zu", worst, more) : worst);
+                       rules && rules->count > 1
+                           ? arena_printf(people->arena, "%s +%zu", worst, rules->count - 1)
+                           : worst);
     }
     shown->columns[table_column(shown, "account")].name = "rules";
     shown->detail = false;

@@ -1,1 +1,1 @@
-COPY (THE_ROWS) TO $path (FORMAT parquet, COMPRESSION snappy, USE_TMP_FILE false);
+COPY (THE_ROWS) TO $path (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false);
