@@ -10,7 +10,7 @@ setup() { isolate; }
 	cp -r "$FIXTURES/history/store-v1" store
 	muster ingest jobs.psv --store store
 	{
-		sed -n '/^from pyspark/,/^```/{/^```/!p}' "$ROOT/docs/store.md" | sed "s|/srv/muster|$PWD/store|"
+		sed -n "/^from pyspark/,/gpu_hours/p" "$ROOT/docs/store.md" | sed "s|/srv/muster|$PWD/store|"
 		cat <<-'PYTHON'
 			runs.write.format("noop").mode("overwrite").save()
 			last = runs.agg(F.max("end_time").cast("string"), F.sum("cpu_time_s"), F.sum(F.size(F.coalesce("steps", F.array())))).first()
