@@ -35,6 +35,11 @@ endfunction()
 
 set(slurm_releases bookworm trixie testing)
 set(slurm_versions 22.05 24.11 newest)
+# The sanitizers watch our code, which is the same on every release.
+if(MUSTER_SANITIZE)
+    list(POP_FRONT slurm_releases)
+    list(POP_FRONT slurm_versions)
+endif()
 string(MD5 build_tag "${PROJECT_BINARY_DIR}")
 string(SUBSTRING ${build_tag} 0 8 build_tag)
 

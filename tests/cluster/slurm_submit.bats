@@ -119,11 +119,15 @@ setup() { cluster_enter; }
 has_printed() { [[ $(grep -c "$2" "$(folder_of "$1")/0.out") == "$3" ]]; }
 # As --signal does, which Slurm would take half a minute over.
 warn() { as_user alice scancel --batch --signal=USR1 "$(job_of "$1" JobID)"; }
-# Slurm lets a job pause for two minutes after a requeue.
+# Slurm lets a job pause for two minutes after a requeue. If it starts again too soon after its last run was revoked,
+# the launch fails and the job is held.
 is_resumed() {
 	has_printed "$1" run 2 && return
-	[[ $(job_of "$1" State) != PENDING ]] || as_admin scontrol update JobId="$(job_of "$1" JobID)" StartTime=now
-	sleep 1 && false
+	[[ $(job_of "$1" State) == PENDING ]] || return
+	sleep 2
+	as_admin scontrol release "$(job_of "$1" JobID)"
+	as_admin scontrol update JobId="$(job_of "$1" JobID)" StartTime=now
+	false
 }
 
 @test "a signal to the batch shell reaches the program on every node" {
@@ -135,7 +139,10 @@ is_resumed() {
 @test "--resume queues a task again after its signal, so often, and keeps its output" {
 	assert_has "$(<"$(folder_of resumed)/0.job")" --signal=B:USR1@300
 	for name in resumed unfinished; do eventually 120 has_printed $name run 1 && warn $name; done
-	for name in resumed unfinished; do eventually 180 is_resumed $name; done
+	for name in resumed unfinished; do
+		eventually 90 is_resumed $name ||
+			fail "$(tail "$(folder_of $name)"/0.{log,out,err}; as_admin squeue -o '%i %j %T %r'; tail -n 30 "$CLUSTER"/log/slurmctld.log)"
+	done
 	warn unfinished
 	check_resume
 }

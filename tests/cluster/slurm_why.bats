@@ -174,7 +174,7 @@ tells_shares() {
 
 @test "why takes a name, and gives the fair shares of sshare" {
 	local id
-	[[ $(as_admin sinfo -V) != *" 22."* ]] || skip "Slurm 22.05 has no shares for its first five minutes"
+	[[ ${TESTBED_RELEASE:-trixie} != bookworm ]] || skip "Slurm 22.05 has no shares for its first five minutes"
 	id=$(submit alice -J behind --gres=gpu:a100:4)
 	as_admin scontrol reconfigure # or else shares are worked out only every five minutes
 	eventually 60 tells_shares || fail "$(muster why behind; as_admin sshare -a)"
