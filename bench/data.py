@@ -21,7 +21,7 @@ with duckdb.connect(sys.argv[1]) as connection:
 """
 _BARE_SCAN = """
 import sys, duckdb
-query = "SELECT account, count(*), sum(cpus * elapsed_s), sum(gpus * elapsed_s) FROM read_parquet('%s') GROUP BY account"
+query = "SELECT account, count(*), sum(cpus * elapsed_s), sum(gpus * elapsed_s) FROM '%s' GROUP BY account"
 duckdb.connect(config={"threads": int(sys.argv[2])}).execute(query % sys.argv[1].replace("'", "''")).fetchall()
 """
 

@@ -126,6 +126,21 @@ interrupt_at_every_point() {
 	assert_equal "$(added "$DUMP" "$FIXTURES/history/condor.long" --store 'a [b]=*')" '[2,1]'
 }
 
+# The fixture is store-v1 after `ingest condor.long` with store.sums_from_runs at 1, without runs/.
+@test "a store of version 2 opens whole, with its rollups or without, and takes more" {
+	echo 'store: {sums_from_runs: 1}' >sums.yaml
+	cp -r "$FIXTURES/history/store-v2" store
+	cp -r "$FIXTURES/history/store-v1" grown
+	muster ingest "$FIXTURES/history/condor.long" --store grown --config sums.yaml
+	assert_equal "$(muster export --format jsonl | sort)" "$(muster export --format jsonl --store grown | sort)"
+	assert_equal "$(rows 'SELECT count(*), (SELECT count(*) FROM node_shapes) FROM runs')" 7,8
+	assert_equal "$(totals --cluster east) $(totals --cluster east --config sums.yaml)" '[4,15,7] [4,15,7]'
+	assert_equal "$(totals --cluster east --config sums.yaml --store grown)" '[4,15,7]'
+	diff -r store "$FIXTURES/history/store-v2"
+	assert_equal "$(added "$DUMP" --config sums.yaml)" '[0,1]'
+	assert_equal "$(totals --cluster east --config sums.yaml)" '[4,15,7]'
+}
+
 @test "a newer store, or one without its manifest, is refused and left alone" {
 	cp -r "$FIXTURES/history/store-v1" store
 	sed -i 's/"format": 1/"format": 99/' store/manifest.json

@@ -28,11 +28,15 @@ HEADER = (
     "JobID|JobIDRaw|Cluster|User|Account|Partition|QOS|State|Submit|Start|End|ElapsedRaw|TimelimitRaw|NodeList|"
     "AllocTRES|ReqTRES|TotalCPU|MaxRSS|TRESUsageInTot|ConsumedEnergyRaw|JobName"
 )
+UNDATED = "900|900|east|u1|a1|p0|q0|COMPLETED||||700|||cpu=2||||||undated"
 ZONES = ["UTC", "America/New_York", "Asia/Kathmandu", "Pacific/Auckland"]
 SETTINGS: list[dict[str, Any]] = [
     {},
     {"prices": {"cpu_hour": 0.03, "gpu_types": {"a100": 2.5}, "kwh": 0.2}},
-    {"prices": {"gpu_hour": 1, "changes": [{"from": "2026-01-20", "gpu_hour": 3}]}, "gpus": {"models": {"a100": "40G"}}},
+    {
+        "prices": {"gpu_hour": 1, "changes": [{"from": "2026-01-20", "gpu_hour": 3}]},
+        "gpus": {"models": {"a100": "40G"}},
+    },
     {"gpus": {"nodes": {"n[1-2]": "12G"}}},
 ]
 FILTERS = {
@@ -83,7 +87,8 @@ def made_up_job(rng: random.Random, number: int) -> list[list[str]]:
         times = f"{submit}|{start}|{'Unknown' if state == 'RUNNING' else end}|{elapsed}"
         if state == "CANCELLED" and rng.random() < 0.5:
             times = f"{submit}|None|{start}|0"
-        who = f"{cluster}|u{user}|a{(user + (rng.random() < 0.1)) % 4}|{rng.choice(['p0', 'p1', 'p0,p1'])}|q{rng.randrange(2)}"
+        account, partition = (user + (rng.random() < 0.1)) % 4, rng.choice(["p0", "p1", "p0,p1"])
+        who = f"{cluster}|u{user}|a{account}|{partition}|q{rng.randrange(2)}"
         place, busy = f"{limit_min}|n{rng.randrange(1, 5)}|{held}|{held}", 0 if user == 5 else rng.choice([0, 3, 90])
         energy = rng.choice(["", rng.randrange(10**7)])
         rows = [f"{number}|{number}|{who}|{state}|{times}|{place}||||{energy}|Sweep-{rng.randrange(40)}"]
@@ -202,11 +207,13 @@ def test_rollups_give_what_a_scan_gives(seed: int, tmp_path: Path) -> None:
     site.ingest(early)
     site.ingest([run for run in runs if run not in early])  # with the later runs of earlier jobs
     compare(rng, site, views[: len(VIEWS)])
-    site.ingest([*rng.sample(runs, 40), *made_up_job(rng, 500), ["900|900|east|u1|a1|p0|q0|COMPLETED||||700|||cpu=2||||||undated"]])
+    site.ingest([*rng.sample(runs, 40), *made_up_job(rng, 500), [UNDATED]])
     compare(rng, site, views[-6:])
     site.ask("ingest", "--undo", "--yes")
     compare(rng, site, views[-10:-6])
-    site = Site(tmp_path, rng.choice([zone for zone in ZONES if zone != site.zone]), (site.settings + 1) % len(SETTINGS))
+    site = Site(
+        tmp_path, rng.choice([zone for zone in ZONES if zone != site.zone]), (site.settings + 1) % len(SETTINGS)
+    )
     compare(rng, site, ["report/usage?by=month", "report/efficiency?", "report/utilization?", *views[-13:-10]])
     site.ask("forget", "--user", "u3", "--yes")
     compare(rng, site, views[-18:-13])
