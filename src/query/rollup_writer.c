@@ -12,7 +12,7 @@
 #include <sys/param.h>
 
 /* Queries take memory for each file of runs that they sum at once. */
-enum { MOST_FILES_AT_ONCE = 16 };
+enum { MOST_FILES_AT_ONCE = 8 };
 
 /* A year as it will be. Its first KEPT sources have their rows in the sound tables of BEFORE. */
 struct year_plan {
@@ -51,6 +51,7 @@ static int open_history(struct update *update, struct error *err)
 
     *history = (struct history){.source = "the store", .window = {UNKNOWN, UNKNOWN}};
     if (database_open(update->arena, update->writer->config, &history->database, err) < 0 ||
+        database_run(history->database, "SET preserve_insertion_order = false", NULL, err) < 0 ||
         history_prepare(history, update->writer->config, err) < 0 ||
         prices_define(history, err) < 0 || history_select(history, err) < 0 ||
         history_set_cutoff(history, (struct cutoff){USUAL_CUTOFF_S}, err) < 0)
@@ -193,6 +194,7 @@ static int find_irregular(struct update *update, struct error *err)
     struct arena *arena = update->arena;
     source_list all = {0}, fresh = {0};
     text_list listed = {0};
+    VECTOR(int64_t) numbers = {0};
     struct table *changed;
 
     VECTOR_EACH (plan, update->plans) {
@@ -214,14 +216,19 @@ static int find_irregular(struct update *update, struct error *err)
                              "FROM read_parquet($listed, hive_partitioning = false)",
                              BINDINGS(BIND_LIST("listed", &listed)), NULL, err) < 0))
         return -1;
-    if (!fresh.count)
-        return 0;
-    if (define_source(update, "every_run", &all, err) < 0 ||
-        define_source(update, "batch_runs", &fresh, err) < 0 ||
-        run(update, asset_text("query/rollups/irregular.sql"), NULL, &changed, err) < 0)
+    if (fresh.count && define_source(update, "every_run", &all, err) < 0)
         return -1;
-    for (size_t row = 0; row < table_rows(changed); row++)
-        drop_source(update, table_integer(changed, row, "stored_in"));
+    for (size_t first = 0; first < fresh.count; first += MOST_FILES_AT_ONCE) {
+        source_list batch = {fresh.items + first, MIN(fresh.count - first, MOST_FILES_AT_ONCE)};
+
+        if (define_source(update, "batch_runs", &batch, err) < 0 ||
+            run(update, asset_text("query/rollups/irregular.sql"), NULL, &changed, err) < 0)
+            return -1;
+        for (size_t row = 0; row < table_rows(changed); row++)
+            *VECTOR_PUSH(arena, numbers) = table_integer(changed, row, "stored_in");
+    }
+    VECTOR_EACH (number, numbers)
+        drop_source(update, *number);
     return 0;
 }
 

@@ -3,14 +3,14 @@
 -- This adds those that batch_runs bring about, and gives the files that have them.
 SET VARIABLE batch_ids = (SELECT [min(source_id), max(source_id)] FROM batch_runs);
 
-CREATE TEMP TABLE found_ids AS
-WITH near AS NOT MATERIALIZED (
-    FROM every_run WHERE source_id BETWEEN getvariable('batch_ids')[1] AND getvariable('batch_ids')[2]
+CREATE OR REPLACE TEMP TABLE found_ids AS
+WITH namesakes AS MATERIALIZED (
+    SELECT stored_in, cluster, source_id, is_interrupted(state) AS is_cut FROM every_run
+    WHERE source_id BETWEEN getvariable('batch_ids')[1] AND getvariable('batch_ids')[2]
+      AND source_id IN (SELECT source_id FROM batch_runs)
 )
-FROM (FROM (SELECT stored_in, source_id FROM near
-            WHERE source_id IN (SELECT source_id FROM near WHERE is_interrupted(state))
-            WINDOW job AS (PARTITION BY cluster, source_id)
-            QUALIFY count(*) OVER job > 1 AND bool_or(is_interrupted(state)) OVER job)
+FROM (FROM (SELECT stored_in, source_id FROM namesakes WHERE source_id IN (SELECT source_id FROM namesakes WHERE is_cut)
+            WINDOW job AS (PARTITION BY cluster, source_id) QUALIFY count(*) OVER job > 1 AND bool_or(is_cut) OVER job)
       UNION
       SELECT stored_in, source_id FROM batch_runs WHERE counted_seconds(elapsed_s, time_limit_s, end_time) < elapsed_s)
 ANTI JOIN irregular_ids USING (stored_in, source_id);

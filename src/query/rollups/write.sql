@@ -1,1 +1,2 @@
-COPY (THE_ROWS) TO $path (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false);
+-- Each row group is work for one thread, here and in readers.
+COPY (THE_ROWS) TO $path (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 20480, USE_TMP_FILE false);
