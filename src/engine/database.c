@@ -51,6 +51,7 @@ static int start_instance(struct database *database, const struct config *config
         {"threads", arena_printf(database->arena, "%zu", database_threads(config))},
         {"memory_limit", arena_printf(database->arena, "%" PRId64 "B", memory_bytes)},
         {"temp_directory", spill_dir},
+        {"enable_external_file_cache", "false"}, /* the kernel has one */
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
     };
@@ -89,6 +90,19 @@ int database_open(struct arena *arena, const struct config *config, struct datab
     return 0;
 }
 
+static int limit_memory(struct database *database, int64_t bytes, struct error *err)
+{
+    return database_run(database,
+                        arena_printf(database->arena, "SET memory_limit = '%" PRId64 "B'", bytes),
+                        NULL, err);
+}
+
+int database_spill_later(struct database *database, const struct config *config, struct error *err)
+{
+    return limit_memory(database, config_integer(config, "engine.memory", DEFAULT_MEMORY_BYTES),
+                        err);
+}
+
 int database_spill_sooner(struct database *database, const struct config *config,
                           int64_t thread_bytes, struct error *err)
 {
@@ -96,9 +110,7 @@ int database_spill_sooner(struct database *database, const struct config *config
 
     if (config_get(config, "engine.memory") || bytes > DEFAULT_MEMORY_BYTES)
         return 0;
-    return database_run(database,
-                        arena_printf(database->arena, "SET memory_limit = '%" PRId64 "B'", bytes),
-                        NULL, err);
+    return limit_memory(database, bytes, err);
 }
 
 static duckdb_value list_value(struct arena *arena, const text_list *list)

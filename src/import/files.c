@@ -140,6 +140,9 @@ static int take_run(void *context, const void *record, struct error *err)
     return intake->sink.add(&intake->sink, &run, err);
 }
 
+/* For each thread. The file is read once, so DuckDB need not keep its blocks. */
+#define READING_BYTES (200 * MIB)
+
 static int read_table(struct intake *intake, struct arena *arena, struct input *input,
                       struct error *err)
 {
@@ -148,6 +151,7 @@ static int read_table(struct intake *intake, struct arena *arena, struct input *
 
     if (table_file_path(arena, input, intake->config, &path, err) < 0 ||
         database_open(arena, intake->config, &database, err) < 0 ||
+        database_spill_sooner(database, intake->config, READING_BYTES, err) < 0 ||
         table_file_attach(database, path, intake->options.reading.times.zone, err) < 0)
         return -1;
     return query_unload(database, "FROM source_runs()", NULL, &run_type, take_run, intake, err);

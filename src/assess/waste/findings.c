@@ -11,7 +11,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#define BYTES_FOR_EACH_THREAD (100 * MIB)
+#define BYTES_FOR_EACH_THREAD (110 * MIB)
 
 /* ONLY_WITH counts the runs that could have the data: without any, nothing is lacking. */
 static const struct {
@@ -183,6 +183,23 @@ static int prepare_engine(struct history *history, struct error *err)
     return database_run(history->database, "SET preserve_insertion_order = false", NULL, err);
 }
 
+static int read_runs(const struct waste *waste, struct error *err)
+{
+    struct history *history = waste->history;
+    const struct binding *bindings =
+        BINDINGS(BIND_INTEGER("min_elapsed_s", waste->policy->min_elapsed_s),
+                 BIND_TIME("known_until", waste->known_until));
+    struct error ignored;
+
+    if (history_fill(history, "assess/waste/judged.sql", bindings, NULL, err) == 0)
+        return 0;
+    /* A file with millions of steps does not fit under the lowered limit. */
+    if (!strstr(err->text, "Out of Memory") ||
+        database_spill_later(history->database, history->config, &ignored) < 0)
+        return -1;
+    return history_fill(history, "assess/waste/judged.sql", bindings, NULL, err);
+}
+
 int waste_find(struct arena *arena, struct waste *waste, struct error *err)
 {
     struct history *history = waste->history, asked;
@@ -192,10 +209,7 @@ int waste_find(struct arena *arena, struct waste *waste, struct error *err)
         return -1;
     asked = *history;
 
-    if (history_fill(history, "assess/waste/judged.sql",
-                     BINDINGS(BIND_INTEGER("min_elapsed_s", waste->policy->min_elapsed_s),
-                              BIND_TIME("known_until", waste->known_until)),
-                     NULL, err) < 0 ||
+    if (read_runs(waste, err) < 0 ||
         history_table(history, "assess/waste/coverage.sql", NULL, &waste->coverage, err) < 0)
         return -1;
     rc = judge_among_all(arena, waste, err);
