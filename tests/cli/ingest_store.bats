@@ -234,12 +234,12 @@ interrupt_at_every_point() {
 	assert_equal "$(query '.tables.jobs[] | [.id, .cpu_hours]' job abc-def)" '["abc-def",2]'
 }
 
-@test "a job's many steps may go on thousands of jobs later" {
+@test "a job's many steps may go on after other jobs, at the end of the reader's batch" {
 	awk 'function job(id) { print id "|COMPLETED|1750000000|1750003600|" }
-		function steps(first) { for (s = first; s < first + 4000; s++) print "1." s "|COMPLETED|1750000000|1750000001|1K" }
-		BEGIN { print "JobID|State|Start|End|MaxRSS"; job(1); steps(0)
-			for (id = 2; id < 2100; id++) job(id)
-			steps(4000); for (; id < 6500; id++) job(id) }' >steps.psv
+		function steps(first) { for (s = first; s < first + 4097; s++) print "1." s "|COMPLETED|1750000000|1750000001|1K" }
+		BEGIN { print "JobID|State|Start|End|MaxRSS"; for (id = 2; id < 2048; id++) job(id)
+			job(1); steps(0); for (; id < 2052; id++) job(id)
+			steps(4097); for (; id < 6500; id++) job(id) }' >steps.psv
 	muster ingest steps.psv
-	assert_equal "$(rows 'SELECT count(*), max(len(steps)) FROM runs')" 6499,8000
+	assert_equal "$(rows 'SELECT count(*), max(len(steps)) FROM runs')" 6499,8194
 }
