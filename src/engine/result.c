@@ -7,6 +7,10 @@
 struct source {
     idx_t index;
     duckdb_type type;
+    /* Of the present chunk. */
+    duckdb_vector vector;
+    const void *data;
+    const uint64_t *validity;
 };
 
 static bool is_null(duckdb_vector vector, idx_t row)
@@ -60,26 +64,27 @@ static bool read_integer(duckdb_type type, const void *data, idx_t row, int64_t 
 }
 
 /* False if the result's type does not suit the column. */
-static bool put_value(struct table *table, const struct column *column, duckdb_type type,
-                      duckdb_vector vector, idx_t row)
+static bool put_value(struct table *table, const struct column *column, const struct source *source,
+                      idx_t row)
 {
-    const void *data = duckdb_vector_get_data(vector);
+    const void *data = source->data;
+    duckdb_type type = source->type;
     int64_t integer = UNKNOWN;
     double real;
 
-    if (is_null(vector, row)) {
+    if (source->validity && !(source->validity[row / 64] >> row % 64 & 1)) {
         table_put_unknown(table);
         return true;
     }
     if (column->type == COLUMN_TEXT) {
         if (type == DUCKDB_TYPE_VARCHAR)
-            table_put_text(table, vector_text(table->arena, vector, row));
+            table_put_text(table, vector_text(table->arena, source->vector, row));
         return type == DUCKDB_TYPE_VARCHAR;
     }
     if (type == DUCKDB_TYPE_DOUBLE || type == DUCKDB_TYPE_FLOAT) {
         real =
             type == DUCKDB_TYPE_DOUBLE ? ((const double *)data)[row] : ((const float *)data)[row];
-        integer = fabs(real) < 9e18 ? llround(real) : UNKNOWN;
+        integer = !column_is_real(column) && fabs(real) < 9e18 ? llround(real) : UNKNOWN;
     } else if (read_integer(type, data, row, &integer)) {
         real = known(integer) ? (double)integer : NAN;
     } else {
@@ -92,16 +97,19 @@ static bool put_value(struct table *table, const struct column *column, duckdb_t
     return true;
 }
 
-static int fill_chunk(duckdb_data_chunk chunk, const struct source *sources, struct table *table,
+static int fill_chunk(duckdb_data_chunk chunk, struct source *sources, struct table *table,
                       struct error *err)
 {
     idx_t rows = duckdb_data_chunk_get_size(chunk);
 
+    for (struct source *source = sources; source < sources + table->column_count; source++) {
+        source->vector = duckdb_data_chunk_get_vector(chunk, source->index);
+        source->data = duckdb_vector_get_data(source->vector);
+        source->validity = duckdb_vector_get_validity(source->vector);
+    }
     for (idx_t row = 0; row < rows; row++) {
         for (size_t i = 0; i < table->column_count; i++) {
-            duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, sources[i].index);
-
-            if (!put_value(table, &table->columns[i], sources[i].type, vector, row))
+            if (!put_value(table, &table->columns[i], &sources[i], row))
                 return error_set(err, "the query's column '%s' has the wrong type",
                                  table->columns[i].name);
         }

@@ -31,5 +31,5 @@ CREATE OR REPLACE MACRO period_parts(source, unit, since, until) AS TABLE
         counts_in_total AND coalesce(period_start <= part_from, true) AS counts_in_total,
         seconds_between(from_time, to_time, counted_s, greatest(period_start, part_from), least(period_end, part_to)) AS part_s,
         greatest(period_start, part_from) AS part_from, least(period_end, part_to) AS part_to)
-    FROM (SELECT *, greatest(part_to - INTERVAL 1 MICROSECOND, part_from) AS last_time FROM query_table(source))
+    FROM (SELECT *, greatest(make_timestamp(epoch_us(part_to) - 1), part_from) AS last_time FROM query_table(source))
     LEFT JOIN calendar(unit, since, until) ON period_start <= last_time AND period_end > part_from;

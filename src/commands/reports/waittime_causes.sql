@@ -34,8 +34,7 @@ WITH holders AS (
     -- A QoS that most jobs have ends one at any time, which shows nothing.
     SELECT service FROM holders GROUP BY service HAVING count(DISTINCT owner) <= 3
 ), releases AS (
-    SELECT owner AS circle, to_s // $cycle_s AS cycle FROM holders
-    UNION ALL SELECT service, to_s // $cycle_s FROM holders SEMI JOIN own_qos USING (service)
+    SELECT unnest([owner, CASE WHEN service IN (FROM own_qos) THEN service END]) AS circle, to_s // $cycle_s AS cycle FROM holders
 ), unblocked AS (
     SELECT DISTINCT owner, service, start_s // $cycle_s AS cycle
     FROM (SELECT owner, service, start_s, unnest([owner, owner, service, service]) AS circle,
