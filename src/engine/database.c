@@ -97,10 +97,14 @@ static int limit_memory(struct database *database, int64_t bytes, struct error *
                         NULL, err);
 }
 
-int database_spill_later(struct database *database, const struct config *config, struct error *err)
+bool database_may_retry(struct database *database, const struct config *config,
+                        const struct error *failure)
 {
-    return limit_memory(database, config_integer(config, "engine.memory", DEFAULT_MEMORY_BYTES),
-                        err);
+    struct error ignored;
+
+    return strstr(failure->text, "Out of Memory") &&
+           limit_memory(database, config_integer(config, "engine.memory", DEFAULT_MEMORY_BYTES),
+                        &ignored) == 0;
 }
 
 int database_spill_sooner(struct database *database, const struct config *config,

@@ -57,8 +57,10 @@ int database_open(struct arena *arena, const struct config *config, struct datab
 /* Lowers the limit on memory to this much for each thread, unless the configuration sets one. */
 int database_spill_sooner(struct database *database, const struct config *config,
                           int64_t thread_bytes, struct error *err);
-/* Puts the limit back. */
-int database_spill_later(struct database *database, const struct config *config, struct error *err);
+/* If FAILURE was for lack of memory, puts the limit back and gives true: a file with millions of
+ * steps does not fit under the lower one. */
+bool database_may_retry(struct database *database, const struct config *config,
+                        const struct error *failure);
 
 /* SQL is one statement or several. BINDINGS may be NULL, and may have more than SQL uses. */
 int database_run(struct database *database, const char *sql, const struct binding *bindings,

@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 enum { RELAY_BYTES = 1 << 16 };
+/* For each thread; DuckDB would keep all that it wrote to a database. */
+#define DATABASE_BYTES (64 * MIB)
 
 static const char *const format_options[] = {
     [EXPORT_CSV] = "FORMAT csv",
@@ -120,6 +122,7 @@ static int copy_as_database(struct database *database, const char *table,
 {
     struct arena *arena = database->arena;
     struct relay relay = {.to = out};
+    const char *fill = arena_printf(arena, "CREATE TABLE target.%s AS FROM exported", table);
     const char *folder, *path;
 
     if (folder_temporary(arena, config_text(config, "engine.temporary_dir", NULL), &folder, err) <
@@ -130,8 +133,10 @@ static int copy_as_database(struct database *database, const char *table,
                      arena_printf(arena, "ATTACH %s AS target (ROW_GROUP_SIZE 32768)",
                                   database_literal(arena, path)),
                      NULL, err) < 0 ||
-        run_counted(database, arena_printf(arena, "CREATE TABLE target.%s AS FROM exported", table),
-                    NULL, rows, err) < 0 ||
+        database_spill_sooner(database, config, DATABASE_BYTES, err) < 0 ||
+        (run_counted(database, fill, NULL, rows, err) < 0 &&
+         (!database_may_retry(database, config, err) ||
+          run_counted(database, fill, NULL, rows, err) < 0)) ||
         database_run(database, "DETACH target", NULL, err) < 0)
         return -1;
     relay.from = open(path, O_RDONLY | O_CLOEXEC);

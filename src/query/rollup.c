@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#define USUAL_LEAST_RUNS 100000
+#define USUAL_LEAST_RUNS 500000
 #define CALL "summed('"
 
 #define PEOPLE "cluster, \"user\", account"

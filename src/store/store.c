@@ -21,7 +21,7 @@ const struct config_key store_config_keys[] = {
     {"store.path", CONFIG_TEXT, "the folder that holds the history"},
     {"store.group", CONFIG_TEXT, "a Unix group that may read the store; otherwise it is private"},
     {"store.sums_from_runs", CONFIG_INTEGER,
-     "a store of this many runs keeps sums of them, for quick reports (100000)"},
+     "a store of this many runs keeps sums of them, for quick reports (500000)"},
     {0},
 };
 

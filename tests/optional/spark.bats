@@ -19,7 +19,7 @@ setup() { isolate; }
 	} >totals.py
 	JAVA_HOME=$SPARK_ENV/lib/jvm PATH=$SPARK_ENV/bin:$PATH SPARK_LOCAL_IP=127.0.0.1 TZ=Asia/Tokyo python totals.py
 
-	local rounded='map([.account, (.cpu_hours, .gpu_hours | . * 100 | round)]) | sort'
+	local rounded='map([.account, (.cpu_hours, .gpu_hours | . * 3600 | round)]) | sort'
 	[[ $(jq '.hours | length' spark.json) -gt 3 ]]
 	assert_equal "$(jq -c ".hours | $rounded" spark.json)" "$(query ".tables.usage | $rounded" report usage --by account --all --store store)"
 	assert_equal "$(jq -c '.last | .[1] |= round' spark.json)" "$(query '.tables.result[0] | [.last, (.cpu_s | round), .steps]' \

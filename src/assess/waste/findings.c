@@ -189,13 +189,10 @@ static int read_runs(const struct waste *waste, struct error *err)
     const struct binding *bindings =
         BINDINGS(BIND_INTEGER("min_elapsed_s", waste->policy->min_elapsed_s),
                  BIND_TIME("known_until", waste->known_until));
-    struct error ignored;
 
     if (history_fill(history, "assess/waste/judged.sql", bindings, NULL, err) == 0)
         return 0;
-    /* A file with millions of steps does not fit under the lowered limit. */
-    if (!strstr(err->text, "Out of Memory") ||
-        database_spill_later(history->database, history->config, &ignored) < 0)
+    if (!database_may_retry(history->database, history->config, err))
         return -1;
     return history_fill(history, "assess/waste/judged.sql", bindings, NULL, err);
 }
