@@ -114,6 +114,12 @@ int database_spill_sooner(struct database *database, const struct config *config
 
     if (config_get(config, "engine.memory") || bytes > DEFAULT_MEMORY_BYTES)
         return 0;
+    /* Otherwise DuckDB keeps hundreds of megabytes that it has freed. */
+    if (database_run(database,
+                     "SET allocator_flush_threshold = '4MB';"
+                     "SET allocator_bulk_deallocation_flush_threshold = '4MB'",
+                     NULL, err) < 0)
+        return -1;
     return limit_memory(database, bytes, err);
 }
 

@@ -11,7 +11,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#define BYTES_FOR_EACH_THREAD (100 * MIB)
+#define BYTES_FOR_EACH_THREAD (150 * MIB)
 
 /* ONLY_WITH counts the runs that could have the data: without any, nothing is lacking. */
 static const struct {

@@ -1,6 +1,6 @@
 -- Keeps the hits of those who reach a rule's floors: its count of jobs, and any one of its hours.
 CREATE OR REPLACE TABLE flagged AS
-WITH hits AS MATERIALIZED (
+WITH hits AS NOT MATERIALIZED (
     SELECT h.*, r."user", r.gpus, r.cpus, r.elapsed_s FROM rule_hits h JOIN waste_runs r ON r.rowid = h.run
 ), reached AS (
     SELECT rule, "user"
