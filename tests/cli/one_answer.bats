@@ -39,6 +39,25 @@ setup() { isolate; }
 		'["77G","1d 6h"]'
 }
 
+@test "a kill above the allocation is for memory, whether it reached the script or its program first" {
+	local job='alice|FAILED|2026-03-01T00:00:00|2026-03-01T00:00:03|cpu=1,mem=100M,node=1'
+	local step='2026-03-01T00:00:00|2026-03-01T00:00:03|cpu=1,mem=100M,node=1'
+	# The first two are as Slurm 24.11 recorded one program under OverMemoryKill.
+	cat >jobs.psv <<-EOF
+		JobID|User|State|Start|End|AllocTRES|ExitCode|MaxRSS
+		1|$job|0:9|
+		1.batch||CANCELLED by 0|$step|0:9|179824K
+		2|$job|9:0|
+		2.batch||FAILED|$step|9:0|181572K
+		3|$job|9:0|
+		3.batch||FAILED|$step|9:0|50000K
+		4|$job|1:0|
+		4.batch||FAILED|$step|1:0|181572K
+	EOF
+	assert_equal "$(query '.tables.jobs | sort_by(.id) | map(.state)' jobs --all --db jobs.psv)" \
+		'["OUT_OF_MEMORY","OUT_OF_MEMORY","FAILED","FAILED"]'
+}
+
 @test "a mail lists only jobs of the findings that it tells of" {
 	export MUSTER_NOW=2026-03-10T12:00:00
 	muster outreach --demo --email --json >mails.json
