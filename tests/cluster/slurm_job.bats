@@ -8,6 +8,8 @@ teardown_file() { cluster_stop; }
 setup() { cluster_enter; }
 
 id_of() { as_admin sacct -anXP -S now-1days --name "$1" -o JobID | head -1 | sed 's/_.*//'; }
+# sacct finds a job by its id a moment before it finds it by its time.
+is_listed() { as_admin sacct -anXP -S now-1days -E now -o JobID | grep -qx "$1"; }
 has_state() { [[ $(as_admin sacct -anXP -j "$1" -o State) == "$2" ]]; }
 
 @test "with no store, job finds finished, running and requeued jobs and whole arrays" {
@@ -38,6 +40,7 @@ has_state() { [[ $(as_admin sacct -anXP -j "$1" -o State) == "$2" ]]; }
 @test "a job that starts nothing on its second node is measured on one, and its release is stored" {
 	id=$(as_user alice sbatch --parsable -t 1 -N 2 -o /dev/null --mem=1G --wrap 'seq 9999999 >/dev/null')
 	eventually 90 has_state "$id" COMPLETED
+	eventually 60 is_listed "$id"
 	muster ingest
 	assert_equal "$(query '.tables[][0] | [.[]]' sql "SELECT scheduler_release, cpu_cover_pct, cpu_pct FROM jobs WHERE id = '$id'")" \
 		"[\"$(as_admin sinfo -V | sed 's/.* //')\",50,null]"

@@ -44,7 +44,9 @@ submit_three_jobs() {
 check_both_are_seen_live() {
 	local seen='[.tables.jobs[] | select(.name != "bare") | [.name, .gpu_now_pct, .idle_gpus]] | sort'
 	eventually 180 shows '[["busy",90,0],["idle",0,1]]' staff_query "$seen" jobs || fail "$(staff jobs)"
-	assert_equal "$(query '.tables.jobs[0] | [(.gpu_pct | round), .gpu_mem_pct, .mem_pct > 0]' job "$(id_of busy)")" '[90,25,true]'
+	# A mean takes a second sample.
+	eventually 60 shows '[90,25,true]' query '.tables.jobs[0] | [(.gpu_pct | round), .gpu_mem_pct, .mem_pct > 0]' job "$(id_of busy)" ||
+		fail "$(muster job "$(id_of busy)")"
 	assert_equal "$(query '[.tables.gpus[] | [.state, .age_s < 300]]' job "$(id_of busy)")" '[["busy",true]]'
 	assert_equal "$(query '[.tables.tasks[].gpu_now_pct]' batch show busy)" '[90]'
 	assert_equal "$(staff_query '[.tables.idle[] | [.name, .user, .idle_gpus, .source]]' waste --now)" '[["idle","bob",1,"recorder"]]'
