@@ -137,9 +137,14 @@ static void *take(struct arena *arena, size_t bytes, size_t alignment)
     return arena->current->data + offset;
 }
 
+void *arena_take(struct arena *arena, size_t bytes)
+{
+    return take(arena, bytes, alignof(max_align_t));
+}
+
 void *arena_alloc(struct arena *arena, size_t bytes)
 {
-    return memset(take(arena, bytes, alignof(max_align_t)), 0, bytes);
+    return memset(arena_take(arena, bytes), 0, bytes);
 }
 
 char *arena_strndup(struct arena *arena, const char *text, size_t length)

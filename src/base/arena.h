@@ -22,6 +22,8 @@ char *arena_adopt(struct arena *arena, char *text);
 
 /* Zeroed. No allocation fails: running out of memory ends the program. */
 void *arena_alloc(struct arena *arena, size_t bytes);
+/* Not zeroed. */
+void *arena_take(struct arena *arena, size_t bytes);
 #define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
 

@@ -10,8 +10,8 @@ struct map_slot {
     uint64_t hash; /* 0 in a free slot */
 };
 
-/* FNV-1a, never 0. */
-static uint64_t hash_text(const char *text)
+/* FNV-1a. */
+uint64_t map_hash(const char *text)
 {
     uint64_t hash = 0xCBF29CE484222325;
 
@@ -44,12 +44,12 @@ static void grow(struct arena *arena, struct map *map)
 
 void *map_get(const struct map *map, const char *key)
 {
-    return map->count ? find(map, key, hash_text(key))->value : NULL;
+    return map->count ? find(map, key, map_hash(key))->value : NULL;
 }
 
 void **map_place(struct arena *arena, struct map *map, const char *key)
 {
-    uint64_t hash = hash_text(key);
+    uint64_t hash = map_hash(key);
     struct map_slot *slot;
 
     if (2 * map->count >= map->capacity)

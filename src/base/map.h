@@ -4,6 +4,7 @@
 #include "base/arena.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 struct map {
     struct map_slot *slots;
@@ -17,3 +18,5 @@ void *map_get(const struct map *map, const char *key);
 void **map_place(struct arena *arena, struct map *map, const char *key);
 /* Uses the map as a set: true if KEY was new. */
 bool map_add(struct arena *arena, struct map *map, const char *key);
+/* Never 0. TEXT may be NULL. */
+uint64_t map_hash(const char *text);

@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -26,6 +27,34 @@ static inline bool known(int64_t value)
 static inline int64_t known_or(int64_t value, int64_t fallback)
 {
     return known(value) ? value : fallback;
+}
+
+static inline double real_of(int64_t value)
+{
+    return known(value) ? (double)value : NAN;
+}
+
+/* Without its fraction; unknown if it does not fit. */
+static inline int64_t integer_of(double value)
+{
+    return fabs(value) < 9e18 ? (int64_t)value : UNKNOWN;
+}
+
+static inline double real_or(double value, double fallback)
+{
+    return isnan(value) ? fallback : value;
+}
+
+/* These two leave out what is unknown, and so give NAN only where nothing is known. */
+static inline double real_most(double a, double b)
+{
+    return isnan(a) || b > a ? b : a;
+}
+
+static inline void real_add(double *sum, double value)
+{
+    if (!isnan(value))
+        *sum = real_or(*sum, 0) + value;
 }
 
 /* Unknown if either is, or if the result would overflow. */

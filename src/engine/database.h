@@ -10,6 +10,7 @@ struct database {
     struct arena *arena;
     duckdb_database instance;
     duckdb_connection connection;
+    int visits; /* calls of query_visit() so far */
 };
 
 /* A value for the parameter $NAME. Unknown values are bound as NULL. */

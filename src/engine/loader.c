@@ -1,6 +1,7 @@
 /* Both directions work a column at a time, as each call into DuckDB costs more than a value. */
 #include "engine/loader.h"
 
+#include "base/text.h"
 #include "base/utf8.h"
 #include "engine/record.h"
 #include "model/run.h"
@@ -151,22 +152,30 @@ int table_load(struct database *database, const char *name, const struct record_
     return rc;
 }
 
-static char *read_records(struct arena *arena, const struct record_type *type, const void *blank,
-                          size_t count, duckdb_data_chunk chunk, duckdb_vector structs);
+static char *read_records(struct arena *arena, const struct record_type *type, size_t count,
+                          duckdb_data_chunk chunk, duckdb_vector structs);
 
-static void read_value(struct arena *arena, const struct field *field, const void *data, size_t row,
-                       char *items, void *place)
+/* A short text lies in the vector, padded with zeros, so the record may borrow it. */
+static const char *read_text(struct arena *arena, const duckdb_string_t *text)
+{
+    uint32_t length = text->value.inlined.length;
+
+    if (length < LONGEST_INLINE_TEXT && !text->value.inlined.inlined[length])
+        return text->value.inlined.inlined;
+    return arena_strndup(arena,
+                         length <= LONGEST_INLINE_TEXT ? text->value.inlined.inlined
+                                                       : text->value.pointer.ptr,
+                         length);
+}
+
+static inline void read_value(struct arena *arena, enum field_type type, const void *data,
+                              size_t row, const struct field *field, char *items, void *place)
 {
     const duckdb_list_entry *entry = (const duckdb_list_entry *)data + row;
-    const duckdb_string_t *text = (const duckdb_string_t *)data + row;
 
-    switch (field->type) {
+    switch (type) {
     case FIELD_TEXT:
-        *(const char **)place = arena_strndup(arena,
-                                              text->value.inlined.length <= LONGEST_INLINE_TEXT
-                                                  ? text->value.inlined.inlined
-                                                  : text->value.pointer.ptr,
-                                              text->value.inlined.length);
+        *(const char **)place = read_text(arena, (const duckdb_string_t *)data + row);
         break;
     case FIELD_INTEGER:
         *(int64_t *)place = ((const int64_t *)data)[row];
@@ -191,28 +200,35 @@ static void read_column(struct arena *arena, const struct field *field, duckdb_v
 {
     const uint64_t *validity = duckdb_vector_get_validity(vector);
     const void *data = duckdb_vector_get_data(vector);
+    const enum field_type type = field->type;
+    const size_t offset = field->offset;
     char *items = NULL;
 
     if (field->type == FIELD_LIST)
-        items = read_records(arena, field->items, NULL, duckdb_list_vector_get_size(vector), NULL,
+        items = read_records(arena, field->items, duckdb_list_vector_get_size(vector), NULL,
                              duckdb_list_vector_get_child(vector));
-    for (size_t row = 0; row < count; row++) {
-        if (!validity || validity[row / 64] >> row % 64 & 1)
-            read_value(arena, field, data, row, items,
-                       records + row * record_bytes + field->offset);
+    for (size_t first = 0; first < count; first += 64) {
+        uint64_t rows = (validity ? validity[first / 64] : UINT64_MAX) &
+                        (UINT64_MAX >> (64 - MIN(count - first, 64)));
+
+        for (; rows; rows &= rows - 1) {
+            size_t row = first + (size_t)__builtin_ctzll(rows);
+
+            read_value(arena, type, data, row, field, items, records + row * record_bytes + offset);
+        }
     }
 }
 
-/* From the columns of CHUNK, or if that is NULL from the members of STRUCTS. BLANK may be NULL. */
-static char *read_records(struct arena *arena, const struct record_type *type, const void *blank,
-                          size_t count, duckdb_data_chunk chunk, duckdb_vector structs)
+/* From the columns of CHUNK, or if that is NULL from the members of STRUCTS. */
+static char *read_records(struct arena *arena, const struct record_type *type, size_t count,
+                          duckdb_data_chunk chunk, duckdb_vector structs)
 {
-    char *records = arena_alloc(arena, count * type->bytes);
+    char *records = arena_take(arena, count * type->bytes);
 
     if (!count)
         return records;
-    if (blank)
-        memcpy(records, blank, type->bytes);
+    if (type->blank)
+        memcpy(records, type->blank, type->bytes);
     else
         record_clear(type, records);
     for (size_t row = 1; row < count; row++)
@@ -226,14 +242,14 @@ static char *read_records(struct arena *arena, const struct record_type *type, c
 }
 
 /* The casts make sure of the types, whatever a damaged or foreign file holds. */
-static const char *typed_query(struct arena *arena, const char *sql, const struct record_type *type)
+static const char *typed_columns(struct arena *arena, const struct record_type *type)
 {
-    const char *columns = NULL;
+    text_list columns = {0};
 
     for (const struct field *field = type->fields; field < fields_end(type); field++)
-        columns = arena_printf(arena, "%s%s\"%s\"::%s", columns ? columns : "", columns ? ", " : "",
-                               field->name, field_type_sql(arena, field));
-    return arena_printf(arena, "SELECT %s FROM (%s\n)", columns, sql);
+        *VECTOR_PUSH(arena, columns) =
+            arena_printf(arena, "\"%s\"::%s", field->name, field_type_sql(arena, field));
+    return text_join(arena, &columns, ", ");
 }
 
 int query_unload(struct database *database, const char *sql, const struct binding *bindings,
@@ -243,7 +259,9 @@ int query_unload(struct database *database, const char *sql, const struct bindin
     struct arena *arena = arena_create();
     duckdb_data_chunk chunk;
     duckdb_result result;
-    int rc = database_stream(database, typed_query(arena, sql, type), bindings, &result, err);
+    int rc = database_stream(
+        database, arena_printf(arena, "SELECT %s FROM (%s\n)", typed_columns(arena, type), sql),
+        bindings, &result, err);
     bool has_result = rc == 0;
 
     while (rc == 0 && (chunk = duckdb_fetch_chunk(result))) {
@@ -251,10 +269,10 @@ int query_unload(struct database *database, const char *sql, const struct bindin
         const char *records;
 
         arena_reset(arena);
-        records = read_records(arena, type, NULL, count, chunk, NULL);
-        duckdb_destroy_data_chunk(&chunk);
+        records = read_records(arena, type, count, chunk, NULL);
         for (size_t row = 0; rc == 0 && row < count; row++)
             rc = take(context, records + row * type->bytes, err);
+        duckdb_destroy_data_chunk(&chunk);
     }
     if (rc == 0 && duckdb_result_error(&result))
         rc = database_error(duckdb_result_error(&result), err);
@@ -266,7 +284,6 @@ int query_unload(struct database *database, const char *sql, const struct bindin
 
 struct function {
     const struct record_type *from, *to;
-    const void *blank;
     record_mapper *map;
 };
 
@@ -302,8 +319,8 @@ static void call_function(duckdb_function_info info, duckdb_data_chunk input, du
     const struct record_type *to = function->to;
     struct arena *arena = arena_create();
     size_t count = duckdb_data_chunk_get_size(input);
-    const char *inputs = read_records(arena, function->from, function->blank, count, NULL,
-                                      duckdb_data_chunk_get_vector(input, 0));
+    const char *inputs =
+        read_records(arena, function->from, count, NULL, duckdb_data_chunk_get_vector(input, 0));
     const char **rows = ARENA_ARRAY(arena, const char *, count);
     char *outputs = arena_alloc(arena, count * to->bytes);
 
@@ -318,8 +335,7 @@ static void call_function(duckdb_function_info info, duckdb_data_chunk input, du
 }
 
 int function_define(struct database *database, const char *name, const struct record_type *from,
-                    const void *blank, const struct record_type *to, record_mapper *map,
-                    struct error *err)
+                    const struct record_type *to, record_mapper *map, struct error *err)
 {
     duckdb_logical_type parameter = struct_type(database->arena, from),
                         result = struct_type(database->arena, to);
@@ -327,7 +343,7 @@ int function_define(struct database *database, const char *name, const struct re
     duckdb_scalar_function function = duckdb_create_scalar_function();
     duckdb_state state;
 
-    *bound = (struct function){from, to, blank, map};
+    *bound = (struct function){from, to, map};
     duckdb_scalar_function_set_name(function, name);
     duckdb_scalar_function_add_parameter(function, parameter);
     duckdb_scalar_function_set_return_type(function, result);
@@ -338,4 +354,54 @@ int function_define(struct database *database, const char *name, const struct re
     duckdb_destroy_logical_type(&parameter);
     duckdb_destroy_logical_type(&result);
     return state == DuckDBError ? error_set(err, "DuckDB refuses the function %s", name) : 0;
+}
+
+struct visit {
+    const struct record_type *type;
+    records_visitor *visitor;
+    void *context;
+};
+
+static void call_visitor(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
+{
+    const struct visit *visit = duckdb_scalar_function_get_extra_info(info);
+    size_t count = duckdb_data_chunk_get_size(input);
+    struct arena *arena = arena_create();
+
+    visit->visitor(visit->context, arena, read_records(arena, visit->type, count, input, NULL),
+                   count);
+    memset(duckdb_vector_get_data(output), 0, count * sizeof(bool));
+    arena_destroy(arena);
+}
+
+/* DuckDB's threads call a function as they scan, where a result would go through one of them. */
+int query_visit(struct database *database, const char *sql, const struct record_type *type,
+                records_visitor *visitor, void *context, struct error *err)
+{
+    struct arena *arena = database->arena;
+    const char *name = arena_printf(arena, "visit_%d", database->visits++);
+    duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY),
+                        truth = duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN);
+    duckdb_scalar_function function = duckdb_create_scalar_function();
+    struct visit *visit = ARENA_NEW(arena, struct visit);
+    duckdb_state state;
+
+    *visit = (struct visit){type, visitor, context};
+    duckdb_scalar_function_set_name(function, name);
+    duckdb_scalar_function_set_varargs(function, any);
+    duckdb_scalar_function_set_return_type(function, truth);
+    duckdb_scalar_function_set_volatile(function);
+    duckdb_scalar_function_set_special_handling(function); /* it takes NULL */
+    duckdb_scalar_function_set_extra_info(function, visit, NULL);
+    duckdb_scalar_function_set_function(function, call_visitor);
+    state = duckdb_register_scalar_function(database->connection, function);
+    duckdb_destroy_scalar_function(&function);
+    duckdb_destroy_logical_type(&any);
+    duckdb_destroy_logical_type(&truth);
+    if (state == DuckDBError)
+        return error_set(err, "DuckDB refuses the function %s", name);
+    return database_run(database,
+                        arena_printf(arena, "SELECT bool_or(%s(%s)) FROM (%s\n)", name,
+                                     typed_columns(arena, type), sql),
+                        NULL, err);
 }

@@ -1,18 +1,13 @@
 #include "engine/parquet_writer.h"
 
 #include "base/asset.h"
+#include "base/parallel.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
-#include <sys/param.h>
-
-enum { MOST_THREADS = 4 };
 
 struct queue {
     duckdb_database instance;
     const struct parquet_file *files;
-    size_t count;
-    atomic_size_t next;
     atomic_bool failed;
     struct error *err; /* belongs to whoever sets `failed` */
 };
@@ -26,37 +21,31 @@ static int write_file(struct database *database, const struct parquet_file *file
         BINDINGS(BIND_TEXT("path", database_file_path(database->arena, file->path))), err);
 }
 
-static void *work(void *context)
+static void work(void *context, struct arena *arena, size_t index)
 {
     struct queue *queue = context;
-    struct database database = {.arena = arena_create(), .instance = queue->instance};
+    struct database database = {.arena = arena, .instance = queue->instance};
     struct error err;
-    size_t index;
-    int rc = 0;
+    int rc;
 
+    if (queue->failed)
+        return;
     if (duckdb_connect(database.instance, &database.connection) == DuckDBError)
         rc = error_set(&err, "cannot connect to DuckDB");
-    while (rc == 0 && !queue->failed && (index = queue->next++) < queue->count)
+    else
         rc = write_file(&database, &queue->files[index], &err);
     if (rc < 0 && !atomic_exchange(&queue->failed, true))
         *queue->err = err;
     duckdb_disconnect(&database.connection);
-    arena_destroy(database.arena);
-    return NULL;
 }
 
 int parquet_write_all(const struct database *database, const struct parquet_file *files,
                       size_t count, size_t threads, struct error *err)
 {
-    struct queue queue = {database->instance, files, count, .err = err};
-    pthread_t helpers[MOST_THREADS];
-    size_t started = 0;
+    struct queue queue = {database->instance, files, .err = err};
+    struct arena *arena = arena_create();
 
-    while (started + 1 < MIN(MIN(threads, count), MOST_THREADS) &&
-           pthread_create(&helpers[started], NULL, work, &queue) == 0)
-        started++;
-    work(&queue);
-    while (started > 0)
-        pthread_join(helpers[--started], NULL);
+    parallel_each(arena, threads, count, work, &queue);
+    arena_destroy(arena);
     return queue.failed ? -1 : 0;
 }

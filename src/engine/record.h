@@ -17,6 +17,7 @@ struct record_type {
     const struct field *fields;
     size_t field_count;
     size_t bytes;
+    const void *blank; /* if the fields are only some of a struct's: one that knows nothing */
 };
 
 static inline const struct field *fields_end(const struct record_type *type)

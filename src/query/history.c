@@ -226,6 +226,20 @@ int history_unload(struct history *history, const char *sql_path, const struct b
     return 0;
 }
 
+int history_visit(struct history *history, const char *sql_path, const struct binding *bindings,
+                  const struct record_type *type, records_visitor *visitor, void *context,
+                  struct error *err)
+{
+    const char *sql = asset_text(sql_path);
+
+    if (provide(history, &sql, bindings, err) < 0)
+        return -1;
+    if (definitions_resolve(history->definitions, &sql, bindings, err) < 0 ||
+        query_visit(history->database, sql, type, visitor, context, err) < 0)
+        return error_prefix(err, "cannot query %s", history->source);
+    return 0;
+}
+
 static int run_query(struct history *history, const char *sql, const struct binding *bindings,
                      duckdb_result *result, struct error *err)
 {

@@ -45,10 +45,9 @@ struct history {
     struct definitions *definitions;
 
     const struct config *config;
-    struct shapes *shapes;                        /* NULL until they are needed */
-    small_table *small_tables;                    /* one for each store_table; likewise */
-    bool has_table[STORE_TABLES], has_assessment; /* made when first needed */
-    bool has_waste_settings;
+    struct shapes *shapes;        /* NULL until they are needed */
+    small_table *small_tables;    /* one for each store_table; likewise */
+    bool has_table[STORE_TABLES]; /* made when first needed */
     const struct map *file_names; /* NULL for any */
     const text_list *job_numbers; /* NULL for any */
 };
@@ -74,6 +73,10 @@ int history_query(struct history *history, struct arena *arena, const char *sql,
 int history_unload(struct history *history, const char *sql_path, const struct binding *bindings,
                    const struct record_type *type, record_taker *take, void *context,
                    struct error *err);
+/* The same as query_visit() does. */
+int history_visit(struct history *history, const char *sql_path, const struct binding *bindings,
+                  const struct record_type *type, records_visitor *visitor, void *context,
+                  struct error *err);
 /* From now on only runs with these job numbers or array ids are needed; others may be left out. */
 void history_narrow_to_jobs(struct history *history, const text_list *numbers);
 /* The store's files of runs that reach into the window, or ALL of them. */

@@ -2,7 +2,15 @@
 #pragma once
 
 #include "assess/waste/policy.h"
+#include "base/parallel.h"
 #include "query/history.h"
+
+/* What was measured of the judged runs. */
+struct waste_coverage {
+    int64_t runs;
+    unsigned needs_met, needs_possible;        /* by any of them; bits of enum need */
+    double measured_gpu_pct, measured_cpu_pct; /* of their hours; NAN without any */
+};
 
 struct waste {
     /* Set by the caller. */
@@ -18,14 +26,26 @@ struct waste {
     /* Results, in the arena that is passed. */
     struct table *findings; /* one row for each person and rule, the most harmful first */
     struct table *people;   /* one for each person, each job counted once; in the same order */
-    struct table *coverage; /* one row: coverage.sql */
+    VECTOR(struct judged_person *) judged_people; /* by their names */
+    struct map people_by_user;                    /* the same */
+    struct waste_coverage coverage;
+    node_kinds hardware;
     bool known_harm;
 };
 
-/* Leaves the tables waste_runs, flagged, flagged_runs and account_waste for further queries, in
- * which a rule is its place in the policy. */
 int waste_find(struct arena *arena, struct waste *waste, struct error *err);
-/* The data that RULE needs and no judged job has, as a phrase; NULL if it lacks none. */
+/* Makes the table flagged_runs for further queries: user, job, start_time, and the
+ * wasted_gpu_hours, contended_gpu_hours and wasted_cpu_hours of the rule that calls the most
+ * wasted. */
+int waste_load_runs(const struct waste *waste, struct error *err);
+/* The hours of PERSON's runs in the same way. */
+struct hit waste_of_person(const struct judged_person *person);
+/* Calls WORK with the place of each judged person, in several threads. */
+void waste_each_person(struct arena *arena, const struct waste *waste, parallel_work *work,
+                       void *context);
+/* Bits of enum need: what RULE needs and no judged job has. */
+unsigned waste_needs_lacking(const struct waste *waste, const struct rule *rule);
+/* The same as a phrase; NULL if it lacks none. */
 const char *waste_lacks(struct arena *arena, const struct waste *waste, const struct rule *rule);
 /* The last moment of which the history has a record, up to NOW; or UNKNOWN. */
 int history_newest(struct history *history, int64_t now, int64_t *newest, struct error *err);

@@ -1,7 +1,6 @@
 -- The nodes that jobs of each partition and GPU type can get. Where nodes were never recorded, the
 -- most that any job held on one node proves that such a node exists. The shares for each GPU come
 -- only from recorded nodes. Where several kinds of node may be meant, the mildest verdict follows.
-CREATE OR REPLACE TABLE hardware AS
 WITH held AS (
     SELECT cluster, partition, gpu_type, max(cpus) AS cpus, max(mem_bytes) AS mem_bytes, max(gpus) AS gpus,
            min(gpu_bytes) / 2 ^ 30 AS gpu_gib
@@ -19,9 +18,5 @@ SELECT h.cluster, h.partition, h.gpu_type, h.gpu_gib,
 FROM held h LEFT JOIN recorded n
     ON coalesce(n.cluster = h.cluster, true) AND coalesce(n.gpu_type = lower(h.gpu_type), h.gpu_type IS NULL)
    AND coalesce(list_contains(n.partitions, h.partition), (n.gpus IS NULL) = coalesce(h.gpus = 0, true))
-GROUP BY h.cluster, h.partition, h.gpu_type, h.gpu_gib, h.cpus, h.mem_bytes, h.gpus;
-
--- The smallest type of GPU that has NEEDED_GIB, if it is smaller than what was held.
-CREATE OR REPLACE MACRO smaller_gpu(in_cluster, needed_gib, held_gib) AS (
-    SELECT first(h.gpu_type ORDER BY h.gpu_gib, h.gpu_type) FROM (SELECT DISTINCT cluster, gpu_type, gpu_gib FROM hardware) h
-    WHERE h.cluster IS NOT DISTINCT FROM in_cluster AND h.gpu_gib >= needed_gib AND h.gpu_gib < 0.9 * held_gib);
+GROUP BY h.cluster, h.partition, h.gpu_type, h.gpu_gib, h.cpus, h.mem_bytes, h.gpus
+ORDER BY h.gpu_gib, h.gpu_type

@@ -3,5 +3,5 @@
 
 #include "assess/waste/findings.h"
 
-/* After waste_find(), makes the table lean_runs, which lean.sql describes. */
+/* After waste_find(), makes the table lean_runs, which has each flagged run without its waste. */
 int waste_make_lean_runs(const struct waste *waste, struct error *err);

@@ -1,6 +1,5 @@
 #include "assess/waste/policy.h"
 
-#include "base/asset.h"
 #include "base/json.h"
 #include "base/text.h"
 
@@ -222,10 +221,7 @@ void waste_policy_keep_gpu_rules(struct waste_policy *policy)
     size_t kept = 0;
 
     VECTOR_EACH (rule, policy->rules) {
-        char path[128];
-
-        snprintf(path, sizeof(path), "assess/waste/rules/%s.sql", rule->name);
-        if (rule->site_sql || strstr(asset_text(path), "AS wasted_gpu_hours"))
+        if (rule->site_sql || rule->wastes_gpus)
             policy->rules.items[kept++] = *rule;
     }
     policy->rules.count = kept;

@@ -1,6 +1,7 @@
-/* A rule of waste: data and one query. docs/waste.md says what a query reads and gives. */
+/* A rule of waste: its words, its thresholds and a test. */
 #pragma once
 
+#include "assess/waste/rule_tests.h"
 #include "schedulers/job_option.h"
 
 #include <stdbool.h>
@@ -23,7 +24,7 @@ enum need {
 
 enum { MOST_THRESHOLDS = 8, MOST_RULES = 62 /* a set of rules is the bits of one integer */ };
 
-/* The query reads it as $NAME. Those of judge.sql are applied for it. */
+/* One of struct limits, or a floor that floors.c knows. */
 struct threshold {
     const char *name;
     double value;
@@ -39,12 +40,16 @@ struct rule {
     const char *name;
     const char *title;    /* a heading in a mail */
     const char *summary;  /* when it fires; "{NAME}" stands for a threshold */
-    const char *evidence; /* what the jobs did; "{}" stands for the query's `measure` */
+    const char *evidence; /* what the jobs did; "{}" stands for a hit's measure */
     const char *advice;
     enum job_setting setting; /* what to change; assess/sizing.h gives the amount */
     const char *explains;     /* a comma list of rules whose hits on the same job add nothing */
     unsigned needs;
     struct threshold thresholds[MOST_THRESHOLDS + 1]; /* ends in {0} */
+    rule_test *test;                                  /* NULL for a site's rule */
+    bool wastes_gpus;                                 /* its hits may call GPU hours wasted */
+    bool gpu_use_clears;         /* it spares whoever used a GPU in any judged run */
+    const char *spares_sql_path; /* if other jobs can spare a run: the query that floors.c runs */
 
     /* From the configuration. */
     const char *site_sql; /* NULL for a built-in rule */
@@ -52,5 +57,5 @@ struct rule {
     bool disabled;
 };
 
-/* The more specific first; ends in {0}. The query of each is rules/NAME.sql. */
+/* The more specific first; ends in {0}. */
 extern const struct rule built_in_rules[];

@@ -13,6 +13,10 @@
 const struct rule built_in_rules[] = {
     {
         .name = "never-used-gpu",
+        .test = test_never_used_gpu,
+        .wastes_gpus = true,
+        .gpu_use_clears = true,
+        .spares_sql_path = "assess/waste/spares/never-used-gpu.sql",
         .title = "GPUs that were not used",
         .summary =
             "More than {jobs_above} completed or timed-out jobs, and more than "
@@ -28,6 +32,8 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "idle-interactive",
+        .test = test_idle_interactive,
+        .wastes_gpus = true,
         .title = "Interactive sessions that stood idle",
         .summary = "An interactive job kept fewer than {busy_cores} cores busy, and any GPU that "
                    "it held under {gpu_pct}% busy.",
@@ -43,6 +49,8 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "unused-nodes",
+        .test = test_unused_nodes,
+        .wastes_gpus = true,
         .title = "Nodes that were left unused",
         .summary = "Some nodes of a job kept fewer than {busy_cores} cores busy while others "
                    "worked.",
@@ -57,6 +65,8 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "idle-gpus",
+        .test = test_idle_gpus,
+        .wastes_gpus = true,
         .title = "Idle GPUs in jobs with several",
         .summary = "Some GPUs of a job were under {gpu_pct}% busy while others worked.",
         .evidence = "left {} of their GPUs idle",
@@ -70,6 +80,8 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "oversized-gpu",
+        .test = test_oversized_gpu,
+        .wastes_gpus = true,
         .title = "A larger GPU than needed",
         .summary = "A job on GPUs of {gpu_gib} GiB or more used under {used_gib} GiB of each and "
                    "kept them under {gpu_pct}% busy, and the cluster has one of half the size or "
@@ -85,6 +97,8 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "low-gpu-utilization",
+        .test = test_low_gpu_utilization,
+        .wastes_gpus = true,
         .title = "GPUs that were mostly waiting",
         .summary = "A job kept its GPUs under {gpu_pct}% busy, and used under {gpu_mem_pct}% of "
                    "their memory.",
@@ -100,6 +114,8 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "low-gpu-memory",
+        .test = test_low_gpu_memory,
+        .wastes_gpus = true,
         .title = "GPU memory that was mostly empty",
         .summary = "At least {min_wasted_jobs} jobs, neither cancelled nor failed, used under "
                    "{memory_threshold}% of their GPUs' memory, and left at least {min_wasted_gb} "
@@ -114,6 +130,7 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "cores-per-gpu",
+        .test = test_cores_per_gpu,
         .title = "Many cores for each GPU",
         .summary = "A job held over {times_share} times a GPU's share of its node's cores "
                    "({share_cores} where nodes are not recorded), and kept them under {cpu_pct}% "
@@ -127,6 +144,7 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "memory-per-gpu",
+        .test = test_memory_per_gpu,
         .title = "Much memory for each GPU",
         .summary = "A job held over {times_share} times a GPU's share of its node's memory "
                    "({share_gib} GiB where nodes are not recorded), and used under {mem_pct}% of "
@@ -141,6 +159,7 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "gpu-fragmentation",
+        .test = test_gpu_fragmentation,
         .title = "GPU jobs spread over many nodes",
         .summary = "A job's GPUs would have fitted on fewer nodes.",
         .evidence = "held {} GPUs on each of several nodes",
@@ -152,6 +171,7 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "cpu-fragmentation",
+        .test = test_cpu_fragmentation,
         .title = "CPU jobs spread over many nodes",
         .summary = "A job held under {node_pct}% of each node's cores, and its cores and memory "
                    "would have fitted on fewer nodes.",
@@ -165,6 +185,7 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "serial-code",
+        .test = test_serial_code,
         .title = "One busy core among several",
         .summary = "A job with several cores on one node kept between {busy_cores_above} and "
                    "{busy_cores} of them busy.",
@@ -179,6 +200,7 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "low-cpu-efficiency",
+        .test = test_low_cpu_efficiency,
         .title = "Cores that were mostly waiting",
         .summary = "A batch job with several cores and no GPU kept them under {cpu_pct}% busy.",
         .evidence = "kept their cores {}% busy",
@@ -191,6 +213,8 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "excess-memory",
+        .test = test_excess_memory,
+        .spares_sql_path = "assess/waste/spares/excess-memory.sql",
         .title = "More memory than needed",
         .summary = "A job left {unused_gib} GiB or more unused, and none of its owner's jobs of "
                    "that size used {mem_pct}% of it.",
@@ -204,6 +228,8 @@ const struct rule built_in_rules[] = {
     },
     {
         .name = "excess-time-limit",
+        .test = test_excess_time_limit,
+        .spares_sql_path = "assess/waste/spares/excess-time-limit.sql",
         .title = "A longer time limit than needed",
         .summary = "A batch job completed {unused_hours} hours or more before its limit, and none "
                    "of its owner's jobs with that limit used {time_pct}% of it.",

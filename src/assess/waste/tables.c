@@ -1,12 +1,13 @@
 #include "assess/waste/tables.h"
 
-#include "base/asset.h"
+#include "assess/waste/sums.h"
 #include "base/text.h"
 
 #include <math.h>
 #include <string.h>
 
 #define ACCOUNTS_HELP "the jobs' accounts, as a comma list"
+#define BY_HARM "-contended_gpu_hours,-wasted_gpu_hours,-wasted_cpu_hours"
 #define CONTENDED_HELP "estimate: wasted GPU hours while others waited for that kind of GPU"
 
 /* clang-format off */
@@ -37,6 +38,13 @@ static const struct column people_columns[] = {
     {"user", COLUMN_TEXT, 0, "whose jobs they are"},
     {"account", COLUMN_TEXT, COLUMN_MINOR, ACCOUNTS_HELP},
     SUM_COLUMNS,
+};
+
+static const struct column account_columns[] = {
+    {"user", COLUMN_TEXT, 0, "whose jobs they are"},
+    {"account", COLUMN_TEXT, 0, "the jobs' account"},
+    SUM_COLUMNS,
+    {"rules", COLUMN_COUNT, 0, "a bit for each rule that flags them"},
 };
 
 static const struct column job_columns[] = {
@@ -74,74 +82,181 @@ static const char *evidence_text(struct arena *arena, const struct rule *rule, d
     return of_one_job && !rule->site_sql ? text_replace(arena, text, "their", "its") : text;
 }
 
-/* A job that never used a GPU is told to drop it by every rule, and never to take a smaller one. */
-static const char *option_text(const struct table *rows, size_t row, enum job_setting setting)
+/* The smallest type of GPU that would do, if that is smaller than what was held. */
+static const char *smaller_gpu(const struct waste *waste, const struct demand *demand)
 {
-    const char *type = table_text(rows, row, "smaller_gpu");
+    const struct node_kind *kind =
+        hardware_smallest_gpu(&waste->hardware, demand->cluster, demand->needs.gpu_gib);
+
+    return kind->gpu_gib < 0.9 * demand->gpu_gib ? kind->gpu_type : NULL;
+}
+
+/* A job that never used a GPU is told to drop it by every rule, and never to take a smaller one. */
+static const char *option_text(struct arena *arena, const struct waste *waste,
+                               const struct demand *demand, enum job_setting setting)
+{
+    const char *type = smaller_gpu(waste, demand);
     int64_t amount = UNKNOWN;
 
     if (setting == SETTING_GPUS || setting == SETTING_GPU_TYPE) {
-        amount = table_integer(rows, row, "needed_gpus");
+        amount = integer_of(demand->needs.gpus);
         if (amount == 0 || !type || setting == SETTING_GPUS)
-            setting = amount < table_integer(rows, row, "gpus") ? SETTING_GPUS : SETTING_NONE;
+            setting = amount < integer_of(demand->gpus) ? SETTING_GPUS : SETTING_NONE;
         else
-            amount = table_integer(rows, row, "usual_gpus");
+            amount = integer_of(demand->usual_gpus);
     } else if (setting == SETTING_CORES) {
-        amount = table_integer(rows, row, "needed_cores");
+        amount = integer_of(demand->needs.cores);
     } else if (setting == SETTING_MEMORY) {
-        amount = known_product(table_integer(rows, row, "needed_mem_gib"), GIB);
+        amount = known_product(integer_of(demand->needs.mem_gib), GIB);
     } else if (setting == SETTING_NODES) {
-        amount = table_integer(rows, row, "needed_nodes");
+        amount = integer_of(demand->needed_nodes);
     } else if (setting == SETTING_TIME) {
-        amount = table_integer(rows, row, "needed_time_s");
+        amount = integer_of(demand->needs.time_s);
     }
-    return job_option_text(rows->arena, table_text(rows, row, "scheduler"), setting, amount, type);
+    return job_option_text(arena, demand->scheduler, setting, amount, type);
 }
 
-/* Fills TABLE from a query that gives a rule's number and figures in place of its name, the
- * evidence and the option. */
-static int fill_worded(const struct waste *waste, const char *sql_path,
-                       const struct binding *bindings, struct table *table, struct error *err)
+/* The cells of SUM_COLUMNS. */
+static void put_sums(struct table *table, const struct waste_sums *sums, int64_t people_waiting)
 {
-    struct table *rows;
-    bool lists_jobs = table_find_column(table, "jobs") < 0;
+    table_put_integer(table, sums->jobs);
+    table_put_real(table, sums->gpu_hours);
+    table_put_real(table, sums->wasted_gpu_hours);
+    table_put_real(table, sums->contended_gpu_hours);
+    table_put_integer(table, isnan(sums->contended_gpu_hours) ? UNKNOWN : people_waiting);
+    table_put_real(table, sums->wasted_cpu_hours);
+    table_put_real(table, sums->cpu_hours);
+    table_put_integer(table, sums->batch_jobs);
+    table_put_integer(table, sums->interactive_jobs);
+    table_put_integer(table, sums->last_start);
+}
 
-    if (history_query(waste->history, table->arena, asset_text(sql_path), bindings, &rows, err) < 0)
-        return -1;
-    for (size_t row = 0; row < table_rows(rows); row++) {
-        const struct rule *rule = &waste->policy->rules.items[table_integer(rows, row, "rule")];
+static void put_finding(const struct waste *waste, const struct judged_person *person, int place,
+                        const struct finding *finding)
+{
+    const struct rule *rule = &waste->policy->rules.items[place];
+    struct table *table = waste->findings;
 
-        for (const struct column *column = table->columns;
-             column < table->columns + table->column_count; column++) {
-            if (text_equal(column->name, "rule"))
-                table_put_text(table, rule->name);
-            else if (text_equal(column->name, "evidence"))
-                table_put_text(table,
-                               evidence_text(table->arena, rule, table_real(rows, row, "measure"),
-                                             lists_jobs || table_integer(rows, row, "jobs") == 1));
-            else if (text_equal(column->name, "option"))
-                table_put_text(table, option_text(rows, row, rule->setting));
-            else
-                table_copy_cell(table, rows, row);
-        }
-    }
-    return 0;
+    table_put_text(table, person->user);
+    table_put_text(table, finding->sums.account);
+    table_put_text(table, rule->name);
+    put_sums(table, &finding->sums,
+             person->people_waiting_by_rule ? person->people_waiting_by_rule[place] : 0);
+    table_put_real(table, finding->sums.wasted_gib_hours);
+    table_put_text(table,
+                   evidence_text(table->arena, rule, finding->measure, finding->sums.jobs == 1));
+    table_put_text(table, option_text(table->arena, waste, &finding->demand, rule->setting));
+}
+
+struct adding_up {
+    const struct waste *waste;
+    struct person_sums *sums; /* for each judged person */
+};
+
+static void add_up(void *context, struct arena *arena, size_t place)
+{
+    const struct adding_up *all = context;
+
+    all->sums[place] = person_add_up(arena, all->waste->judged_people.items[place]);
 }
 
 int waste_tabulate(struct arena *arena, struct waste *waste, struct error *err)
 {
+    struct adding_up all = {waste,
+                            ARENA_ARRAY(arena, struct person_sums, waste->judged_people.count)};
+
     waste->findings = table_create(arena, "findings", finding_columns, ARRAY_LEN(finding_columns));
     waste->people = table_create(arena, "people", people_columns, ARRAY_LEN(people_columns));
-    if (fill_worded(waste, "assess/waste/findings.sql", NULL, waste->findings, err) < 0 ||
-        history_fill(waste->history, "assess/waste/accounts.sql", NULL, NULL, err) < 0)
+    waste_each_person(arena, waste, add_up, &all);
+    for (size_t i = 0; i < waste->judged_people.count; i++) {
+        const struct judged_person *person = waste->judged_people.items[i];
+
+        if (!person->runs.count)
+            continue;
+        for (int rule = 0; rule < MOST_RULES; rule++) {
+            if (all.sums[i].by_rule[rule])
+                put_finding(waste, person, rule, all.sums[i].by_rule[rule]);
+        }
+        table_put_text(waste->people, person->user);
+        table_put_text(waste->people, all.sums[i].all.account);
+        put_sums(waste->people, &all.sums[i].all, person->people_waiting);
+    }
+    if (table_sort(waste->findings, BY_HARM ",-wasted_gib_hours", err) < 0)
         return -1;
-    return history_fill(waste->history, "assess/waste/people.sql", NULL, waste->people, err);
+    return table_sort(waste->people, BY_HARM, err);
 }
 
-int waste_jobs(struct arena *arena, const struct waste *waste, int64_t latest, struct table **jobs,
-               struct error *err)
+int waste_accounts(struct arena *arena, const struct waste *waste, struct table **accounts,
+                   struct error *err)
 {
-    *jobs = table_create(arena, "jobs", job_columns, ARRAY_LEN(job_columns));
-    return fill_worded(waste, "assess/waste/jobs.sql", BINDINGS(BIND_INTEGER("latest", latest)),
-                       *jobs, err);
+    struct table *table =
+        table_create(arena, "accounts", account_columns, ARRAY_LEN(account_columns));
+
+    VECTOR_EACH (person, waste->judged_people) {
+        struct person_sums sums = person_add_up(arena, *person);
+
+        VECTOR_EACH (part, sums.by_account) {
+            if (!part->account)
+                continue;
+            table_put_text(table, (*person)->user);
+            table_put_text(table, part->account);
+            put_sums(table, part, UNKNOWN);
+            table_put_integer(table, (int64_t)part->rules);
+        }
+    }
+    *accounts = table;
+    return table_sort(table, "account," BY_HARM, err);
+}
+
+static void put_job(struct table *table, const struct waste *waste, const char *user,
+                    const struct flagged_run *run, const struct hit *hit)
+{
+    static const char *const kinds[] = {[TRUTH_NO] = "batch", [TRUTH_YES] = "interactive"};
+    const struct rule *rule = &waste->policy->rules.items[hit->rule];
+    struct demand demand = demand_of(run, hit);
+
+    table_put_text(table, run->id);
+    table_put_text(table, user);
+    table_put_text(table, run->account);
+    table_put_text(table, rule->name);
+    table_put_text(table, run->name);
+    table_put_text(table, kinds[run->interactive]);
+    table_put_text(table, run->state);
+    table_put_integer(table, run->start_time);
+    table_put_integer(table, run->elapsed_s);
+    table_put_integer(table, integer_of(run->gpus));
+    table_put_text(table, run->gpu_type);
+    table_put_real(table, (double)run->gpus * run->elapsed_s / HOUR_S);
+    table_put_real(table, hit->wasted_gpu_hours);
+    table_put_real(table, flagged_contended_hours(run, hit->wasted_gpu_hours));
+    table_put_real(table, hit->wasted_cpu_hours);
+    table_put_text(table, evidence_text(table->arena, rule, hit->measure, true));
+    table_put_text(table, option_text(table->arena, waste, &demand, rule->setting));
+}
+
+static int latest_first(const void *left, const void *right)
+{
+    const struct flagged_run *a = *(struct flagged_run *const *)left;
+    const struct flagged_run *b = *(struct flagged_run *const *)right;
+    int order = integer_compare(b->start_time, a->start_time);
+
+    return order ? order : strcmp(b->id ? b->id : "", a->id ? a->id : "");
+}
+
+struct table *waste_jobs(struct arena *arena, const struct waste *waste, int64_t latest)
+{
+    struct table *jobs = table_create(arena, "jobs", job_columns, ARRAY_LEN(job_columns));
+
+    VECTOR_EACH (person, waste->judged_people) {
+        int64_t listed[MOST_RULES] = {0};
+
+        VECTOR_SORT((*person)->runs, latest_first);
+        PERSON_RUNS_EACH (run, *person) {
+            RUN_HITS_EACH (hit, run) {
+                if (listed[hit->rule]++ < known_or(latest, INT64_MAX))
+                    put_job(jobs, waste, (*person)->user, run, hit);
+            }
+        }
+    }
+    return jobs;
 }

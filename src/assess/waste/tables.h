@@ -5,7 +5,10 @@
 
 /* Sets the findings and the people, once the rules and the harm are worked out. */
 int waste_tabulate(struct arena *arena, struct waste *waste, struct error *err);
+/* A row for each person and known account, by account and the most harmful first. Its column
+ * `rules` has a bit for each rule that flags them there. */
+int waste_accounts(struct arena *arena, const struct waste *waste, struct table **accounts,
+                   struct error *err);
 /* The flagged jobs, once for each rule: each person's LATEST ones of each rule, or all if that is
  * UNKNOWN. */
-int waste_jobs(struct arena *arena, const struct waste *waste, int64_t latest, struct table **jobs,
-               struct error *err);
+struct table *waste_jobs(struct arena *arena, const struct waste *waste, int64_t latest);

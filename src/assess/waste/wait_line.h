@@ -10,18 +10,23 @@ struct wait {
     int64_t from, to;
 };
 
-typedef VECTOR(size_t) wait_indexes;
+/* The same in less room, as a year has millions. */
+struct short_wait {
+    int64_t from;
+    uint32_t length_s, person;
+};
+
+typedef VECTOR(uint32_t) wait_indexes;
 
 /* All zeros is an empty line. People are numbered from 0. */
 struct wait_line {
-    VECTOR(struct wait) waits; /* by their beginnings; those of one person never overlap */
-    wait_indexes latest;       /* by person: their last wait, plus 1 */
+    VECTOR(struct short_wait)
+        waits; /* once closed: by their beginnings, and those of one person apart */
     /* For every so many waits, the earlier ones that still go on when it begins. */
     VECTOR(wait_indexes) checkpoints;
 };
 
-/* Waits are added in the order of their beginnings; then the line is closed, and only then asked.
- */
+/* Waits are added in any order; then the line is closed, and only then asked. */
 void wait_line_add(struct arena *arena, struct wait_line *line, struct wait wait);
 void wait_line_close(struct arena *arena, struct wait_line *line);
 

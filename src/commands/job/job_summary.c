@@ -13,11 +13,6 @@ struct mean {
     double sum, weight;
 };
 
-static double real_of(int64_t integer)
-{
-    return known(integer) ? (double)integer : NAN;
-}
-
 int64_t run_wait_s(const struct run *run)
 {
     return known(run->submit_time) && run->start_time >= run->submit_time

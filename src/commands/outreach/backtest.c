@@ -63,6 +63,8 @@ static int record_mails(struct replay *replay, const struct plan *plan, struct e
     table_put_integer(replay->rounds, (int64_t)plan->letters.count);
     table_put_integer(replay->rounds, (int64_t)users.count);
     table_put_integer(replay->rounds, (int64_t)plan_count(plan, STATUS_OVER_CAP));
+    if (waste_load_runs(plan->waste, err) < 0)
+        return -1;
     return history_fill(replay->history, "commands/outreach/backtest_round.sql",
                         BINDINGS(BIND_TIME("time", plan->now), BIND_LIST("mailed", &users),
                                  BIND_LIST("rules", &rules)),
@@ -78,8 +80,8 @@ static int play_round(struct replay *replay, struct document *doc, int64_t time,
     int rc = -1;
 
     replay->history->window = (struct window){time - replay->window_s, time};
-    if (history_select(replay->history, err) == 0 && waste_find(arena, &waste, err) == 0 &&
-        plan_users(&plan, err) == 0) {
+    if (history_select(replay->history, err) == 0 && waste_find(arena, &waste, err) == 0) {
+        plan_users(&plan);
         plan_finish(&plan);
         waste_note_lacks(doc, &waste);
         rc = record_mails(replay, &plan, err);

@@ -11,14 +11,13 @@
 
 enum { LATEST_JOBS = 5, LONGEST_JOB_NAME = 24 };
 
-int writer_open(const struct plan *plan, const struct mail_templates *templates,
-                struct writer *writer, struct error *err)
+void writer_open(const struct plan *plan, const struct mail_templates *templates,
+                 struct writer *writer)
 {
     *writer = (struct writer){.plan = plan, .templates = templates};
     if (plan->idle)
-        return 0;
-    if (waste_jobs(plan->arena, plan->waste, LATEST_JOBS, &writer->latest_jobs, err) < 0)
-        return -1;
+        return;
+    writer->latest_jobs = waste_jobs(plan->arena, plan->waste, LATEST_JOBS);
     for (size_t row = table_rows(writer->latest_jobs); row--;) {
         void **place = map_place(plan->arena, &writer->first_job,
                                  table_text(writer->latest_jobs, row, "user"));
@@ -26,7 +25,6 @@ int writer_open(const struct plan *plan, const struct mail_templates *templates,
         *place = *place ? *place : ARENA_NEW(plan->arena, size_t);
         *(size_t *)*place = row;
     }
-    return 0;
 }
 
 /* Every value is one harmless line. A missing one is set too, so that it hides an outer one. */

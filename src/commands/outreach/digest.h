@@ -11,7 +11,7 @@ struct writer {
     struct map first_job; /* by user: the first of their rows */
 };
 
-int writer_open(const struct plan *plan, const struct mail_templates *templates,
-                struct writer *writer, struct error *err);
+void writer_open(const struct plan *plan, const struct mail_templates *templates,
+                 struct writer *writer);
 /* The letter to staff tells of the others as they stand at the time. */
 struct message writer_write(const struct writer *writer, const struct letter *letter);

@@ -24,8 +24,7 @@ static const struct column effect_columns[] = {
 };
 
 /* Each has a column for before and one for after. */
-static const char *const compared_columns[] = {"gpu_hours", "wasted_gpu_hours", "wasted_pct",
-                                               "wasted_cpu_hours"};
+enum { HELD_GPU_HOURS, WASTED_GPU_HOURS, WASTED_PCT, WASTED_CPU_HOURS, COMPARED_FIGURES };
 
 struct reader {
     const struct entry *first_mail;
@@ -65,24 +64,37 @@ static reader_list find_readers(struct arena *arena, const struct ledger *ledger
     return readers;
 }
 
-/* One row for each of USERS. What they did later must not clear what they did in WINDOW. */
+/* What USERS did later must not clear what they did in WINDOW. */
 static int measure_side(const struct comparison *comparison, const text_list *users,
-                        struct window window, struct table **side, struct error *err)
+                        struct window window, struct waste *side, struct error *err)
 {
     struct history *history = comparison->history;
-    struct waste waste = {history,
-                          &comparison->policy,
-                          .now = window.until,
-                          .known_until = UNKNOWN,
-                          .cleared_until = window.until,
-                          .skips_harm = true};
 
+    *side = (struct waste){history,
+                           &comparison->policy,
+                           .now = window.until,
+                           .known_until = UNKNOWN,
+                           .cleared_until = window.until,
+                           .skips_harm = true,
+                           .skips_tables = true};
     history->window = window;
     history->filter.user = text_join(comparison->arena, users, ",");
-    if (history_select(history, err) < 0 || waste_find(comparison->arena, &waste, err) < 0)
-        return -1;
-    return history_table(history, "commands/outreach/effect.sql",
-                         BINDINGS(BIND_LIST("readers", users)), side, err);
+    return history_select(history, err) < 0 ? -1 : waste_find(comparison->arena, side, err);
+}
+
+/* Someone who ran nothing wasted nothing; someone whose jobs were not measured wasted an unknown
+ * amount. */
+static void figures_of(const struct waste *side, const char *user, double *figures)
+{
+    const struct judged_person *person = map_get(&side->people_by_user, user);
+    struct hit wasted = person ? waste_of_person(person) : (struct hit){0};
+    double gpu_hours = person && person->gpu_runs ? person->measured_gpu_s / HOUR_S : 0;
+
+    figures[HELD_GPU_HOURS] = gpu_hours;
+    figures[WASTED_GPU_HOURS] = isnan(gpu_hours) ? NAN : wasted.wasted_gpu_hours;
+    figures[WASTED_PCT] = gpu_hours > 0 ? 100 * wasted.wasted_gpu_hours / gpu_hours : NAN;
+    figures[WASTED_CPU_HOURS] =
+        person && !person->measured_cpu_runs ? NAN : wasted.wasted_cpu_hours;
 }
 
 /* The COUNT readers were first written to in one run. */
@@ -91,7 +103,8 @@ static int compare(const struct comparison *comparison, struct reader *const *re
 {
     int64_t time = readers[0]->first_mail->time;
     int64_t after_s = MAX(MIN(comparison->span_s, comparison->newest - time), 0);
-    struct table *effect = comparison->effect, *before, *after = NULL;
+    struct table *effect = comparison->effect;
+    struct waste before, after = {0};
     text_list users = {0};
 
     for (size_t i = 0; i < count; i++)
@@ -102,13 +115,17 @@ static int compare(const struct comparison *comparison, struct reader *const *re
          measure_side(comparison, &users, (struct window){time, time + after_s}, &after, err) < 0))
         return -1;
     for (size_t row = 0; row < count; row++) {
+        double earlier[COMPARED_FIGURES], later[COMPARED_FIGURES];
+
+        figures_of(&before, users.items[row], earlier);
+        figures_of(&after, users.items[row], later);
         table_put_text(effect, users.items[row]);
         table_put_integer(effect, time);
         table_put_integer(effect, readers[row]->mails);
         table_put_real(effect, (double)after_s / (double)DAY_S);
-        for (size_t i = 0; i < ARRAY_LEN(compared_columns); i++) {
-            table_put_real(effect, table_real(before, row, compared_columns[i]));
-            table_put_real(effect, after ? table_real(after, row, compared_columns[i]) : NAN);
+        for (size_t i = 0; i < COMPARED_FIGURES; i++) {
+            table_put_real(effect, earlier[i]);
+            table_put_real(effect, after_s ? later[i] : NAN);
         }
     }
     return 0;

@@ -85,11 +85,13 @@ static int make_plan(struct request *request, struct document *doc, struct outre
                           .now = request->now};
     if (args_switch(&request->args, "now"))
         return plan_idle(request, doc, plan, err);
-    if (waste_open(request, doc, &outreach->waste, err) < 0 || plan_users(plan, err) < 0 ||
-        (outreach->settings.pi_summary &&
-         (budgets_read(request, outreach->waste.history, outreach->waste.history->filter.account,
-                       &plan->budgets, err) < 0 ||
-          plan_pis(plan, config_get(request->config, "pis"), &unled, err) < 0)))
+    if (waste_open(request, doc, &outreach->waste, err) < 0)
+        return -1;
+    plan_users(plan);
+    if (outreach->settings.pi_summary &&
+        (budgets_read(request, outreach->waste.history, outreach->waste.history->filter.account,
+                      &plan->budgets, err) < 0 ||
+         plan_pis(plan, config_get(request->config, "pis"), &unled, err) < 0))
         return -1;
     if (unled.count)
         document_note(doc, "No PI is named under 'pis' in the configuration for: %s.",
@@ -191,8 +193,8 @@ static void send_due(struct document *doc, struct outreach *outreach, const stru
     }
 }
 
-static int add_results(struct request *request, struct document *doc,
-                       const struct outreach *outreach, struct error *err)
+static void add_results(struct request *request, struct document *doc,
+                        const struct outreach *outreach)
 {
     struct table *recipients = DOCUMENT_TABLE(doc, "recipients", recipient_columns);
     bool sends = args_switch(&request->args, "send");
@@ -208,11 +210,10 @@ static int add_results(struct request *request, struct document *doc,
                       sends ? ""
                             : " Nothing was sent: --email shows the mails, and --send sends them.");
     if (outreach->plan.idle)
-        return 0;
+        return;
     document_add_table(doc, outreach->waste.findings)->detail = true;
     if (text_equal(args_text(&request->args, "table"), "jobs"))
-        return waste_add_jobs(request, doc, &outreach->waste, err);
-    return 0;
+        waste_add_jobs(request, doc, &outreach->waste);
 }
 
 static int build(struct request *request, struct document *doc, struct error *err)
@@ -234,10 +235,11 @@ static int build(struct request *request, struct document *doc, struct error *er
                        &sending.ledger, err) < 0 ||
         make_plan(request, doc, &outreach, sending.ledger, err) < 0 ||
         (sends && outreach.plan.waste &&
-         send_check_history(&outreach.plan, args_given(args, "db"), err) < 0) ||
-        ((sends || shows || folder) &&
-         writer_open(&outreach.plan, &outreach.templates, &outreach.writer, err) < 0) ||
-        (folder && drafts_save(doc, &outreach.writer, folder, err) < 0))
+         send_check_history(&outreach.plan, args_given(args, "db"), err) < 0))
+        return -1;
+    if (sends || shows || folder)
+        writer_open(&outreach.plan, &outreach.templates, &outreach.writer);
+    if (folder && drafts_save(doc, &outreach.writer, folder, err) < 0)
         return -1;
     if (shows) {
         drafts_show(doc, &outreach.writer);
@@ -245,7 +247,8 @@ static int build(struct request *request, struct document *doc, struct error *er
     }
     if (sends)
         send_due(doc, &outreach, &sending);
-    return add_results(request, doc, &outreach, err);
+    add_results(request, doc, &outreach);
+    return 0;
 }
 
 static int build_preview(struct request *request, struct document *doc, struct error *err)
@@ -256,9 +259,9 @@ static int build_preview(struct request *request, struct document *doc, struct e
     if (read_setup(request, doc, &outreach, err) < 0)
         return -1;
     outreach.settings.pi_summary = outreach.settings.staff_summary = false;
-    if (make_plan(request, doc, &outreach, ledger_in_memory(request->arena), err) < 0 ||
-        writer_open(&outreach.plan, &outreach.templates, &outreach.writer, err) < 0)
+    if (make_plan(request, doc, &outreach, ledger_in_memory(request->arena), err) < 0)
         return -1;
+    writer_open(&outreach.plan, &outreach.templates, &outreach.writer);
     if (!outreach.plan.letters.count)
         document_text(doc, "Nobody has a finding.");
     drafts_show(doc, &outreach.writer);

@@ -1,5 +1,6 @@
 #include "commands/outreach/plan.h"
 
+#include "assess/waste/tables.h"
 #include "base/clock.h"
 #include "base/text.h"
 
@@ -80,34 +81,28 @@ struct letter *plan_add_letter(struct plan *plan, enum role role, const char *us
     return letter;
 }
 
-static int measure_overlaps(struct plan *plan, const struct map *by_user, struct error *err)
+/* EXPLAINERS has for each rule those that explain it, as bits. */
+static void measure_overlap(const struct judged_person *person, const uint64_t *explainers,
+                            struct overlap *overlap)
 {
-    const struct waste_policy *policy = plan->waste->policy;
-    struct table *table;
-    int64_t explainers[MOST_RULES] = {0};
+    PERSON_RUNS_EACH (run, person) {
+        uint64_t rules = flagged_rules(run);
 
+        RUN_HITS_EACH (hit, run) {
+            overlap->flagged_s[hit->rule] += run->elapsed_s;
+            overlap->explained_s[hit->rule] += rules & explainers[hit->rule] ? run->elapsed_s : 0;
+        }
+    }
+}
+
+static void find_explainers(const struct waste_policy *policy, uint64_t *explainers)
+{
     for (size_t i = 0; i < policy->rules.count; i++) {
         for (size_t by = 0; by < policy->rules.count; by++) {
             if (text_in_list(policy->rules.items[by].explains, policy->rules.items[i].name))
-                explainers[i] |= (int64_t)1 << by;
+                explainers[i] |= rule_bit((int)by);
         }
     }
-    if (history_table(plan->waste->history, "commands/outreach/overlaps.sql", NULL, &table, err) <
-        0)
-        return -1;
-    for (size_t row = 0; row < table_rows(table); row++) {
-        struct overlap *overlap = map_get(by_user, table_text(table, row, "user"));
-        int64_t rules = table_integer(table, row, "rules");
-        double seconds = table_real(table, row, "seconds");
-
-        for (size_t i = 0; i < policy->rules.count; i++) {
-            if (rules & ((int64_t)1 << i)) {
-                overlap->flagged_s[i] += seconds;
-                overlap->explained_s[i] += rules & explainers[i] ? seconds : 0;
-            }
-        }
-    }
-    return 0;
 }
 
 static void add_findings(struct plan *plan, const struct map *by_user)
@@ -129,11 +124,13 @@ static void add_findings(struct plan *plan, const struct map *by_user)
     }
 }
 
-int plan_users(struct plan *plan, struct error *err)
+void plan_users(struct plan *plan)
 {
     const struct table *people = plan->waste->people;
+    uint64_t explainers[MOST_RULES] = {0};
     struct map by_user = {0};
 
+    find_explainers(plan->waste->policy, explainers);
     for (size_t row = 0; row < table_rows(people); row++) {
         struct letter *letter = plan_add_letter(plan, ROLE_USER, table_text(people, row, "user"));
         struct overlap *overlap = ARENA_NEW(plan->arena, struct overlap);
@@ -143,11 +140,9 @@ int plan_users(struct plan *plan, struct error *err)
         plan_decide(plan, letter);
         overlap->letter = plan->letters.count - 1;
         *map_place(plan->arena, &by_user, letter->user) = overlap;
+        measure_overlap(map_get(&plan->waste->people_by_user, letter->user), explainers, overlap);
     }
-    if (measure_overlaps(plan, &by_user, err) < 0)
-        return -1;
     add_findings(plan, &by_user);
-    return 0;
 }
 
 /* A leader may be named in one place as a user and in another by address. */
@@ -205,8 +200,7 @@ int plan_pis(struct plan *plan, const json_t *pis, text_list *unled, struct erro
     size_t first_letter = plan->letters.count;
     struct map seen = {0};
 
-    if (history_table(plan->waste->history, "commands/outreach/accounts.sql", NULL, &plan->accounts,
-                      err) < 0)
+    if (waste_accounts(plan->arena, plan->waste, &plan->accounts, err) < 0)
         return -1;
     for (size_t row = 0; row < table_rows(plan->accounts); row++) {
         const char *account = table_text(plan->accounts, row, "account");

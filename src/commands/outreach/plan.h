@@ -61,7 +61,7 @@ struct letter *plan_add_letter(struct plan *plan, enum role role, const char *us
 /* Sets the status that the ledger and the address book call for. */
 void plan_decide(const struct plan *plan, struct letter *letter);
 
-int plan_users(struct plan *plan, struct error *err);
+void plan_users(struct plan *plan);
 /* PIS maps accounts to their leaders. The accounts that have findings and none go to UNLED. */
 int plan_pis(struct plan *plan, const json_t *pis, text_list *unled, struct error *err);
 /* Applies the cap, and then adds the letter to staff if that is wanted. */

@@ -267,7 +267,7 @@ static int find_waste(const struct request *request, struct history *history, bo
         return -1;
     if (has_gpus)
         waste_policy_keep_gpu_rules(policy);
-    if (waste_find(request->arena, waste, err) < 0)
+    if (waste_find(request->arena, waste, err) < 0 || waste_load_runs(waste, err) < 0)
         return -1;
     return history_table(history, "commands/reports/pi_waste.sql", NULL, totals, err);
 }

@@ -5,6 +5,6 @@ SELECT passes_cutoff, "user", start_time, cpu_hours, gpus, gpu_hours, wait_h, un
 FROM group_runs
 UNION ALL BY NAME
 SELECT false AS passes_cutoff, "user", start_time, wasted_gpu_hours
-FROM flagged_runs f JOIN waste_runs r ON r.rowid = f.run WHERE wasted_gpu_hours > 0;
+FROM flagged_runs WHERE wasted_gpu_hours > 0;
 
 SELECT sum(w.wasted_gpu_hours) AS wasted_gpu_hours, 100 * sum(w.wasted_gpu_hours) / sum(gpu_hours) AS wasted_pct FROM group_waste w;

@@ -70,17 +70,18 @@ static int read_waste(const struct request *request, struct history *history,
     struct waste_policy policy;
     struct waste waste = {
         history, &policy, request->now, UNKNOWN, UNKNOWN, .skips_harm = true, .skips_tables = true};
-    struct table *sums;
 
     if (request_waste_policy(request, false, &policy, err) < 0)
         return -1;
     waste_policy_keep_gpu_rules(&policy);
-    if (waste_find(request->arena, &waste, err) < 0 ||
-        history_table(history, "commands/reports/summary_waste.sql", NULL, &sums, err) < 0)
+    if (waste_find(request->arena, &waste, err) < 0)
         return -1;
-    figures->measured_pct = table_real(waste.coverage, 0, "measured_gpu_pct");
-    if (figures->measured_pct > 0)
-        take_columns(figures, sums);
+    figures->measured_pct = waste.coverage.measured_gpu_pct;
+    if (!(figures->measured_pct > 0))
+        return 0;
+    figures->of[FIGURE_WASTED] = 0;
+    VECTOR_EACH (person, waste.judged_people)
+        figures->of[FIGURE_WASTED] += waste_of_person(*person).wasted_gpu_hours;
     return 0;
 }
 

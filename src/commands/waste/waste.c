@@ -132,22 +132,19 @@ int waste_open(struct request *request, struct document *doc, struct waste *wast
     return 0;
 }
 
-int waste_add_jobs(struct request *request, struct document *doc, const struct waste *waste,
-                   struct error *err)
+void waste_add_jobs(struct request *request, struct document *doc, const struct waste *waste)
 {
     struct table *jobs;
 
     if (!text_equal(args_text(&request->args, "table"), "jobs") &&
         table_sum(waste->findings, "jobs") > MOST_JOBS_UNASKED) {
         document_fact(doc, "Jobs", "too many to include; --table jobs gives them");
-        return 0;
+        return;
     }
-    if (waste_jobs(request->arena, waste, UNKNOWN, &jobs, err) < 0)
-        return -1;
+    jobs = waste_jobs(request->arena, waste, UNKNOWN);
     jobs->detail = true;
     jobs->when_empty = "No job is flagged.";
     document_add_table(doc, jobs);
-    return 0;
 }
 
 static void add_outcomes(struct document *doc, const struct waste *waste)
@@ -178,9 +175,9 @@ static const struct table *add_totals(struct document *doc, const struct waste *
     table_put_real(totals,
                    waste->known_harm ? table_sum(waste->people, "contended_gpu_hours") : NAN);
     table_put_real(totals, table_sum(waste->people, "wasted_cpu_hours"));
-    table_put_integer(totals, table_integer(waste->coverage, 0, "runs"));
-    table_put_real(totals, table_real(waste->coverage, 0, "measured_gpu_pct"));
-    table_put_real(totals, table_real(waste->coverage, 0, "measured_cpu_pct"));
+    table_put_integer(totals, waste->coverage.runs);
+    table_put_real(totals, waste->coverage.measured_gpu_pct);
+    table_put_real(totals, waste->coverage.measured_cpu_pct);
     return totals;
 }
 
@@ -294,7 +291,7 @@ static int build(struct request *request, struct document *doc, struct error *er
     doc->title = "Waste by harm";
     if (waste_open(request, doc, &waste, err) < 0)
         return -1;
-    waste.findings->when_empty = table_integer(waste.coverage, 0, "runs")
+    waste.findings->when_empty = waste.coverage.runs
                                      ? "No rule found waste."
                                      : "No job here ended and ran long enough to be judged.";
     waste.findings->preview_rows = SHOWN_FINDINGS;
@@ -306,7 +303,8 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (table_rows(waste.people) > 1)
         show_people_first(&waste);
     summarize(doc, add_totals(doc, &waste));
-    return waste_add_jobs(request, doc, &waste, err);
+    waste_add_jobs(request, doc, &waste);
+    return 0;
 }
 
 const struct command waste_command = {

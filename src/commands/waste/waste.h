@@ -23,5 +23,4 @@ void waste_note_lacks(struct document *doc, const struct waste *waste);
 /* Answers --list-rules. */
 int waste_list_rules(struct request *request, struct document *doc, struct error *err);
 /* Adds the table of flagged jobs, if it is asked for or small. */
-int waste_add_jobs(struct request *request, struct document *doc, const struct waste *waste,
-                   struct error *err);
+void waste_add_jobs(struct request *request, struct document *doc, const struct waste *waste);
