@@ -21,7 +21,7 @@ typedef VECTOR(uint32_t) wait_indexes;
 /* All zeros is an empty line. People are numbered from 0. */
 struct wait_line {
     VECTOR(struct short_wait)
-        waits; /* once closed: by their beginnings, and those of one person apart */
+    waits; /* once closed: by their beginnings, and those of one person apart */
     /* For every so many waits, the earlier ones that still go on when it begins. */
     VECTOR(wait_indexes) checkpoints;
 };

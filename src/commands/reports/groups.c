@@ -1,4 +1,5 @@
 /* How the hours are spread over the accounts. */
+#include "base/quantile.h"
 #include "commands/reports/cutoff.h"
 #include "commands/reports/table_chart.h"
 
@@ -66,15 +67,6 @@ static struct sample take_sample(const struct table *groups, const char *column)
     return sample;
 }
 
-static double quantile(const struct sample *sample, double fraction)
-{
-    double place = fraction * (double)(sample->hours.count - 1);
-    double below = sample->hours.items[(size_t)floor(place)],
-           above = sample->hours.items[(size_t)ceil(place)];
-
-    return below + (above - below) * (place - floor(place));
-}
-
 static void put_spread(struct table *spread, const char *measure, const struct sample *sample)
 {
     double count = (double)sample->hours.count, squares = 0;
@@ -88,7 +80,8 @@ static void put_spread(struct table *spread, const char *measure, const struct s
     table_put_real(spread, sample->total / count);
     table_put_real(spread, count > 1 ? sqrt(squares / (count - 1)) : NAN);
     for (int quarter = 0; quarter <= 4; quarter++)
-        table_put_real(spread, quantile(sample, quarter / 4.0));
+        table_put_real(spread,
+                       quantile_of(sample->hours.items, sample->hours.count, quarter / 4.0));
 }
 
 static int64_t groups_making_up(const struct sample *sample, double share_pct)

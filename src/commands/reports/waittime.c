@@ -1,4 +1,5 @@
 /* How long jobs waited before they started. */
+#include "base/quantile.h"
 #include "base/text.h"
 #include "commands/reports/cutoff.h"
 #include "commands/reports/table_chart.h"
@@ -54,12 +55,37 @@ static void add_chart(struct document *doc, const struct table *waits)
         chart->y = (struct axis){.label = "wait", .unit = "h", .scale = AXIS_LOG};
 }
 
+static void put_group(struct table *table, struct wait_group *group)
+{
+    size_t jobs = group->waits_s.count;
+    double mean_s = NAN, squares = 0, shortest_s = NAN, longest_s = NAN;
+
+    VECTOR_EACH (wait_s, group->waits_s) {
+        real_add(&mean_s, *wait_s);
+        shortest_s = -real_most(-shortest_s, -*wait_s);
+        longest_s = real_most(longest_s, *wait_s);
+    }
+    mean_s /= (double)jobs;
+    VECTOR_EACH (wait_s, group->waits_s)
+        squares += (*wait_s - mean_s) * (*wait_s - mean_s);
+    table_put_text(table, group->key);
+    table_put_integer(table, (int64_t)jobs);
+    table_put_real(table, mean_s / HOUR_S);
+    table_put_real(table, jobs > 1 ? sqrt(squares / (double)(jobs - 1)) / HOUR_S : NAN);
+    table_put_real(table, shortest_s / HOUR_S);
+    for (int quarter = 1; quarter <= 3; quarter++)
+        table_put_real(table, quantile_of(group->waits_s.items, jobs, quarter / 4.0) / HOUR_S);
+    table_put_real(table, longest_s / HOUR_S);
+    table_put_integer(table, group->unknown_waits);
+}
+
 static int build(struct request *request, struct document *doc, struct error *err)
 {
     bool cpu = args_switch(&request->args, "cpu");
     const char *by = args_text(&request->args, "by"), *noun = cpu ? "CPU job" : "GPU job";
     struct cutoff_report report;
-    struct table *waits, *rows;
+    struct wait_tally tally;
+    struct table *waits;
 
     if (cpu && text_equal(by, "gpu-type"))
         by = "partition";
@@ -70,20 +96,24 @@ static int build(struct request *request, struct document *doc, struct error *er
     if (cutoff_open(request, doc, DEFAULT_DAYS, &report, err) < 0)
         return -1;
     waits = DOCUMENT_TABLE(doc, "waittime", columns);
-    if (history_fill(report.history, "commands/reports/waittime_jobs.sql",
-                     BINDINGS(BIND_TEXT("by", by), BIND_BOOLEAN("cpu", cpu)), NULL, err) < 0 ||
-        cutoff_table(&report, "commands/reports/waittime.sql", NULL, &rows, err) < 0)
+    if (wait_tally_read(doc->arena, report.history, by, cpu, &tally, err) < 0)
         return -1;
-    table_copy_rows(waits, rows);
+    VECTOR_EACH (group, tally.groups)
+        put_group(waits, *group);
+    if (tally.left_out_jobs) {
+        table_put_integer(report.left_out, tally.left_out_jobs);
+        table_put_real(report.left_out, tally.left_out_cpu_s / HOUR_S);
+        table_put_real(report.left_out, tally.left_out_gpu_s / HOUR_S);
+    }
     if (table_sort(waits, text_in_list("gpu-type,size", by) ? "key" : "-median_h,key", err) < 0)
         return -1;
     waits->columns[0].name = report_key_column(by);
     waits->preview_rows = PREVIEW_ROWS;
     waits->when_empty = arena_printf(doc->arena, "No %s that counts started in this window.", noun);
     add_chart(doc, waits);
-    if (waittime_add_causes(doc, report.history, by, cpu, err) < 0 ||
-        waittime_add_trend(doc, report.history, err) < 0)
+    if (waittime_add_causes(doc, report.history, &tally, by, cpu, err) < 0)
         return -1;
+    waittime_add_trend(doc, report.history, &tally);
     cutoff_finish(&report, noun);
     return 0;
 }

@@ -1,17 +1,13 @@
 #include "commands/reports/waittime_details.h"
 
+#include "base/quantile.h"
 #include "commands/reports/table_chart.h"
-#include "query/capacity.h"
+#include "commands/reports/waittime_causes.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <sys/param.h>
 
-enum { SLICES = 4000, MOST_PERIODS = 100, PREVIEW_ROWS = 12 };
-/* From this share on, the rest of a pool is mostly scattered, or short of CPUs or memory. */
-#define FULL_SHARE 0.85
-/* How soon a scheduler starts a job that can start. */
-#define CYCLE_S MINUTE_S
+enum { MOST_PERIODS = 100, PREVIEW_ROWS = 12 };
 
 static const struct column cause_columns[] = {
     {"key", COLUMN_TEXT, 0, "what the jobs are grouped by"},
@@ -50,24 +46,42 @@ static void describe_causes(struct document *doc, const struct table *causes)
             doc, "It does not say when jobs became eligible, so held ones cannot be told apart.");
 }
 
-int waittime_add_causes(struct document *doc, struct history *history, const char *by, bool cpu,
-                        struct error *err)
+static void put_causes(struct table *table, const struct wait_tally *tally,
+                       const struct capacity *capacity)
+{
+    struct arena *scratch = arena_create();
+    const struct wait_causes *by_group = wait_causes_find(scratch, tally, capacity);
+
+    for (size_t i = 0; i < tally->groups.count; i++) {
+        const struct wait_causes *causes = &by_group[i];
+        int64_t not_explained_s = causes->waited_s - causes->at_cap_s - causes->no_room_s;
+
+        if (!causes->waited_s)
+            continue;
+        table_put_text(table, tally->groups.items[i]->key);
+        table_put_real(table, (double)causes->waited_s / HOUR_S);
+        table_put_real(table, causes->held_s / HOUR_S);
+        table_put_real(table, (double)causes->at_cap_s / HOUR_S);
+        table_put_real(table, (double)causes->no_room_s / HOUR_S);
+        table_put_real(table, ((double)not_explained_s - real_or(causes->held_s, 0)) / HOUR_S);
+    }
+    arena_destroy(scratch);
+}
+
+int waittime_add_causes(struct document *doc, struct history *history,
+                        const struct wait_tally *tally, const char *by, bool cpu, struct error *err)
 {
     struct table *causes = REPORT_TABLE(doc->arena, "causes", cause_columns);
-    struct window span = coverage_extent(history->coverage);
     struct history whole_site = *history;
-    struct capacity capacity;
+    struct capacity capacity = {0};
 
     whole_site.filter = (struct filter){.cluster = history->filter.cluster};
-    if (known(span.since) &&
-        (capacity_read(&whole_site, &capacity, err) < 0 ||
-         capacity_load(history, &capacity, err) < 0 ||
-         history_fill(history, "commands/reports/waittime_causes.sql",
-                      BINDINGS(BIND_BOOLEAN("cpu", cpu), BIND_INTEGER("first_s", span.since),
-                               BIND_INTEGER("slice_s", (span.until - span.since) / SLICES + 1),
-                               BIND_INTEGER("slices", SLICES), BIND_REAL("full_share", FULL_SHARE),
-                               BIND_INTEGER("cycle_s", CYCLE_S)),
-                      causes, err) < 0))
+    if (known(tally->span.since)) {
+        if (!cpu && capacity_read(&whole_site, &capacity, err) < 0)
+            return -1;
+        put_causes(causes, tally, &capacity);
+    }
+    if (table_sort(causes, "-waited_h,key", err) < 0)
         return -1;
     causes->columns[0].name = report_key_column(by);
     causes->preview_rows = PREVIEW_ROWS;
@@ -92,45 +106,68 @@ static void chart_trend(struct document *doc, const struct table *trend, enum pe
             CHART_COLUMNS({"median_h", "median"}, {"p90_h", "90th percentile"}), 0});
 }
 
-int waittime_add_trend(struct document *doc, struct history *history, struct error *err)
+struct trend_part {
+    struct window span;
+    VECTOR(double) waits_s;
+    double waited_s;
+};
+
+/* The parts are about equally long, so a guess at the place is off by little. */
+static struct trend_part *part_at(struct trend_part *parts, size_t count, int64_t time)
 {
-    struct table *trend = DOCUMENT_TABLE(doc, "trend", trend_columns), *found;
-    struct window span = coverage_extent(history->coverage);
-    VECTOR(int64_t) starts = {0};
-    text_list texts = {0};
+    int64_t since = parts[0].span.since, until = parts[count - 1].span.until;
+    struct trend_part *part;
+
+    if (time < since || time >= until)
+        return NULL;
+    part = &parts[(time - since) * (int64_t)count / (until - since)];
+    while (time < part->span.since)
+        part--;
+    while (time >= part->span.until)
+        part++;
+    return part;
+}
+
+void waittime_add_trend(struct document *doc, const struct history *history,
+                        const struct wait_tally *tally)
+{
+    struct table *trend = DOCUMENT_TABLE(doc, "trend", trend_columns);
+    VECTOR(struct trend_part) parts = {0};
+    struct window span = tally->span;
+    size_t parts_with_jobs = 0;
+    struct arena *scratch;
     enum period period;
-    size_t row = 0;
 
     trend->detail = true;
     if (!known(span.since))
-        return 0;
+        return;
+    scratch = arena_create();
     period = period_for(span.until - span.since, MOST_PERIODS);
-    for (int64_t start = period_start(period, span.since);; start = period_next(period, start)) {
-        *VECTOR_PUSH(doc->arena, starts) = start;
-        *VECTOR_PUSH(doc->arena, texts) = arena_printf(doc->arena, "%" PRId64, start);
-        if (start >= span.until)
-            break;
-    }
-    if (history_table(
-            history, "commands/reports/waittime_trend.sql",
-            BINDINGS(BIND_LIST("starts", &texts),
-                     BIND_INTEGER("period_s", (starts.items[starts.count - 1] - starts.items[0]) /
-                                                  (int64_t)MAX(starts.count - 1, 1))),
-            &found, err) < 0)
-        return -1;
-    for (size_t i = 0; i + 1 < starts.count; i++) {
-        struct window part = {starts.items[i], starts.items[i + 1]};
+    for (int64_t start = period_start(period, span.since); start < span.until;
+         start = period_next(period, start))
+        VECTOR_PUSH(scratch, parts)->span = (struct window){start, period_next(period, start)};
+    for (size_t i = 0; parts.count && i < tally->waits.count; i++) {
+        const struct job_wait *wait = &tally->waits.items[i];
+        struct trend_part *part = part_at(parts.items, parts.count, wait->start_time);
 
-        if (row < table_rows(found) && table_integer(found, row, "time") == part.since) {
-            table_copy_row(trend, found, row++);
-            continue;
+        if (part) {
+            *VECTOR_PUSH(scratch, part->waits_s) = (double)wait->wait_s;
+            part->waited_s += (double)wait->wait_s;
         }
-        table_put_integer(trend, part.since);
-        table_put_integer(trend, windows_seconds(&history->coverage->spans, part) ? 0 : UNKNOWN);
-        while (trend->cells.count % trend->column_count)
-            table_put_unknown(trend);
     }
-    if (table_rows(found) > 1)
+    VECTOR_EACH (part, parts) {
+        size_t jobs = part->waits_s.count;
+
+        parts_with_jobs += jobs > 0;
+        table_put_integer(trend, part->span.since);
+        table_put_integer(trend, jobs || windows_seconds(&history->coverage->spans, part->span)
+                                     ? (int64_t)jobs
+                                     : UNKNOWN);
+        table_put_real(trend, jobs ? part->waited_s / (double)jobs / HOUR_S : NAN);
+        table_put_real(trend, quantile_of(part->waits_s.items, jobs, 0.5) / HOUR_S);
+        table_put_real(trend, quantile_of(part->waits_s.items, jobs, 0.9) / HOUR_S);
+    }
+    arena_destroy(scratch);
+    if (parts_with_jobs > 1)
         chart_trend(doc, trend, period);
-    return 0;
 }

@@ -1,9 +1,12 @@
-/* What waits went on, and how they changed. Both read the table `waits` of waittime_jobs.sql. */
+/* The sections on what waits went on, and on how they changed. */
 #pragma once
 
+#include "commands/reports/waittime_tally.h"
 #include "request/report.h"
 
 /* BY is the choice of --by; with CPU the jobs are those without GPUs. */
-int waittime_add_causes(struct document *doc, struct history *history, const char *by, bool cpu,
+int waittime_add_causes(struct document *doc, struct history *history,
+                        const struct wait_tally *tally, const char *by, bool cpu,
                         struct error *err);
-int waittime_add_trend(struct document *doc, struct history *history, struct error *err);
+void waittime_add_trend(struct document *doc, const struct history *history,
+                        const struct wait_tally *tally);

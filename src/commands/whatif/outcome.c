@@ -1,6 +1,7 @@
 #include "commands/whatif/outcome.h"
 
-#include <glib.h>
+#include "base/parallel.h"
+
 #include <math.h>
 #include <sys/param.h>
 
@@ -214,10 +215,10 @@ static int32_t *no_waits(struct arena *arena, const struct workload *workload)
     return waits_s;
 }
 
-static void run_trial(gpointer item, gpointer unused)
+static void run_trial(void *trials, struct arena *unused, size_t place)
 {
     struct arena *scratch = arena_create();
-    struct trial *trial = item;
+    struct trial *trial = (struct trial *)trials + place;
 
     (void)unused;
     trial->waits_s = no_waits(scratch, trial->setup->workload);
@@ -265,11 +266,10 @@ static void *kind_types_of(struct past *past, const struct setup *setup)
 
 static void run_trials(const trial_list *trials, size_t threads)
 {
-    GThreadPool *pool = g_thread_pool_new(run_trial, NULL, (gint)threads, TRUE, NULL);
+    struct arena *arena = arena_create();
 
-    VECTOR_EACH (trial, *trials)
-        g_thread_pool_push(pool, trial, NULL);
-    g_thread_pool_free(pool, FALSE, TRUE);
+    parallel_each(arena, threads, trials->count, run_trial, trials->items);
+    arena_destroy(arena);
 }
 
 void outcomes_replay(struct past *past, const struct groups *groups, const scenario_list *scenarios,
