@@ -130,3 +130,23 @@ setup() {
 		assert_fails 1 'file system operations are disabled' waste "$source" --all --config nosy.yaml
 	done
 }
+
+@test "waste costs its hours at the price of their type and time, and a requeued job counts once" {
+	{
+		sacct_header
+		ran ann a100=2 02T00:00 02T10:00 1
+		state=REQUEUED ran ann a100=1 06T00:00 06T01:00 1
+		JOB_ID=$((JOB_ID - 1))
+		ran ann a100=1 06T02:00 06T05:00 1
+		ran ann v100=1 07T00:00 07T05:00 1
+	} >jobs.psv
+	echo 'prices: {currency: EUR, gpu_types: {a100: 1.5}, changes: [{from: 2026-03-05, gpu_types: {a100: 2}}]}' >prices.yaml
+	local options=(waste --db jobs.psv --rule low-gpu-memory --min_wasted_jobs=1)
+	# 20 hours at 1.50 and 4 at 2.00; the V100 has no price.
+	assert_equal "$(query '[.tables | .findings, .people, .totals | .[0] | [.jobs, (.wasted_cost * 100 | round)]] | unique' \
+		"${options[@]}" --config prices.yaml)" '[[3,3800]]'
+	run muster "${options[@]}" --config prices.yaml
+	assert_has "$output" 'cost 38.00 EUR'
+	assert_has "$output" 'leaves out 5.0 GPU hours'
+	assert_equal "$(query '[.tables | .findings, .people, .totals | .[0].wasted_cost]' "${options[@]}")" '[null,null,null]'
+}

@@ -7,6 +7,7 @@
 #include "assess/waste/tables.h"
 #include "base/text.h"
 #include "query/people.h"
+#include "query/prices.h"
 
 #include <sys/param.h>
 #include <unistd.h>
@@ -138,9 +139,10 @@ int waste_find(struct arena *arena, struct waste *waste, struct error *err)
     struct history *history = waste->history, asked = *history;
     struct map site_jobs[MOST_RULES] = {0};
 
-    if (select_all(history, err) < 0 || prepare_rules(arena, waste, site_jobs, err) < 0 ||
-        select_again(history, &asked, err) < 0 || waste_judge(arena, waste, site_jobs, err) < 0 ||
-        select_all(history, err) < 0 || waste_apply_floors(arena, waste, err) < 0 ||
+    if ((!history->prices && prices_define(history, err) < 0) || select_all(history, err) < 0 ||
+        prepare_rules(arena, waste, site_jobs, err) < 0 || select_again(history, &asked, err) < 0 ||
+        waste_judge(arena, waste, site_jobs, err) < 0 || select_all(history, err) < 0 ||
+        waste_apply_floors(arena, waste, err) < 0 ||
         (!waste->skips_harm && harm_estimate(arena, waste, err) < 0) ||
         select_again(history, &asked, err) < 0)
         return -1;

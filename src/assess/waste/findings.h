@@ -31,6 +31,7 @@ struct waste {
     struct waste_coverage coverage;
     node_kinds hardware;
     bool known_harm;
+    double unpriced_gpu_hours; /* wasted ones; set with the tables */
 };
 
 int waste_find(struct arena *arena, struct waste *waste, struct error *err);

@@ -27,6 +27,14 @@ double flagged_contended_hours(const struct flagged_run *run, double wasted_gpu_
     return wasted_gpu_hours == 0 ? 0 : wasted_gpu_hours * run->contended_share;
 }
 
+double flagged_cost(const struct flagged_run *run, const struct hit *hit)
+{
+    double cost = hit->wasted_gpu_hours * run->gpu_price;
+
+    real_add(&cost, hit->wasted_cpu_hours * run->cpu_price);
+    return cost;
+}
+
 void flagged_spare(struct flagged_run *run, uint64_t rules)
 {
     int kept = 0;

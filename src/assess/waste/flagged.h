@@ -1,5 +1,5 @@
 /* What the rules found, person by person. Unknown figures are NAN. A year has millions of these
- * records, so counts are floats, which hold them exactly. */
+ * records, so what a run held is in floats, which hold counts exactly. */
 #pragma once
 
 #include "model/run.h"
@@ -23,11 +23,12 @@ struct flagged_run {
     const gpu_set *gpu_types;      /* NULL unless it has several */
     int64_t job;                   /* the same for all runs of a job */
     int64_t start_time;
-    double mem_gib, gpu_mem_gib, unused_gpu_mem_gib;
-    double contended_share; /* of its time, in which others waited for its kind of GPU */
+    double gpu_price, cpu_price; /* of one for an hour */
+    double contended_share;      /* of its time, in which others waited for its kind of GPU */
     int hit_count;
     int32_t elapsed_s;
     float time_limit_s, nodes, cpus, cores, gpus;
+    float mem_gib, gpu_mem_gib, unused_gpu_mem_gib;
     struct needs needs;
     enum truth interactive;
     struct hit hits[]; /* in the order of their rules */
@@ -69,5 +70,7 @@ uint64_t flagged_rules(const struct flagged_run *run);
 struct hit flagged_worst(const struct flagged_run *run);
 /* The part of WASTED_GPU_HOURS of RUN in which others waited. */
 double flagged_contended_hours(const struct flagged_run *run, double wasted_gpu_hours);
+/* Of those of HIT's wasted hours that have a price. */
+double flagged_cost(const struct flagged_run *run, const struct hit *hit);
 /* Takes out the hits of RULES. */
 void flagged_spare(struct flagged_run *run, uint64_t rules);

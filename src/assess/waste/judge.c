@@ -24,6 +24,12 @@
 
 enum { MOST_RUNS_TOGETHER = 256 };
 
+/* A row of judged.sql. */
+struct priced_run {
+    struct run run;
+    double gpu_price, cpu_price;
+};
+
 struct judge {
     struct arena *arena;
     struct waste *waste;
@@ -242,6 +248,7 @@ static void keep_run(struct judge *judge, struct judged_person *person,
                      const struct judged_run *job, const struct hit *hits, int hit_count)
 {
     const struct run *run = job->run;
+    const struct priced_run *priced = (const struct priced_run *)run;
     struct arena *arena = judge->arena;
     size_t bytes = (size_t)hit_count * sizeof(*hits);
     struct flagged_run *kept = take_room(arena, person, sizeof(*kept) + bytes);
@@ -258,9 +265,11 @@ static void keep_run(struct judge *judge, struct judged_person *person,
         .gpu_types = kept_gpu_types(judge, run),
         .job = job_key(run),
         .start_time = run->start_time,
-        .mem_gib = job->mem_gib,
-        .gpu_mem_gib = job->gpu_mem_gib,
-        .unused_gpu_mem_gib = job->gpu_mem_gib - job->gpu_mem_used_gib,
+        .gpu_price = priced->gpu_price,
+        .cpu_price = priced->cpu_price,
+        .mem_gib = (float)job->mem_gib,
+        .gpu_mem_gib = (float)job->gpu_mem_gib,
+        .unused_gpu_mem_gib = (float)(job->gpu_mem_gib - job->gpu_mem_used_gib),
         .contended_share = NAN,
         .hit_count = hit_count,
         .elapsed_s = (int32_t)run->elapsed_s,
@@ -321,12 +330,12 @@ static void record_verdict(struct judge *judge, const struct verdict *verdict, c
 static void judge_runs(void *context, struct arena *scratch, const void *records, size_t count)
 {
     struct verdict *verdicts = arena_take(scratch, count * sizeof(*verdicts));
-    const struct run *runs = records;
+    const struct priced_run *rows = records;
     struct judge *judge = context;
     hit_list hits = {0};
 
     for (size_t i = 0; i < count; i++) {
-        verdicts[i].job = weigh(&runs[i], &judge->waste->hardware);
+        verdicts[i].job = weigh(&rows[i].run, &judge->waste->hardware);
         apply_rules(judge, scratch, &verdicts[i], &hits);
     }
     pthread_mutex_lock(&judge->lock);
@@ -339,6 +348,22 @@ static int by_user(const void *a, const void *b)
 {
     return strcmp((*(struct judged_person *const *)a)->user,
                   (*(struct judged_person *const *)b)->user);
+}
+
+static const struct record_type *priced_run_type(struct arena *arena)
+{
+    const struct record_type *of_run = run_type_of(arena, READ_COLUMNS);
+    struct record_type *type = ARENA_NEW(arena, struct record_type);
+    struct priced_run *blank = ARENA_NEW(arena, struct priced_run);
+    VECTOR(struct field) fields = {0};
+
+    for (const struct field *field = of_run->fields; field < fields_end(of_run); field++)
+        *VECTOR_PUSH(arena, fields) = *field;
+    *VECTOR_PUSH(arena, fields) = (struct field)FIELD(priced_run, gpu_price, REAL);
+    *VECTOR_PUSH(arena, fields) = (struct field)FIELD(priced_run, cpu_price, REAL);
+    *blank = (struct priced_run){*(const struct run *)of_run->blank, NAN, NAN};
+    *type = (struct record_type){fields.items, fields.count, sizeof(*blank), blank};
+    return type;
 }
 
 int waste_judge(struct arena *arena, struct waste *waste, const struct map *site_jobs,
@@ -359,7 +384,7 @@ int waste_judge(struct arena *arena, struct waste *waste, const struct map *site
     if (history_visit(waste->history, "assess/waste/judged.sql",
                       BINDINGS(BIND_INTEGER("min_elapsed_s", waste->policy->min_elapsed_s),
                                BIND_TIME("known_until", waste->known_until)),
-                      run_type_of(arena, READ_COLUMNS), judge_runs, judge, err) < 0)
+                      priced_run_type(arena), judge_runs, judge, err) < 0)
         return -1;
     VECTOR_SORT(waste->judged_people, by_user);
     waste->coverage.measured_gpu_pct = 100 * judge->measured_gpu_s / judge->gpu_s;

@@ -12,6 +12,7 @@ static const struct waste_sums no_sums = {.gpu_hours = NAN,
                                           .contended_gpu_hours = NAN,
                                           .wasted_cpu_hours = NAN,
                                           .wasted_gib_hours = NAN,
+                                          .wasted_cost = NAN,
                                           .last_start = UNKNOWN};
 
 struct gpu_need {
@@ -58,6 +59,8 @@ static void add_sums(struct waste_sums *to, const struct waste_sums *more)
     real_add(&to->contended_gpu_hours, more->contended_gpu_hours);
     real_add(&to->wasted_cpu_hours, more->wasted_cpu_hours);
     real_add(&to->wasted_gib_hours, more->wasted_gib_hours);
+    real_add(&to->wasted_cost, more->wasted_cost);
+    real_add(&to->unpriced_gpu_hours, more->unpriced_gpu_hours);
     to->last_start = MAX(to->last_start, more->last_start);
 }
 
@@ -88,6 +91,8 @@ static void add_run(struct waste_sums *sums, const struct flagged_run *run, cons
                        .contended_gpu_hours = flagged_contended_hours(run, hit->wasted_gpu_hours),
                        .wasted_cpu_hours = hit->wasted_cpu_hours,
                        .wasted_gib_hours = hit->wasted_gib_hours,
+                       .wasted_cost = flagged_cost(run, hit),
+                       .unpriced_gpu_hours = isnan(run->gpu_price) ? hit->wasted_gpu_hours : 0,
                        .last_start = run->start_time,
                    });
 }

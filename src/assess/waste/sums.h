@@ -11,6 +11,7 @@ struct waste_sums {
     int64_t jobs, batch_jobs, interactive_jobs;
     double gpu_hours, cpu_hours;
     double wasted_gpu_hours, contended_gpu_hours, wasted_cpu_hours, wasted_gib_hours;
+    double wasted_cost, unpriced_gpu_hours;
     int64_t last_start;
 };
 

@@ -32,12 +32,14 @@ static const struct column finding_columns[] = {
     {"wasted_gib_hours", COLUMN_NUMBER, COLUMN_DETAIL, "unused memory, in GiB times hours"},
     {"evidence", COLUMN_TEXT, COLUMN_PROSE, "what the jobs did, as a mean over their hours"},
     {"option", COLUMN_TEXT, COLUMN_MINOR, "a request that would have done for each of them"},
+    WASTED_COST_COLUMN,
 };
 
 static const struct column people_columns[] = {
     {"user", COLUMN_TEXT, 0, "whose jobs they are"},
     {"account", COLUMN_TEXT, COLUMN_MINOR, ACCOUNTS_HELP},
     SUM_COLUMNS,
+    WASTED_COST_COLUMN,
 };
 
 static const struct column account_columns[] = {
@@ -146,6 +148,7 @@ static void put_finding(const struct waste *waste, const struct judged_person *p
     table_put_text(table,
                    evidence_text(table->arena, rule, finding->measure, finding->sums.jobs == 1));
     table_put_text(table, option_text(table->arena, waste, &finding->demand, rule->setting));
+    table_put_real(table, finding->sums.wasted_cost);
 }
 
 struct adding_up {
@@ -180,6 +183,8 @@ int waste_tabulate(struct arena *arena, struct waste *waste, struct error *err)
         table_put_text(waste->people, person->user);
         table_put_text(waste->people, all.sums[i].all.account);
         put_sums(waste->people, &all.sums[i].all, person->people_waiting);
+        table_put_real(waste->people, all.sums[i].all.wasted_cost);
+        waste->unpriced_gpu_hours += all.sums[i].all.unpriced_gpu_hours;
     }
     if (table_sort(waste->findings, BY_HARM ",-wasted_gib_hours", err) < 0)
         return -1;

@@ -3,6 +3,11 @@
 
 #include "assess/waste/findings.h"
 
+#define WASTED_COST_COLUMN                                                                         \
+    {                                                                                              \
+        "wasted_cost", COLUMN_NUMBER, COLUMN_OPTIONAL, "the unused hours at the configured prices" \
+    }
+
 /* Sets the findings and the people, once the rules and the harm are worked out. */
 int waste_tabulate(struct arena *arena, struct waste *waste, struct error *err);
 /* A row for each person and known account, by account and the most harmful first. Its column

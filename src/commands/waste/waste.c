@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "commands/waste/idle_now.h"
 #include "document/on_screen.h"
+#include "query/prices.h"
 
 #include <math.h>
 
@@ -40,6 +41,7 @@ static const struct column total_columns[] = {
     {"judged_jobs", COLUMN_COUNT, 0, "runs that ended and were long enough to judge"},
     {"measured_gpu_pct", COLUMN_PERCENT, 0, "share of their GPU hours that was measured"},
     {"measured_cpu_pct", COLUMN_PERCENT, 0, "share of their CPU hours that was measured"},
+    WASTED_COST_COLUMN,
 };
 
 static const char *describe_exemptions(struct arena *arena, const struct exemptions *exempt)
@@ -178,15 +180,18 @@ static const struct table *add_totals(struct document *doc, const struct waste *
     table_put_integer(totals, waste->coverage.runs);
     table_put_real(totals, waste->coverage.measured_gpu_pct);
     table_put_real(totals, waste->coverage.measured_cpu_pct);
+    table_put_real(totals,
+                   waste->history->prices->any ? table_sum(waste->people, "wasted_cost") : NAN);
     return totals;
 }
 
-static void summarize(struct document *doc, const struct table *totals)
+static void summarize(struct document *doc, const struct waste *waste, const struct table *totals)
 {
     struct arena *arena = doc->arena;
     int64_t people = table_integer(totals, 0, "people");
     double wasted = table_real(totals, 0, "wasted_gpu_hours");
     double contended = table_real(totals, 0, "contended_gpu_hours");
+    double cost = table_real(totals, 0, "wasted_cost");
     double gpu_pct = table_real(totals, 0, "measured_gpu_pct");
     double cpu_pct = table_real(totals, 0, "measured_cpu_pct");
 
@@ -203,6 +208,12 @@ static void summarize(struct document *doc, const struct table *totals)
                                "(contended)",
                                real_format(arena, contended, 1))
                 : "");
+    if (cost > 0)
+        document_text(doc, "The unused GPU and CPU hours cost %s.",
+                      price_format(arena, waste->history->prices, cost));
+    if (cost > 0 && waste->unpriced_gpu_hours > 0)
+        document_note(doc, "The cost leaves out %s GPU hours of a type that has no price.",
+                      real_format(arena, waste->unpriced_gpu_hours, 1));
     if (!isnan(cpu_pct))
         document_text(doc, "Measured: %s%s%% of the CPU hours of %s.",
                       isnan(gpu_pct) ? ""
@@ -254,7 +265,7 @@ static void show_people_first(const struct waste *waste)
     struct table *people = waste->people, *findings = waste->findings;
     struct table *shown =
         table_on_screen(people, "user,wasted_gpu_hours,contended_gpu_hours,people_waiting?,account,"
-                                "wasted_cpu_hours?,jobs?");
+                                "wasted_cost?,wasted_cpu_hours?,jobs?");
     struct map rules_by_user = {0};
 
     for (size_t row = 0; row < table_rows(findings); row++) {
@@ -302,7 +313,7 @@ static int build(struct request *request, struct document *doc, struct error *er
         add_advice(doc, &waste);
     if (table_rows(waste.people) > 1)
         show_people_first(&waste);
-    summarize(doc, add_totals(doc, &waste));
+    summarize(doc, &waste, add_totals(doc, &waste));
     waste_add_jobs(request, doc, &waste);
     return 0;
 }
