@@ -152,6 +152,17 @@ static void stop(struct child *child)
     child->pid = 0;
 }
 
+static void filter_output(struct child *child, bool is_whole)
+{
+    const struct process *process = child->process;
+    struct buffer *out = &child->streams[OUT];
+
+    if (!process->filter || !out->length)
+        return;
+    out->length = process->filter(process->filter_context, out->data, out->length, is_whole);
+    out->data[out->length] = '\0';
+}
+
 /* Reads what is ready. Returns whether a pipe is still open. */
 static bool drain(struct arena *arena, struct child *child)
 {
@@ -166,6 +177,8 @@ static bool drain(struct arena *arena, struct child *child)
             buffer_advance(stream, (size_t)got);
         else if (got == 0 || errno != EINTR)
             close_pipe(&child->pipes[i]);
+        if (got > 0 && i == OUT)
+            filter_output(child, false);
         if (stream->length > PROCESS_MOST_OUTPUT_BYTES && child->pid) {
             stop(child);
             child->process->failure =
@@ -205,6 +218,7 @@ static void finish(struct arena *arena, struct child *child, double timeout_s)
     }
     for (int i = 0; i < STREAMS; i++)
         close_pipe(&child->pipes[i]);
+    filter_output(child, true);
     process->out_length = child->streams[OUT].length;
     process->out = buffer_finish(&child->streams[OUT], arena);
     process->errors = buffer_finish(&child->streams[ERRORS], arena);

@@ -16,10 +16,16 @@ struct environment_change {
     const char *const *set; /* NAME=VALUE */
 };
 
+/* Shortens the output so far in place, and gives its new length. It is called whenever more has
+ * come, and last with IS_WHOLE. */
+typedef size_t output_filter(void *context, char *text, size_t length, bool is_whole);
+
 struct process {
     const char *const *argv;
     const struct environment_change *environment; /* may be NULL */
     const char *input;                            /* standard input; may be NULL */
+    output_filter *filter;                        /* may be NULL */
+    void *filter_context;
 
     /* Results. The text belongs to the arena, is never NULL and may be cut up in place. */
     char *out;

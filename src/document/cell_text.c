@@ -174,7 +174,7 @@ const char *table_empty_text(const struct table *table)
 
 const char *table_rest_text(struct arena *arena, const struct table *table)
 {
-    int64_t rest = (int64_t)(table_rows(table) - table_shown_rows(table));
+    int64_t rest = (int64_t)(table_rows(table) + table->rows_not_copied - table_shown_rows(table));
 
     if (!rest)
         return NULL;

@@ -52,6 +52,7 @@ struct table {
     bool as_cards;           /* shown to people as "name  value" lines for each row */
     size_t preview_rows;     /* if not 0, people see only this many unless they ask with --table */
     const char *more_rows;   /* says how to see the rest; may be NULL */
+    size_t rows_not_copied;  /* of a copy for the screen: those beyond the preview */
     struct table *on_screen; /* see document/on_screen.h; may be NULL */
 
     struct column *columns; /* the table's own copy */

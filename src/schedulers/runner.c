@@ -108,12 +108,17 @@ static void make_calls(struct runner *runner, struct call *const *calls, size_t 
     VECTOR(struct process *) processes = {0};
     VECTOR(struct http_request *) requests = {0};
     const char *const **plain_argv = ARENA_ARRAY(runner->arena, const char *const *, count);
+    struct untagging *untaggings = ARENA_ARRAY(runner->arena, struct untagging, count);
     const char *tag = separators_new_tag(runner->arena);
 
     for (size_t i = 0; i < count; i++) {
         plain_argv[i] = calls[i]->process.argv;
-        if (calls[i]->has_separators)
+        if (calls[i]->has_separators) {
+            untaggings[i].tag = tag;
             calls[i]->process.argv = separators_tag(runner->arena, plain_argv[i], tag);
+            calls[i]->process.filter = separators_untag;
+            calls[i]->process.filter_context = &untaggings[i];
+        }
         if (calls[i]->http)
             *VECTOR_PUSH(runner->arena, requests) = calls[i]->http;
         else
@@ -127,8 +132,6 @@ static void make_calls(struct runner *runner, struct call *const *calls, size_t 
         const struct http_request *http = calls[i]->http;
 
         calls[i]->process.argv = plain_argv[i];
-        if (calls[i]->has_separators)
-            separators_untag(&calls[i]->process, tag);
         if (http)
             calls[i]->process = (struct process){
                 .out = http->body,

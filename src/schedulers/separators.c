@@ -4,13 +4,13 @@
 
 #include <glib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { FOR_FIELD_END = '\x1d', FOR_RECORD_END = '\x1c' };
+enum { FOR_FIELD_END = '\x1d', FOR_RECORD_END = '\x1c', TAG_LETTERS = 8 };
 
 /* Letters only: squeue would take a comma or a colon for a part of its format. */
 const char *separators_new_tag(struct arena *arena)
 {
-    enum { TAG_LETTERS = 8 };
     char *tag = arena_alloc(arena, TAG_LETTERS + 1);
 
     for (size_t i = 0; i < TAG_LETTERS; i++)
@@ -39,26 +39,41 @@ const char *const *separators_tag(struct arena *arena, const char *const *argv, 
     return tagged.items;
 }
 
-void separators_untag(struct process *process, const char *tag)
+/* A site's wrapper may print a format of its own, which is for the reader to judge. So nothing
+ * changes until a tag shows; meanwhile done_bytes is how much was searched. */
+static bool finds_tag(struct untagging *state, const char *text, size_t length)
 {
-    const char *end = process->out + process->out_length;
-    size_t tag_length = strlen(tag);
-    char *to = process->out;
+    if (state->has_seen_tag)
+        return true;
+    state->has_seen_tag =
+        memmem(text + state->done_bytes, length - state->done_bytes, state->tag, TAG_LETTERS);
+    state->done_bytes = state->has_seen_tag ? 0 : length - MIN(length, TAG_LETTERS);
+    return state->has_seen_tag;
+}
 
-    /* A site's wrapper may print a format of its own, which is for the reader to judge. */
-    if (!memmem(process->out, process->out_length, tag, tag_length))
-        return;
-    for (const char *from = process->out; from < end; to++) {
-        *to = *from++;
-        if (!is_separator(*to))
+size_t separators_untag(void *untagging, char *text, size_t length, bool is_whole)
+{
+    struct untagging *state = untagging;
+    /* The tag of a separator among the last bytes may be yet to come. */
+    size_t end = is_whole ? length : length - MIN(length, TAG_LETTERS), from, to;
+    char tag[TAG_LETTERS];
+
+    if (!finds_tag(state, text, length))
+        return length;
+    memcpy(tag, state->tag, TAG_LETTERS);
+    for (from = to = state->done_bytes; from < end; to++) {
+        char byte = text[to] = text[from++];
+
+        if (!is_separator(byte))
             continue;
-        if (strncmp(from, tag, tag_length) == 0)
-            from += tag_length;
+        if (length - from >= TAG_LETTERS && memcmp(text + from, tag, TAG_LETTERS) == 0)
+            from += TAG_LETTERS;
         else
-            *to = *to == FIELD_END ? FOR_FIELD_END : FOR_RECORD_END;
+            text[to] = byte == FIELD_END ? FOR_FIELD_END : FOR_RECORD_END;
     }
-    *to = '\0';
-    process->out_length = (size_t)(to - process->out);
+    memmove(text + to, text + from, length - from);
+    state->done_bytes = to;
+    return to + length - from;
 }
 
 char *separators_restore(char *text)

@@ -11,7 +11,16 @@
 const char *separators_new_tag(struct arena *arena);
 /* ARGV with TAG after each separator. */
 const char *const *separators_tag(struct arena *arena, const char *const *argv, const char *tag);
-/* Takes the tags out of the output, and puts other bytes in place of separators that had none. */
-void separators_untag(struct process *process, const char *tag);
+
+/* Only TAG is set at first. */
+struct untagging {
+    const char *tag;
+    bool has_seen_tag;
+    size_t done_bytes;
+};
+
+/* An output_filter that takes the tags out, and puts other bytes in place of separators that had
+ * none. */
+size_t separators_untag(void *untagging, char *text, size_t length, bool is_whole);
 /* Undoes that in a field, once it is cut out. Returns TEXT. */
 char *separators_restore(char *text);

@@ -144,7 +144,7 @@ struct table *job_table_fit_screen(struct table *table, const struct filter *fil
                             kind_matters ? "" : "kind?,"));
     struct column *place = &shown->columns[table_column(shown, "reason")];
 
-    for (size_t row = 0; row < table_rows(table); row++) {
+    for (size_t row = 0; row < table_rows(shown); row++) {
         if (table_text(table, row, "node_list"))
             table_set_text(shown, row, "reason", table_text(table, row, "node_list"));
     }

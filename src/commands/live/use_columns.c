@@ -115,7 +115,8 @@ void use_columns_add_to_holders(struct table *table, const holding_list *holding
         struct gpu_sums sums = {0};
 
         VECTOR_EACH (item, holding->jobs) {
-            const struct job_use *job = queue_use_of(use, (*item)->id);
+            const struct job_use *job =
+                (*item)->phase == JOB_HOLDING ? queue_use_of(use, (*item)->id) : NULL;
             bool counts_whole = job;
 
             /* Of a job with several types, a holding may have only some; readings name none. */

@@ -274,7 +274,7 @@ static void show_people_first(const struct waste *waste)
         *rules = *rules ? *rules : ARENA_NEW(people->arena, text_list);
         *VECTOR_PUSH(people->arena, *(text_list *)*rules) = table_text(findings, row, "rule");
     }
-    for (size_t person = 0; person < table_rows(people); person++) {
+    for (size_t person = 0; person < table_rows(shown); person++) {
         const text_list *rules = map_get(&rules_by_user, table_text(people, person, "user"));
         const char *worst = rules ? rules->items[0] : NULL;
 

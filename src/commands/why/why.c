@@ -270,7 +270,7 @@ static void widen_explanations(struct table *reasons)
 {
     struct table *shown = table_on_screen(reasons, "id,explanation");
 
-    for (size_t row = 0; row < table_rows(reasons); row++) {
+    for (size_t row = 0; row < table_rows(shown); row++) {
         const char *user = table_text(reasons, row, "user");
 
         table_set_text(shown, row, "explanation",
