@@ -35,7 +35,7 @@ SACCT_TOTALS='[4,15,7]'
 
 @test "several files, gzipped, in UTF-16 or on standard input, count once" {
 	{ head -n 3 "$HISTORY/sacct.psv" | gzip && tail -n +4 "$HISTORY/sacct.psv" | gzip; } >joined.gz
-	sed 's/$/\r/' "$HISTORY/sacct.psv" | iconv -t UTF-16 >windows.txt
+	sed 's/$/\r/' "$HISTORY/sacct.psv" | iconv -f UTF-8 -t UTF-16 >windows.txt
 	assert_equal "$(query '[.tables.sources[] | [.runs, .added, .updated]]' ingest joined.gz windows.txt - <"$HISTORY/sacct.psv")" \
 		'[[5,5,0],[5,0,0],[5,0,0]]'
 	assert_equal "$(totals)" "$SACCT_TOTALS"

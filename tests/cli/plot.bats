@@ -84,7 +84,7 @@ eacct_of() {
 	ear apps 5.1 7 --nodes 2 >apps.csv
 	{ printf '\xef\xbb\xbf' && sed 's/;/,/g; s/$/,,\r/' apps.csv; } >commas.csv
 	{ echo "My job" && sed 's/\./,/g' apps.csv && echo ';;;'; } >german.csv
-	sed 's/;/"\t"/g; s/.*/"&"/' apps.csv | iconv -t UTF-16 | gzip >wide.csv
+	sed 's/;/"\t"/g; s/.*/"&"/' apps.csv | iconv -f UTF-8 -t UTF-16 | gzip >wide.csv
 	{ cat apps.csv && tail -1 apps.csv | sed 's/^cn2;7;/Total;14;/'; } >total.csv
 	for file in commas german wide total; do
 		assert_equal "$(query "$FIGURES" plot -c $file.csv)" '[["7.0",2,1000,0.2,150,50,3]]'

@@ -183,8 +183,9 @@ while (got := signal.sigwait(wanted)) != signal.SIGRTMIN:
 	soon bash -c '(($(grep -c holding stderr) == 4))'
 	more_samples 2
 	finish
-	# Python itself has a few megabytes, and the kernel counts in hundredths of a second.
-	assert_near "$(query '.tables.jobs[0].mem_used_bytes / 1048576' plot -c out)" 210 10
+	# Python itself has a few megabytes, shared pages are counted anew only after some growth, and the kernel
+	# counts in hundredths of a second.
+	assert_near "$(query '.tables.jobs[0].mem_used_bytes / 1048576' plot -c out)" 206 11
 	assert_near "$(query '.tables.jobs[0].cpu_time_s' plot -c out)" "$(<stdout) + 0.04" 0.12
 }
 
