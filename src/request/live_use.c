@@ -83,7 +83,8 @@ struct queue_use request_queue_use(struct request *request, struct document *doc
     /* A suspended job's idleness is not its own, and a snapshot of the past has no scheduler. */
     VECTOR_EACH (job, *jobs) {
         if (text_equal((*job)->state, "RUNNING") && snapshot->scheduler &&
-            ((*job)->gpus > 0 || depth == USE_SO_FAR) && request_may_see_use(request, (*job)->user, (*job)->account))
+            ((*job)->gpus > 0 || depth == USE_SO_FAR) &&
+            request_may_see_use(request, (*job)->user, (*job)->account))
             *VECTOR_PUSH(arena, question.jobs) = *job;
     }
     if (!question.jobs.count)

@@ -126,7 +126,7 @@ static int add_step(struct sacct_jobs *jobs, const struct sacct_row *row, struct
         return -1;
     id = arena_strndup(arena, id, strcspn(id, "."));
     job = latest_job(jobs, id); /* if it is of the previous batch, the step's text outlives it */
-    if (job) /* its list of steps must grow in the arena that has it */
+    if (job)                    /* its list of steps must grow in the arena that has it */
         attach(map_get(&jobs->current.latest_by_id, id) ? arena : jobs->previous.arena, job, &use);
     else
         keep_early(jobs, id, use);
