@@ -11,6 +11,7 @@
 #include "store/schema.h"
 #include "store/zone_match.h"
 
+#include <glib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -60,9 +61,8 @@ static bool is_unfinished(const struct run *run)
 
 static const char *filled_columns(struct arena *arena, struct run *const *runs, size_t count)
 {
-    char *filled = memset(arena_alloc(arena, run_type.field_count + 1), '0', run_type.field_count);
+    char *filled = arena_adopt(arena, g_strnfill(run_type.field_count, '0'));
 
-    filled[run_type.field_count] = '\0';
     for (size_t row = 0; row < count; row++) {
         for (size_t i = 0; i < run_type.field_count; i++) {
             if (filled[i] == '0' && record_knows(&run_type.fields[i], runs[row]))

@@ -10,7 +10,12 @@ setup() {
 }
 
 @test "seeded properties hold" {
-	"$TOOLS/python" -m pytest -q -p no:cacheprovider "$ROOT"/tests/python/test_{properties,partial_use,rollups}.py
+	"$TOOLS/python" -m pytest -q -p no:cacheprovider "$ROOT"/tests/python/test_{properties,partial_use}.py
+}
+
+@test "rollups give what a scan gives" {
+	[[ ! ${MUSTER_SANITIZE-} ]] || skip "it compares queries, and has run on the plain build"
+	"$TOOLS/python" -m pytest -q -p no:cacheprovider "$ROOT/tests/python/test_rollups.py"
 }
 
 @test "the Python package installs and works, and so does the notebook" {

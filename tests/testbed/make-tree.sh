@@ -38,8 +38,19 @@ install_packages() {
 	echo "${packages[*]}" >"$1/.complete"
 }
 
+# With libmariadb3 11.8.9 and later, slurmdbd's first query fails ("Number of columns in
+# result"). Debian 12's client library works, so take it from the tree beside this one.
+take_older_mariadb() {
+	local lib own
+	for lib in "$(dirname -- "$tree")"/bookworm/usr/lib/*/libmariadb.so.3; do
+		own=$tree/usr/${lib##*/bookworm/usr/}
+		[[ ! -e $lib ]] || cmp -s "$lib" "$own" || cp "$lib" "$own"
+	done
+}
+
 if [[ -e $tree/.complete ]]; then
 	[[ $(<"$tree/.complete") == "${packages[*]}" ]] || { chroot "$tree" apt-get update -q && install_packages "$tree"; }
+	take_older_mariadb
 	exit
 fi
 need debootstrap chroot unshare
@@ -54,13 +65,7 @@ debootstrap --variant=minbase "$release" "$work" "${@:3}"
 printf '#!/bin/sh\nexit 101\n' | install -m 755 /dev/stdin "$work/usr/sbin/policy-rc.d"
 install_packages "$work"
 
-# With libmariadb3 11.8.9 and later, slurmdbd's first query fails ("Number of columns in
-# result"). Debian 12's client library works, so take it from the tree beside this one.
-if [[ $release != bookworm ]]; then
-	for lib in "$(dirname -- "$tree")"/bookworm/usr/lib/*/libmariadb.so.3; do
-		[[ ! -e $lib ]] || cp "$lib" "$work/usr/${lib##*/bookworm/usr/}"
-	done
-fi
 # The sandbox mounts its own copy over this file.
 touch "$work/etc/hosts"
 mv "$work" "$tree"
+take_older_mariadb
