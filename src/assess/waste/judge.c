@@ -22,7 +22,7 @@
     "submit_time,start_time,end_time,"                                                         \
     "cluster,scheduler,id,source_id,array_task,name,user,account,partition,qos,gpu_type,gpu_types"
 
-enum { MOST_RUNS_TOGETHER = 256 };
+enum { MOST_RUNS_TOGETHER = 128 };
 
 /* A row of judged.sql. */
 struct priced_run {
@@ -236,7 +236,7 @@ static int64_t job_key(const struct run *run)
 static void *take_room(struct arena *arena, struct judged_person *person, size_t bytes)
 {
     if (person->room_bytes < bytes) {
-        person->room_bytes = bytes * MIN(person->runs.count / 4 + 1, MOST_RUNS_TOGETHER);
+        person->room_bytes = bytes * MIN(person->runs.count / 16 + 1, MOST_RUNS_TOGETHER);
         person->room = arena_take(arena, person->room_bytes);
     }
     person->room += bytes;
