@@ -6,7 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -27,7 +27,7 @@ struct input {
     int64_t most_bytes; /* 0 is no limit */
     bool is_regular;
 
-    iconv_t from_utf16;  /* NULL unless the file is marked as UTF-16 */
+    GIConv from_utf16;   /* NULL unless the file is marked as UTF-16 */
     struct buffer units; /* what is not yet converted */
 
     struct buffer text;
@@ -44,7 +44,7 @@ static void close_input(void *resource)
 
     gzclose(input->file);
     if (input->from_utf16)
-        iconv_close(input->from_utf16);
+        g_iconv_close(input->from_utf16);
     buffer_free(&input->units);
     buffer_free(&input->text);
 }
@@ -165,7 +165,7 @@ static int convert_units(struct input *input, struct error *err)
     size_t room = 2 * units->length;
     char *from = units->data, *start = buffer_reserve(&input->text, room), *to = start;
 
-    if (iconv(input->from_utf16, &from, &units->length, &to, &room) == (size_t)-1 &&
+    if (g_iconv(input->from_utf16, &from, &units->length, &to, &room) == (size_t)-1 &&
         errno == EILSEQ)
         return error_set(err, "it is marked as UTF-16, but is not");
     buffer_advance(&input->text, (size_t)(to - start));
@@ -195,7 +195,7 @@ static int fill(struct input *input, struct error *err)
     /* A DuckDB file starts with a checksum, which may look like a mark. */
     if (is_first && (text_starts(block, "\xff\xfe") || text_starts(block, "\xfe\xff")) &&
         !memmem(block, (size_t)MIN(got, 12), "DUCK", 4))
-        input->from_utf16 = iconv_open("UTF-8", "UTF-16");
+        input->from_utf16 = g_iconv_open("UTF-8", "UTF-16");
     if (!input->from_utf16)
         return 0;
     buffer_add(&input->units, block, (size_t)got);
