@@ -23,8 +23,7 @@ static int64_t rounded_up(int64_t amount, double factor, int64_t step)
 
 bool is_idle_session(const struct run *run, const struct evidence *evidence)
 {
-    if (text_equal(run->kind, "batch") ||
-        !(text_equal(run->kind, "interactive") || run->application))
+    if (run_is_interactive(run) != TRUTH_YES)
         return false;
     if (run->gpus <= 0)
         return run->gpus == 0 && evidence->busy_cores < IDLE_SESSION_CORES;

@@ -222,3 +222,10 @@ struct run_sink run_sink_quiet(int (*add)(struct run_sink *, const struct run *,
 {
     return (struct run_sink){add, drop_rejection, drop_note};
 }
+
+enum truth run_is_interactive(const struct run *run)
+{
+    if (text_equal(run->kind, "batch"))
+        return TRUTH_NO;
+    return run->application || text_equal(run->kind, "interactive") ? TRUTH_YES : TRUTH_UNKNOWN;
+}

@@ -166,6 +166,7 @@ void run_set_never_started(struct run *run);
 void run_set_assumed(struct run *run, bool cpus, bool mem_bytes, bool gpus);
 /* False if it waits or runs, or if that is not known. */
 bool run_has_ended(const struct run *run);
+enum truth run_is_interactive(const struct run *run);
 /* The span from its submission to its end, as far as it is known. UNKNOWN without any date. */
 int64_t run_first_time(const struct run *run);
 int64_t run_last_time(const struct run *run);

@@ -48,13 +48,6 @@ static double gib_of(int64_t bytes)
     return real_of(bytes) / GIB;
 }
 
-static enum truth is_interactive(const struct run *run)
-{
-    if (text_equal(run->kind, "batch"))
-        return TRUTH_NO;
-    return run->application || text_equal(run->kind, "interactive") ? TRUTH_YES : TRUTH_UNKNOWN;
-}
-
 static struct judged_run weigh(const struct run *run, const node_kinds *hardware)
 {
     struct evidence evidence = evidence_of(run);
@@ -64,7 +57,7 @@ static struct judged_run weigh(const struct run *run, const node_kinds *hardware
     return (struct judged_run){
         .run = run,
         .hardware = hardware,
-        .interactive = is_interactive(run),
+        .interactive = run_is_interactive(run),
         .gpus_touched = evidence.gpus_touched,
         .hours = (double)run->elapsed_s / HOUR_S,
         .time_limit_s = real_of(run->time_limit_s),
