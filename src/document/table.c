@@ -158,7 +158,7 @@ double table_real(const struct table *table, size_t row, const char *column)
 
     if (column_is_real(&table->columns[index]))
         return cell.real;
-    return known(cell.integer) ? (double)cell.integer : NAN;
+    return real_of(cell.integer);
 }
 
 double table_sum(const struct table *table, const char *column)

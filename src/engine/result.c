@@ -86,7 +86,7 @@ static bool put_value(struct table *table, const struct column *column, const st
             type == DUCKDB_TYPE_DOUBLE ? ((const double *)data)[row] : ((const float *)data)[row];
         integer = !column_is_real(column) && fabs(real) < 9e18 ? llround(real) : UNKNOWN;
     } else if (read_integer(type, data, row, &integer)) {
-        real = known(integer) ? (double)integer : NAN;
+        real = real_of(integer);
     } else {
         return false;
     }

@@ -36,7 +36,7 @@ typedef VECTOR(struct curve) curve_list;
 
 static double gibibytes(int64_t bytes)
 {
-    return known(bytes) ? (double)bytes / (double)GIB : NAN;
+    return real_of(bytes) / (double)GIB;
 }
 
 static void read_gpu(struct arena *arena, const struct gpu_series *gpu, enum quantity quantity,

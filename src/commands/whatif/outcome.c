@@ -243,7 +243,7 @@ static struct outcome empty_outcome(struct past *past, const struct groups *grou
     VECTOR_EACH (each, site->nodes) {
         double seconds = seconds_within(past, each->life.from, each->life.until);
 
-        outcome.cpu_s_offered += known(each->node.cpus) ? (double)each->node.cpus * seconds : NAN;
+        outcome.cpu_s_offered += real_of(each->node.cpus) * seconds;
         outcome.all_gpu_s_offered += (double)known_or(each->node.gpus, 0) * seconds;
         VECTOR_EACH (gpus, each->node.gpu_types)
             outcome.gpu_s_offered[past_gpu_type(past, gpus->type)] += (double)gpus->count * seconds;

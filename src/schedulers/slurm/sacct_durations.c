@@ -66,7 +66,7 @@ static double witnessed_s(const struct reading *reading, const struct sacct_row 
 
     if (!raw || csv_whole_parse(raw, &seconds) < 0)
         seconds = sacct_row_span_s(reading, row);
-    return known(seconds) ? (double)seconds : NAN;
+    return real_of(seconds);
 }
 
 static bool is_nearer(double a_s, double b_s, double true_s)
