@@ -123,6 +123,19 @@ void arena_defer(struct arena *arena, void (*release)(void *), void *resource)
     arena->deferred = deferred;
 }
 
+static void destroy_inner(void *arena)
+{
+    arena_destroy(arena);
+}
+
+struct arena *arena_create_within(struct arena *owner)
+{
+    struct arena *arena = arena_create();
+
+    arena_defer(owner, destroy_inner, arena);
+    return arena;
+}
+
 static void *take(struct arena *arena, size_t bytes, size_t alignment)
 {
     size_t offset = (arena->used_bytes + alignment - 1) & ~(alignment - 1);

@@ -10,6 +10,8 @@
 struct arena;
 
 struct arena *arena_create(void);
+/* One that is destroyed with OWNER, and not otherwise. */
+struct arena *arena_create_within(struct arena *owner);
 /* Runs the deferred functions, last first, and frees everything. Accepts NULL. */
 void arena_destroy(struct arena *arena);
 /* Like destroying and creating it anew, but keeps a block: cheap enough for once a record. */

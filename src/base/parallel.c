@@ -29,11 +29,6 @@ static void *work_through(void *context)
     return NULL;
 }
 
-static void release(void *arena)
-{
-    arena_destroy(arena);
-}
-
 void parallel_each(struct arena *owner, size_t threads, size_t count, parallel_work *work,
                    void *context)
 {
@@ -42,8 +37,7 @@ void parallel_each(struct arena *owner, size_t threads, size_t count, parallel_w
     struct worker *helpers = ARENA_ARRAY(owner, struct worker, helper_count);
 
     for (struct worker *helper = helpers; helper < helpers + helper_count; helper++) {
-        *helper = (struct worker){&queue, arena_create()};
-        arena_defer(owner, release, helper->arena);
+        *helper = (struct worker){&queue, arena_create_within(owner)};
         helper->is_started = pthread_create(&helper->thread, NULL, work_through, helper) == 0;
     }
     work_through(&(struct worker){&queue, owner});

@@ -122,17 +122,11 @@ static int lock(struct store_writer *writer, struct error *err)
     return error_system(err, "cannot lock the store '%s'", path);
 }
 
-static void destroy_arena(void *arena)
-{
-    arena_destroy(arena);
-}
-
 int store_writer_open(struct arena *owner, const char *path, const struct config *config,
                       struct store_writer *writer, struct error *err)
 {
-    struct arena *arena = arena_create();
+    struct arena *arena = arena_create_within(owner);
 
-    arena_defer(owner, destroy_arena, arena);
     *writer = (struct store_writer){
         .arena = arena, .threads = database_threads(config), .config = config};
     /* It is opened first so that a newer one is not touched, and again as it may have changed. */
