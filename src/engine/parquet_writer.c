@@ -4,6 +4,10 @@
 #include "base/parallel.h"
 
 #include <stdatomic.h>
+#include <sys/param.h>
+
+/* Each holds a whole file in memory. */
+enum { MOST_THREADS = 4 };
 
 struct queue {
     duckdb_database instance;
@@ -45,7 +49,7 @@ int parquet_write_all(const struct database *database, const struct parquet_file
     struct queue queue = {database->instance, files, .err = err};
     struct arena *arena = arena_create();
 
-    parallel_each(arena, threads, count, work, &queue);
+    parallel_each(arena, MIN(threads, MOST_THREADS), count, work, &queue);
     arena_destroy(arena);
     return queue.failed ? -1 : 0;
 }
