@@ -15,7 +15,7 @@ install(DIRECTORY docs examples DESTINATION share/doc/muster)
 install(CODE "
     execute_process(RESULT_VARIABLE status COMMAND \"${PROJECT_SOURCE_DIR}/packaging/finish-install\"
         \"${PROJECT_BINARY_DIR}/muster\" \"${MUSTER_DEPS}\" \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\"
-        ${loaded_libmicrohttpd_LIBDIR}/libmicrohttpd.so.12)
+        ${loaded_libmicrohttpd_LIBDIR}/libmicrohttpd.so.12 \"${DUCKDB_LIBRARY}\")
     if(status)
         message(FATAL_ERROR \"packaging/finish-install failed\")
     endif()")

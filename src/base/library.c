@@ -9,9 +9,9 @@ int library_load(const char *const *files, const struct symbol *symbols, size_t 
     void *library = NULL;
 
     for (const char *const *file = files; *file && !library; file++)
-        library = dlopen(*file, RTLD_NOW);
+        library = dlopen(*file, RTLD_LAZY);
     if (!library)
-        return error_set(err, "cannot load %s; install it", files[0]);
+        return error_set(err, "cannot load %s (%s); install it", files[0], dlerror());
     for (size_t i = 0; i < count; i++) {
         void *address = dlsym(library, symbols[i].name);
 

@@ -32,8 +32,8 @@ static void close_database(void *resource)
 {
     struct database *database = resource;
 
-    duckdb_disconnect(&database->connection);
-    duckdb_close(&database->instance);
+    duckdb.disconnect(&database->connection);
+    duckdb.close(&database->instance);
 }
 
 size_t database_threads(const struct config *config)
@@ -59,15 +59,15 @@ static int start_instance(struct database *database, const struct config *config
     char *message = NULL;
     int rc = 0;
 
-    duckdb_create_config(&options);
+    duckdb.create_config(&options);
     for (size_t i = 0; rc == 0 && i < ARRAY_LEN(settings); i++) {
-        if (duckdb_set_config(options, settings[i][0], settings[i][1]) == DuckDBError)
+        if (duckdb.set_config(options, settings[i][0], settings[i][1]) == DuckDBError)
             rc = error_set(err, "DuckDB refuses %s=%s", settings[i][0], settings[i][1]);
     }
-    if (rc == 0 && duckdb_open_ext(NULL, &database->instance, options, &message) == DuckDBError)
+    if (rc == 0 && duckdb.open_ext(NULL, &database->instance, options, &message) == DuckDBError)
         rc = database_error(message, err);
-    duckdb_free(message);
-    duckdb_destroy_config(&options);
+    duckdb.free(message);
+    duckdb.destroy_config(&options);
     return rc;
 }
 
@@ -78,13 +78,14 @@ int database_open(struct arena *arena, const struct config *config, struct datab
     const char *spill_dir;
 
     opened->arena = arena;
-    if (folder_temporary(arena, config_text(config, "engine.temporary_dir", NULL), &spill_dir,
+    if (libduckdb_load(err) < 0 ||
+        folder_temporary(arena, config_text(config, "engine.temporary_dir", NULL), &spill_dir,
                          err) < 0)
         return -1;
     arena_defer(arena, close_database, opened);
     if (start_instance(opened, config, spill_dir, err) < 0)
         return -1;
-    if (duckdb_connect(opened->instance, &opened->connection) == DuckDBError)
+    if (duckdb.connect(opened->instance, &opened->connection) == DuckDBError)
         return error_set(err, "cannot connect to DuckDB");
     *database = opened;
     return 0;
@@ -125,16 +126,16 @@ int database_spill_sooner(struct database *database, const struct config *config
 
 static duckdb_value list_value(struct arena *arena, const text_list *list)
 {
-    duckdb_logical_type type = duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR);
+    duckdb_logical_type type = duckdb.create_logical_type(DUCKDB_TYPE_VARCHAR);
     duckdb_value *items = ARENA_ARRAY(arena, duckdb_value, list->count + 1);
     duckdb_value value;
 
     for (size_t i = 0; i < list->count; i++)
-        items[i] = duckdb_create_varchar(utf8_repair(arena, list->items[i]));
-    value = duckdb_create_list_value(type, items, list->count);
+        items[i] = duckdb.create_varchar(utf8_repair(arena, list->items[i]));
+    value = duckdb.create_list_value(type, items, list->count);
     for (size_t i = 0; i < list->count; i++)
-        duckdb_destroy_value(&items[i]);
-    duckdb_destroy_logical_type(&type);
+        duckdb.destroy_value(&items[i]);
+    duckdb.destroy_logical_type(&type);
     return value;
 }
 
@@ -143,18 +144,18 @@ static duckdb_value bound_value(struct arena *arena, const struct binding *bindi
     if (binding->list)
         return list_value(arena, binding->list);
     if (!cell_is_known(&(struct column){.type = binding->type}, binding->value))
-        return duckdb_create_null_value();
+        return duckdb.create_null_value();
     switch (binding->type) {
     case COLUMN_TEXT:
-        return duckdb_create_varchar(utf8_repair(arena, binding->value.text));
+        return duckdb.create_varchar(utf8_repair(arena, binding->value.text));
     case COLUMN_BOOLEAN:
-        return duckdb_create_bool(binding->value.integer != 0);
+        return duckdb.create_bool(binding->value.integer != 0);
     case COLUMN_TIME:
-        return duckdb_create_timestamp((duckdb_timestamp){binding->value.integer * MICROSECONDS});
+        return duckdb.create_timestamp((duckdb_timestamp){binding->value.integer * MICROSECONDS});
     case COLUMN_NUMBER:
-        return duckdb_create_double(binding->value.real);
+        return duckdb.create_double(binding->value.real);
     default:
-        return duckdb_create_int64(binding->value.integer);
+        return duckdb.create_int64(binding->value.integer);
     }
 }
 
@@ -163,8 +164,8 @@ static int bind_all(struct arena *arena, duckdb_prepared_statement statement,
 {
     int rc = 0;
 
-    for (idx_t index = 1; rc == 0 && index <= duckdb_nparams(statement); index++) {
-        const char *name = duckdb_parameter_name(statement, index);
+    for (idx_t index = 1; rc == 0 && index <= duckdb.nparams(statement); index++) {
+        const char *name = duckdb.parameter_name(statement, index);
         const struct binding *binding = bindings;
 
         while (binding && binding->name && !text_equal(binding->name, name))
@@ -172,12 +173,12 @@ static int bind_all(struct arena *arena, duckdb_prepared_statement statement,
         if (binding && binding->name) {
             duckdb_value value = bound_value(arena, binding);
 
-            duckdb_bind_value(statement, index, value);
-            duckdb_destroy_value(&value);
+            duckdb.bind_value(statement, index, value);
+            duckdb.destroy_value(&value);
         } else {
             rc = error_set(err, "the query's parameter $%s has no value", name);
         }
-        duckdb_free((void *)name);
+        duckdb.free((void *)name);
     }
     return rc;
 }
@@ -188,16 +189,16 @@ static int execute(struct database *database, duckdb_extracted_statements statem
     duckdb_prepared_statement statement = NULL;
     int rc;
 
-    if (duckdb_prepare_extracted_statement(database->connection, statements, index, &statement) ==
+    if (duckdb.prepare_extracted_statement(database->connection, statements, index, &statement) ==
         DuckDBError)
-        rc = database_error(duckdb_prepare_error(statement), err);
+        rc = database_error(duckdb.prepare_error(statement), err);
     else
         rc = bind_all(database->arena, statement, bindings, err);
-    if (rc == 0 && duckdb_execute_prepared(statement, result) == DuckDBError) {
-        rc = database_error(duckdb_result_error(result), err);
-        duckdb_destroy_result(result);
+    if (rc == 0 && duckdb.execute_prepared(statement, result) == DuckDBError) {
+        rc = database_error(duckdb.result_error(result), err);
+        duckdb.destroy_result(result);
     }
-    duckdb_destroy_prepare(&statement);
+    duckdb.destroy_prepare(&statement);
     return rc;
 }
 
@@ -205,15 +206,15 @@ int database_query(struct database *database, const char *sql, const struct bind
                    duckdb_result *result, struct error *err)
 {
     duckdb_extracted_statements statements = NULL;
-    idx_t count = duckdb_extract_statements(database->connection, sql, &statements);
-    int rc = count ? 0 : database_error(duckdb_extract_statements_error(statements), err);
+    idx_t count = duckdb.extract_statements(database->connection, sql, &statements);
+    int rc = count ? 0 : database_error(duckdb.extract_statements_error(statements), err);
 
     for (idx_t index = 0; rc == 0 && index < count; index++) {
         if (index)
-            duckdb_destroy_result(result);
+            duckdb.destroy_result(result);
         rc = execute(database, statements, index, bindings, result, err);
     }
-    duckdb_destroy_extracted(&statements);
+    duckdb.destroy_extracted(&statements);
     return rc;
 }
 
@@ -223,15 +224,15 @@ int database_stream(struct database *database, const char *sql, const struct bin
     duckdb_prepared_statement statement = NULL;
     int rc;
 
-    if (duckdb_prepare(database->connection, sql, &statement) == DuckDBError)
-        rc = database_error(duckdb_prepare_error(statement), err);
+    if (duckdb.prepare(database->connection, sql, &statement) == DuckDBError)
+        rc = database_error(duckdb.prepare_error(statement), err);
     else
         rc = bind_all(database->arena, statement, bindings, err);
-    if (rc == 0 && duckdb_execute_prepared_streaming(statement, result) == DuckDBError) {
-        rc = database_error(duckdb_result_error(result), err);
-        duckdb_destroy_result(result);
+    if (rc == 0 && duckdb.execute_prepared_streaming(statement, result) == DuckDBError) {
+        rc = database_error(duckdb.result_error(result), err);
+        duckdb.destroy_result(result);
     }
-    duckdb_destroy_prepare(&statement);
+    duckdb.destroy_prepare(&statement);
     return rc;
 }
 
@@ -244,7 +245,7 @@ int database_fill(struct database *database, const char *sql, const struct bindi
     if (database_query(database, sql, bindings, &result, err) < 0)
         return -1;
     rc = table ? result_fill(&result, table, err) : 0;
-    duckdb_destroy_result(&result);
+    duckdb.destroy_result(&result);
     return rc;
 }
 
@@ -257,7 +258,7 @@ int database_table(struct database *database, const char *sql, const struct bind
     if (database_query(database, sql, bindings, &result, err) < 0)
         return -1;
     rc = result_table(database->arena, &result, table, err);
-    duckdb_destroy_result(&result);
+    duckdb.destroy_result(&result);
     return rc;
 }
 

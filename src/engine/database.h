@@ -3,8 +3,7 @@
 
 #include "base/config.h"
 #include "document/table.h"
-
-#include <duckdb.h>
+#include "engine/libduckdb.h"
 
 struct database {
     struct arena *arena;

@@ -72,25 +72,25 @@ static void write_items(struct arena *arena, const struct field *field, const ch
         for (size_t i = 0; i < list->count; i++)
             *VECTOR_PUSH(arena, items) = list->items + i * type->bytes;
     }
-    duckdb_list_vector_reserve(vector, items.count);
-    duckdb_list_vector_set_size(vector, items.count);
+    duckdb.list_vector_reserve(vector, items.count);
+    duckdb.list_vector_set_size(vector, items.count);
     for (size_t i = 0; items.count && i < type->field_count; i++)
         write_column(arena, &type->fields[i], items.items, items.count,
-                     duckdb_struct_vector_get_child(duckdb_list_vector_get_child(vector), i));
+                     duckdb.struct_vector_get_child(duckdb.list_vector_get_child(vector), i));
 }
 
 static void write_column(struct arena *arena, const struct field *field, const char *const *records,
                          size_t count, duckdb_vector vector)
 {
-    void *data = duckdb_vector_get_data(vector);
+    void *data = duckdb.vector_get_data(vector);
     uint64_t *validity = NULL;
 
     for (size_t row = 0; row < count; row++) {
         if (write_value(arena, field->type, records[row] + field->offset, data, row))
             continue;
         if (!validity) {
-            duckdb_vector_ensure_validity_writable(vector);
-            validity = duckdb_vector_get_validity(vector);
+            duckdb.vector_ensure_validity_writable(vector);
+            validity = duckdb.vector_get_validity(vector);
         }
         validity[row / 64] &= ~((uint64_t)1 << row % 64);
     }
@@ -104,10 +104,10 @@ static duckdb_data_chunk create_chunk(struct arena *arena, duckdb_appender appen
     duckdb_data_chunk chunk;
 
     for (size_t i = 0; i < columns; i++)
-        types[i] = duckdb_appender_column_type(appender, i);
-    chunk = duckdb_create_data_chunk(types, columns);
+        types[i] = duckdb.appender_column_type(appender, i);
+    chunk = duckdb.create_data_chunk(types, columns);
     for (size_t i = 0; i < columns; i++)
-        duckdb_destroy_logical_type(&types[i]);
+        duckdb.destroy_logical_type(&types[i]);
     return chunk;
 }
 
@@ -118,19 +118,19 @@ static duckdb_state append_all(struct arena *arena, duckdb_appender appender,
     duckdb_data_chunk chunk = create_chunk(arena, appender, type->field_count);
     duckdb_state state = DuckDBSuccess;
 
-    for (size_t first = 0; state == DuckDBSuccess && first < count; first += duckdb_vector_size()) {
-        size_t rows = MIN(count - first, duckdb_vector_size());
+    for (size_t first = 0; state == DuckDBSuccess && first < count; first += duckdb.vector_size()) {
+        size_t rows = MIN(count - first, duckdb.vector_size());
 
         arena_reset(arena);
-        duckdb_data_chunk_reset(chunk);
+        duckdb.data_chunk_reset(chunk);
         for (size_t i = 0; i < type->field_count; i++)
             write_column(arena, &type->fields[i], records + first, rows,
-                         duckdb_data_chunk_get_vector(chunk, i));
-        duckdb_data_chunk_set_size(chunk, rows);
-        state = duckdb_append_data_chunk(appender, chunk);
+                         duckdb.data_chunk_get_vector(chunk, i));
+        duckdb.data_chunk_set_size(chunk, rows);
+        state = duckdb.append_data_chunk(appender, chunk);
     }
-    duckdb_destroy_data_chunk(&chunk);
-    return state == DuckDBSuccess ? duckdb_appender_flush(appender) : state;
+    duckdb.destroy_data_chunk(&chunk);
+    return state == DuckDBSuccess ? duckdb.appender_flush(appender) : state;
 }
 
 int table_load(struct database *database, const char *name, const struct record_type *type,
@@ -144,10 +144,10 @@ int table_load(struct database *database, const char *name, const struct record_
                           NULL, err);
 
     if (rc == 0 && count &&
-        (duckdb_appender_create(database->connection, NULL, name, &appender) == DuckDBError ||
+        (duckdb.appender_create(database->connection, NULL, name, &appender) == DuckDBError ||
          append_all(arena, appender, type, records, count) == DuckDBError))
-        rc = database_error(duckdb_appender_error(appender), err);
-    duckdb_appender_destroy(&appender);
+        rc = database_error(duckdb.appender_error(appender), err);
+    duckdb.appender_destroy(&appender);
     arena_destroy(arena);
     return rc;
 }
@@ -198,15 +198,15 @@ static inline void read_value(struct arena *arena, enum field_type type, const v
 static void read_column(struct arena *arena, const struct field *field, duckdb_vector vector,
                         char *records, size_t record_bytes, size_t count)
 {
-    const uint64_t *validity = duckdb_vector_get_validity(vector);
-    const void *data = duckdb_vector_get_data(vector);
+    const uint64_t *validity = duckdb.vector_get_validity(vector);
+    const void *data = duckdb.vector_get_data(vector);
     const enum field_type type = field->type;
     const size_t offset = field->offset;
     char *items = NULL;
 
     if (field->type == FIELD_LIST)
-        items = read_records(arena, field->items, duckdb_list_vector_get_size(vector), NULL,
-                             duckdb_list_vector_get_child(vector));
+        items = read_records(arena, field->items, duckdb.list_vector_get_size(vector), NULL,
+                             duckdb.list_vector_get_child(vector));
     for (size_t first = 0; first < count; first += 64) {
         uint64_t rows = (validity ? validity[first / 64] : UINT64_MAX) &
                         (UINT64_MAX >> (64 - MIN(count - first, 64)));
@@ -235,8 +235,8 @@ static char *read_records(struct arena *arena, const struct record_type *type, s
         memcpy(records + row * type->bytes, records, type->bytes);
     for (size_t i = 0; i < type->field_count; i++)
         read_column(arena, &type->fields[i],
-                    chunk ? duckdb_data_chunk_get_vector(chunk, i)
-                          : duckdb_struct_vector_get_child(structs, i),
+                    chunk ? duckdb.data_chunk_get_vector(chunk, i)
+                          : duckdb.struct_vector_get_child(structs, i),
                     records, type->bytes, count);
     return records;
 }
@@ -264,20 +264,20 @@ int query_unload(struct database *database, const char *sql, const struct bindin
         bindings, &result, err);
     bool has_result = rc == 0;
 
-    while (rc == 0 && (chunk = duckdb_fetch_chunk(result))) {
-        size_t count = duckdb_data_chunk_get_size(chunk);
+    while (rc == 0 && (chunk = duckdb.fetch_chunk(result))) {
+        size_t count = duckdb.data_chunk_get_size(chunk);
         const char *records;
 
         arena_reset(arena);
         records = read_records(arena, type, count, chunk, NULL);
         for (size_t row = 0; rc == 0 && row < count; row++)
             rc = take(context, records + row * type->bytes, err);
-        duckdb_destroy_data_chunk(&chunk);
+        duckdb.destroy_data_chunk(&chunk);
     }
-    if (rc == 0 && duckdb_result_error(&result))
-        rc = database_error(duckdb_result_error(&result), err);
+    if (rc == 0 && duckdb.result_error(&result))
+        rc = database_error(duckdb.result_error(&result), err);
     if (has_result)
-        duckdb_destroy_result(&result);
+        duckdb.destroy_result(&result);
     arena_destroy(arena);
     return rc;
 }
@@ -304,23 +304,23 @@ static duckdb_logical_type struct_type(struct arena *arena, const struct record_
 
         names[i] = field->name;
         members[i] =
-            item ? duckdb_create_list_type(item) : duckdb_create_logical_type(plain[field->type]);
-        duckdb_destroy_logical_type(&item);
+            item ? duckdb.create_list_type(item) : duckdb.create_logical_type(plain[field->type]);
+        duckdb.destroy_logical_type(&item);
     }
-    whole = duckdb_create_struct_type(members, names, type->field_count);
+    whole = duckdb.create_struct_type(members, names, type->field_count);
     for (size_t i = 0; i < type->field_count; i++)
-        duckdb_destroy_logical_type(&members[i]);
+        duckdb.destroy_logical_type(&members[i]);
     return whole;
 }
 
 static void call_function(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
 {
-    const struct function *function = duckdb_scalar_function_get_extra_info(info);
+    const struct function *function = duckdb.scalar_function_get_extra_info(info);
     const struct record_type *to = function->to;
     struct arena *arena = arena_create();
-    size_t count = duckdb_data_chunk_get_size(input);
+    size_t count = duckdb.data_chunk_get_size(input);
     const char *inputs =
-        read_records(arena, function->from, count, NULL, duckdb_data_chunk_get_vector(input, 0));
+        read_records(arena, function->from, count, NULL, duckdb.data_chunk_get_vector(input, 0));
     const char **rows = ARENA_ARRAY(arena, const char *, count);
     char *outputs = arena_alloc(arena, count * to->bytes);
 
@@ -330,7 +330,7 @@ static void call_function(duckdb_function_info info, duckdb_data_chunk input, du
         function->map(inputs + row * function->from->bytes, outputs + row * to->bytes);
     }
     for (size_t i = 0; i < to->field_count; i++)
-        write_column(arena, &to->fields[i], rows, count, duckdb_struct_vector_get_child(output, i));
+        write_column(arena, &to->fields[i], rows, count, duckdb.struct_vector_get_child(output, i));
     arena_destroy(arena);
 }
 
@@ -340,19 +340,19 @@ int function_define(struct database *database, const char *name, const struct re
     duckdb_logical_type parameter = struct_type(database->arena, from),
                         result = struct_type(database->arena, to);
     struct function *bound = ARENA_NEW(database->arena, struct function);
-    duckdb_scalar_function function = duckdb_create_scalar_function();
+    duckdb_scalar_function function = duckdb.create_scalar_function();
     duckdb_state state;
 
     *bound = (struct function){from, to, map};
-    duckdb_scalar_function_set_name(function, name);
-    duckdb_scalar_function_add_parameter(function, parameter);
-    duckdb_scalar_function_set_return_type(function, result);
-    duckdb_scalar_function_set_extra_info(function, bound, NULL);
-    duckdb_scalar_function_set_function(function, call_function);
-    state = duckdb_register_scalar_function(database->connection, function);
-    duckdb_destroy_scalar_function(&function);
-    duckdb_destroy_logical_type(&parameter);
-    duckdb_destroy_logical_type(&result);
+    duckdb.scalar_function_set_name(function, name);
+    duckdb.scalar_function_add_parameter(function, parameter);
+    duckdb.scalar_function_set_return_type(function, result);
+    duckdb.scalar_function_set_extra_info(function, bound, NULL);
+    duckdb.scalar_function_set_function(function, call_function);
+    state = duckdb.register_scalar_function(database->connection, function);
+    duckdb.destroy_scalar_function(&function);
+    duckdb.destroy_logical_type(&parameter);
+    duckdb.destroy_logical_type(&result);
     return state == DuckDBError ? error_set(err, "DuckDB refuses the function %s", name) : 0;
 }
 
@@ -364,13 +364,13 @@ struct visit {
 
 static void call_visitor(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
 {
-    const struct visit *visit = duckdb_scalar_function_get_extra_info(info);
-    size_t count = duckdb_data_chunk_get_size(input);
+    const struct visit *visit = duckdb.scalar_function_get_extra_info(info);
+    size_t count = duckdb.data_chunk_get_size(input);
     struct arena *arena = arena_create();
 
     visit->visitor(visit->context, arena, read_records(arena, visit->type, count, input, NULL),
                    count);
-    memset(duckdb_vector_get_data(output), 0, count * sizeof(bool));
+    memset(duckdb.vector_get_data(output), 0, count * sizeof(bool));
     arena_destroy(arena);
 }
 
@@ -380,24 +380,24 @@ int query_visit(struct database *database, const char *sql, const struct record_
 {
     struct arena *arena = database->arena;
     const char *name = arena_printf(arena, "visit_%d", database->visits++);
-    duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY),
-                        truth = duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN);
-    duckdb_scalar_function function = duckdb_create_scalar_function();
+    duckdb_logical_type any = duckdb.create_logical_type(DUCKDB_TYPE_ANY),
+                        truth = duckdb.create_logical_type(DUCKDB_TYPE_BOOLEAN);
+    duckdb_scalar_function function = duckdb.create_scalar_function();
     struct visit *visit = ARENA_NEW(arena, struct visit);
     duckdb_state state;
 
     *visit = (struct visit){type, visitor, context};
-    duckdb_scalar_function_set_name(function, name);
-    duckdb_scalar_function_set_varargs(function, any);
-    duckdb_scalar_function_set_return_type(function, truth);
-    duckdb_scalar_function_set_volatile(function);
-    duckdb_scalar_function_set_special_handling(function); /* it takes NULL */
-    duckdb_scalar_function_set_extra_info(function, visit, NULL);
-    duckdb_scalar_function_set_function(function, call_visitor);
-    state = duckdb_register_scalar_function(database->connection, function);
-    duckdb_destroy_scalar_function(&function);
-    duckdb_destroy_logical_type(&any);
-    duckdb_destroy_logical_type(&truth);
+    duckdb.scalar_function_set_name(function, name);
+    duckdb.scalar_function_set_varargs(function, any);
+    duckdb.scalar_function_set_return_type(function, truth);
+    duckdb.scalar_function_set_volatile(function);
+    duckdb.scalar_function_set_special_handling(function); /* it takes NULL */
+    duckdb.scalar_function_set_extra_info(function, visit, NULL);
+    duckdb.scalar_function_set_function(function, call_visitor);
+    state = duckdb.register_scalar_function(database->connection, function);
+    duckdb.destroy_scalar_function(&function);
+    duckdb.destroy_logical_type(&any);
+    duckdb.destroy_logical_type(&truth);
     if (state == DuckDBError)
         return error_set(err, "DuckDB refuses the function %s", name);
     return database_run(database,

@@ -34,13 +34,13 @@ static void work(void *context, struct arena *arena, size_t index)
 
     if (queue->failed)
         return;
-    if (duckdb_connect(database.instance, &database.connection) == DuckDBError)
+    if (duckdb.connect(database.instance, &database.connection) == DuckDBError)
         rc = error_set(&err, "cannot connect to DuckDB");
     else
         rc = write_file(&database, &queue->files[index], &err);
     if (rc < 0 && !atomic_exchange(&queue->failed, true))
         *queue->err = err;
-    duckdb_disconnect(&database.connection);
+    duckdb.disconnect(&database.connection);
 }
 
 int parquet_write_all(const struct database *database, const struct parquet_file *files,

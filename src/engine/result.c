@@ -15,16 +15,16 @@ struct source {
 
 static bool is_null(duckdb_vector vector, idx_t row)
 {
-    return !duckdb_validity_row_is_valid(duckdb_vector_get_validity(vector), row);
+    return !duckdb.validity_row_is_valid(duckdb.vector_get_validity(vector), row);
 }
 
 const char *vector_text(struct arena *arena, duckdb_vector vector, idx_t row)
 {
-    duckdb_string_t *text = (duckdb_string_t *)duckdb_vector_get_data(vector) + row;
+    duckdb_string_t *text = (duckdb_string_t *)duckdb.vector_get_data(vector) + row;
 
     if (is_null(vector, row))
         return NULL;
-    return arena_strndup(arena, duckdb_string_t_data(text), duckdb_string_t_length(*text));
+    return arena_strndup(arena, duckdb.string_t_data(text), duckdb.string_t_length(*text));
 }
 
 /* False if the type is not a whole number or a time. */
@@ -100,12 +100,12 @@ static bool put_value(struct table *table, const struct column *column, const st
 static int fill_chunk(duckdb_data_chunk chunk, struct source *sources, struct table *table,
                       struct error *err)
 {
-    idx_t rows = duckdb_data_chunk_get_size(chunk);
+    idx_t rows = duckdb.data_chunk_get_size(chunk);
 
     for (struct source *source = sources; source < sources + table->column_count; source++) {
-        source->vector = duckdb_data_chunk_get_vector(chunk, source->index);
-        source->data = duckdb_vector_get_data(source->vector);
-        source->validity = duckdb_vector_get_validity(source->vector);
+        source->vector = duckdb.data_chunk_get_vector(chunk, source->index);
+        source->data = duckdb.vector_get_data(source->vector);
+        source->validity = duckdb.vector_get_validity(source->vector);
     }
     for (idx_t row = 0; row < rows; row++) {
         for (size_t i = 0; i < table->column_count; i++) {
@@ -124,18 +124,18 @@ int result_fill(duckdb_result *result, struct table *table, struct error *err)
     int rc = 0;
 
     for (size_t i = 0; i < table->column_count; i++) {
-        idx_t index = 0, count = duckdb_column_count(result);
+        idx_t index = 0, count = duckdb.column_count(result);
 
         while (index < count &&
-               !text_equal(duckdb_column_name(result, index), table->columns[i].name))
+               !text_equal(duckdb.column_name(result, index), table->columns[i].name))
             index++;
         if (index == count)
             return error_set(err, "the query gives no column '%s'", table->columns[i].name);
-        sources[i] = (struct source){index, duckdb_column_type(result, index)};
+        sources[i] = (struct source){index, duckdb.column_type(result, index)};
     }
-    while (rc == 0 && (chunk = duckdb_fetch_chunk(*result))) {
+    while (rc == 0 && (chunk = duckdb.fetch_chunk(*result))) {
         rc = fill_chunk(chunk, sources, table, err);
-        duckdb_destroy_data_chunk(&chunk);
+        duckdb.destroy_data_chunk(&chunk);
     }
     return rc;
 }
@@ -162,12 +162,12 @@ static enum column_type column_type_of(duckdb_type type)
 int result_table(struct arena *arena, duckdb_result *result, struct table **table,
                  struct error *err)
 {
-    size_t count = duckdb_column_count(result);
+    size_t count = duckdb.column_count(result);
     struct column *columns = ARENA_ARRAY(arena, struct column, count);
 
     for (size_t i = 0; i < count; i++)
-        columns[i] = (struct column){.name = arena_strdup(arena, duckdb_column_name(result, i)),
-                                     .type = column_type_of(duckdb_column_type(result, i))};
+        columns[i] = (struct column){.name = arena_strdup(arena, duckdb.column_name(result, i)),
+                                     .type = column_type_of(duckdb.column_type(result, i))};
     *table = table_create(arena, "result", columns, count);
     return result_fill(result, *table, err);
 }

@@ -68,27 +68,27 @@ static const char *gpu_type_columns(const char *type)
 
 static void find_moments(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
 {
-    const struct zone *zone = duckdb_scalar_function_get_extra_info(info);
-    duckdb_vector walls = duckdb_data_chunk_get_vector(input, 0);
-    duckdb_vector bounds = duckdb_data_chunk_get_vector(input, 1);
-    const int64_t *wall = duckdb_vector_get_data(walls), *bound = duckdb_vector_get_data(bounds);
-    uint64_t *has_wall = duckdb_vector_get_validity(walls);
-    uint64_t *has_bound = duckdb_vector_get_validity(bounds);
-    int64_t *moment = duckdb_vector_get_data(output);
-    idx_t rows = duckdb_data_chunk_get_size(input);
+    const struct zone *zone = duckdb.scalar_function_get_extra_info(info);
+    duckdb_vector walls = duckdb.data_chunk_get_vector(input, 0);
+    duckdb_vector bounds = duckdb.data_chunk_get_vector(input, 1);
+    const int64_t *wall = duckdb.vector_get_data(walls), *bound = duckdb.vector_get_data(bounds);
+    uint64_t *has_wall = duckdb.vector_get_validity(walls);
+    uint64_t *has_bound = duckdb.vector_get_validity(bounds);
+    int64_t *moment = duckdb.vector_get_data(output);
+    idx_t rows = duckdb.data_chunk_get_size(input);
 
-    duckdb_vector_ensure_validity_writable(output);
+    duckdb.vector_ensure_validity_writable(output);
     for (idx_t row = 0; row < rows; row++) {
         struct moments time = MOMENTS_OF(UNKNOWN);
         bool is_late;
 
-        if (duckdb_validity_row_is_valid(has_wall, row))
+        if (duckdb.validity_row_is_valid(has_wall, row))
             time = zone_moments(zone, wall[row] / MICROSECONDS);
-        is_late = time.early != time.late && duckdb_validity_row_is_valid(has_bound, row) &&
+        is_late = time.early != time.late && duckdb.validity_row_is_valid(has_bound, row) &&
                   time.early < bound[row] / MICROSECONDS;
         moment[row] = known_product(is_late ? time.late : time.early, MICROSECONDS);
         if (!known(moment[row]))
-            duckdb_validity_set_row_invalid(duckdb_vector_get_validity(output), row);
+            duckdb.validity_set_row_invalid(duckdb.vector_get_validity(output), row);
     }
 }
 
@@ -102,18 +102,18 @@ static int define_moment(const struct source *source, const struct zone *zone, s
         text_equal(source_column_type(source, "StartTime"), "TIMESTAMP WITH TIME ZONE"))
         return database_run(source->database, "CREATE MACRO moment(wall, earliest) AS wall", NULL,
                             err);
-    time = duckdb_create_logical_type(DUCKDB_TYPE_TIMESTAMP);
-    function = duckdb_create_scalar_function();
-    duckdb_scalar_function_set_name(function, "moment");
-    duckdb_scalar_function_add_parameter(function, time);
-    duckdb_scalar_function_add_parameter(function, time);
-    duckdb_scalar_function_set_return_type(function, time);
-    duckdb_scalar_function_set_special_handling(function);
-    duckdb_scalar_function_set_extra_info(function, (void *)zone, NULL);
-    duckdb_scalar_function_set_function(function, find_moments);
-    state = duckdb_register_scalar_function(source->database->connection, function);
-    duckdb_destroy_scalar_function(&function);
-    duckdb_destroy_logical_type(&time);
+    time = duckdb.create_logical_type(DUCKDB_TYPE_TIMESTAMP);
+    function = duckdb.create_scalar_function();
+    duckdb.scalar_function_set_name(function, "moment");
+    duckdb.scalar_function_add_parameter(function, time);
+    duckdb.scalar_function_add_parameter(function, time);
+    duckdb.scalar_function_set_return_type(function, time);
+    duckdb.scalar_function_set_special_handling(function);
+    duckdb.scalar_function_set_extra_info(function, (void *)zone, NULL);
+    duckdb.scalar_function_set_function(function, find_moments);
+    state = duckdb.register_scalar_function(source->database->connection, function);
+    duckdb.destroy_scalar_function(&function);
+    duckdb.destroy_logical_type(&time);
     return state == DuckDBError ? error_set(err, "DuckDB refuses the time zone") : 0;
 }
 

@@ -55,7 +55,7 @@ static struct definition *next_named(const struct definitions *definitions, cons
 static void call_macro(duckdb_replacement_scan_info info, const char *table, void *definitions)
 {
     if (find(definitions, table, strlen(table)))
-        duckdb_replacement_scan_set_function_name(info, table);
+        duckdb.replacement_scan_set_function_name(info, table);
 }
 
 struct definitions *definitions_create(struct database *database)
@@ -65,7 +65,7 @@ struct definitions *definitions_create(struct database *database)
     *definitions = (struct definitions){.database = database, .conditions = ""};
     definitions_override(definitions, "source_runs", NULL);
     definitions_override(definitions, "window_source_runs", NULL);
-    duckdb_add_replacement_scan(database->instance, call_macro, definitions, NULL);
+    duckdb.add_replacement_scan(database->instance, call_macro, definitions, NULL);
     return definitions;
 }
 
@@ -171,10 +171,10 @@ static const char *chosen_lines(const struct definitions *definitions, const cha
 static int run_plain(struct database *database, const char *sql, duckdb_result *result,
                      struct error *err)
 {
-    if (duckdb_query(database->connection, sql, result) == DuckDBSuccess)
+    if (duckdb.query(database->connection, sql, result) == DuckDBSuccess)
         return 0;
-    database_error(duckdb_result_error(result), err);
-    duckdb_destroy_result(result);
+    database_error(duckdb.result_error(result), err);
+    duckdb.destroy_result(result);
     return -1;
 }
 
@@ -207,7 +207,7 @@ static int create_named(struct definitions *definitions, const char *sql, struct
                       err) < 0)
             return -1;
         macro->created = true;
-        duckdb_destroy_result(&result);
+        duckdb.destroy_result(&result);
     }
     return 0;
 }

@@ -31,12 +31,12 @@ struct bound_function {
 
 static bool has_value(duckdb_vector vector, idx_t row)
 {
-    return duckdb_validity_row_is_valid(duckdb_vector_get_validity(vector), row);
+    return duckdb.validity_row_is_valid(duckdb.vector_get_validity(vector), row);
 }
 
 static int64_t integer_at(duckdb_vector vector, idx_t row)
 {
-    return has_value(vector, row) ? ((int64_t *)duckdb_vector_get_data(vector))[row] : UNKNOWN;
+    return has_value(vector, row) ? ((int64_t *)duckdb.vector_get_data(vector))[row] : UNKNOWN;
 }
 
 static int64_t remembered(struct chunk *chunk, struct map *memory, const char *key,
@@ -84,14 +84,14 @@ static int64_t catalogue_bytes(struct chunk *chunk, idx_t row)
 
 static int64_t mixed_bytes(struct chunk *chunk, duckdb_vector sets, idx_t row)
 {
-    duckdb_list_entry set = ((duckdb_list_entry *)duckdb_vector_get_data(sets))[row];
-    duckdb_vector items = duckdb_list_vector_get_child(sets);
+    duckdb_list_entry set = ((duckdb_list_entry *)duckdb.vector_get_data(sets))[row];
+    duckdb_vector items = duckdb.list_vector_get_child(sets);
     int64_t total = 0;
 
     for (idx_t i = set.offset; i < set.offset + set.length; i++)
         total = known_sum(
-            total, known_product(integer_at(duckdb_struct_vector_get_child(items, 1), i),
-                                 type_bytes(chunk, duckdb_struct_vector_get_child(items, 0), i)));
+            total, known_product(integer_at(duckdb.struct_vector_get_child(items, 1), i),
+                                 type_bytes(chunk, duckdb.struct_vector_get_child(items, 0), i)));
     return total;
 }
 
@@ -148,17 +148,17 @@ static const struct function functions[] = {
 
 static void call(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
 {
-    const struct bound_function *bound = duckdb_scalar_function_get_extra_info(info);
+    const struct bound_function *bound = duckdb.scalar_function_get_extra_info(info);
     struct chunk chunk = {.catalogue = bound->catalogue, .arena = arena_create()};
-    int64_t *sizes = duckdb_vector_get_data(output);
-    idx_t rows = duckdb_data_chunk_get_size(input);
+    int64_t *sizes = duckdb.vector_get_data(output);
+    idx_t rows = duckdb.data_chunk_get_size(input);
 
-    for (idx_t i = 0; i < duckdb_data_chunk_get_column_count(input); i++)
-        chunk.arguments[i] = duckdb_data_chunk_get_vector(input, i);
-    duckdb_vector_ensure_validity_writable(output);
+    for (idx_t i = 0; i < duckdb.data_chunk_get_column_count(input); i++)
+        chunk.arguments[i] = duckdb.data_chunk_get_vector(input, i);
+    duckdb.vector_ensure_validity_writable(output);
     for (idx_t row = 0; row < rows; row++) {
         sizes[row] = bound->function->compute(&chunk, row);
-        duckdb_validity_set_row_validity(duckdb_vector_get_validity(output), row,
+        duckdb.validity_set_row_validity(duckdb.vector_get_validity(output), row,
                                          known(sizes[row]));
     }
     arena_destroy(chunk.arena);
@@ -168,24 +168,24 @@ static int register_function(struct database *database, struct bound_function *b
                              struct error *err)
 {
     static const char letters[] = "tis";
-    duckdb_logical_type types[] = {duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR),
-                                   duckdb_create_logical_type(DUCKDB_TYPE_BIGINT), NULL, NULL};
-    duckdb_scalar_function function = duckdb_create_scalar_function();
+    duckdb_logical_type types[] = {duckdb.create_logical_type(DUCKDB_TYPE_VARCHAR),
+                                   duckdb.create_logical_type(DUCKDB_TYPE_BIGINT), NULL, NULL};
+    duckdb_scalar_function function = duckdb.create_scalar_function();
     duckdb_state state;
 
-    types[3] = duckdb_create_struct_type(types, (const char *[]){"type", "count"}, 2);
-    types[2] = duckdb_create_list_type(types[3]);
-    duckdb_scalar_function_set_name(function, bound->function->name);
+    types[3] = duckdb.create_struct_type(types, (const char *[]){"type", "count"}, 2);
+    types[2] = duckdb.create_list_type(types[3]);
+    duckdb.scalar_function_set_name(function, bound->function->name);
     for (const char *letter = bound->function->arguments; *letter; letter++)
-        duckdb_scalar_function_add_parameter(function, types[strchr(letters, *letter) - letters]);
-    duckdb_scalar_function_set_return_type(function, types[1]);
-    duckdb_scalar_function_set_special_handling(function);
-    duckdb_scalar_function_set_extra_info(function, bound, NULL);
-    duckdb_scalar_function_set_function(function, call);
-    state = duckdb_register_scalar_function(database->connection, function);
-    duckdb_destroy_scalar_function(&function);
+        duckdb.scalar_function_add_parameter(function, types[strchr(letters, *letter) - letters]);
+    duckdb.scalar_function_set_return_type(function, types[1]);
+    duckdb.scalar_function_set_special_handling(function);
+    duckdb.scalar_function_set_extra_info(function, bound, NULL);
+    duckdb.scalar_function_set_function(function, call);
+    state = duckdb.register_scalar_function(database->connection, function);
+    duckdb.destroy_scalar_function(&function);
     for (size_t i = 0; i < ARRAY_LEN(types); i++)
-        duckdb_destroy_logical_type(&types[i]);
+        duckdb.destroy_logical_type(&types[i]);
     return state == DuckDBError ? error_set(err, "DuckDB refuses the GPU catalogue") : 0;
 }
 

@@ -259,7 +259,7 @@ int history_fill(struct history *history, const char *sql_path, const struct bin
     if (run_query(history, asset_text(sql_path), bindings, &result, err) < 0)
         return -1;
     rc = table ? result_fill(&result, table, err) : 0;
-    duckdb_destroy_result(&result);
+    duckdb.destroy_result(&result);
     return rc;
 }
 
@@ -272,7 +272,7 @@ int history_query(struct history *history, struct arena *arena, const char *sql,
     if (run_query(history, sql, bindings, &result, err) < 0)
         return -1;
     rc = result_table(arena, &result, table, err);
-    duckdb_destroy_result(&result);
+    duckdb.destroy_result(&result);
     return rc;
 }
 

@@ -164,7 +164,7 @@ size_t limiter_interrupt_late(struct query_limiter *limiter)
     for (struct watch *watch = LIST_FIRST(&limiter->watches); watch;
          watch = LIST_NEXT(watch, link)) {
         if (limiter->closed || clock_elapsed_s() >= watch->slot->deadline_s)
-            duckdb_interrupt(watch->database->connection);
+            duckdb.interrupt(watch->database->connection);
     }
     askers = limiter->askers;
     monitor_leave(&limiter->monitor);

@@ -24,8 +24,7 @@ setup_file() {
 	eventually 90 as_user bob sbatch -J earlier -p cpu --wrap true
 	as_user alice sbatch -J secret_training --gres=gpu:a100:4 -w gpu01 --wrap 'sleep 9000'
 	as_user carol sbatch -J secret_guest --gres=gpu:v100:1 --wrap 'sleep 9000'
-	# Accounting, which ingest reads, hears of a job seconds after the queue.
-	eventually 90 bash -c '[[ $("$0" sacct -anXP -j 1,2,3 -o State,ElapsedRaw | xargs) == COMPLETED*RUNNING\|[1-9]*RUNNING\|[1-9]* ]]' "$CLUSTER/run"
+	eventually 90 bash -c '[[ $("$0" squeue -h -t running | wc -l) == 2 && $("$0" sacct -anXP -j 1 -o State) == COMPLETED ]]' "$CLUSTER/run"
 	as_user bob sbatch -J behind --gres=gpu:a100:1 -w gpu01 --wrap true
 	as_user alice muster ingest --config "$CLUSTER/site.yaml" --since yesterday
 }
