@@ -18,9 +18,10 @@ static bool hides(const struct policy *policy, const char *kinds)
     return policy->privacy_is_unknown || text_lists_meet(policy->private_data, kinds);
 }
 
+/* Nodes are listed by partition, so they are hidden with those. */
 bool viewer_sees_nodes(const struct snapshot *snapshot)
 {
-    return !text_in_list(snapshot->policy.private_data, "nodes");
+    return !text_lists_meet(snapshot->policy.private_data, "nodes,partitions");
 }
 
 /* SEEN has only the viewer's associations by now. */
@@ -140,13 +141,17 @@ const struct snapshot *viewer_snapshot(struct arena *arena, const struct snapsho
     const struct policy *policy = &snapshot->policy;
     struct snapshot *seen;
 
-    if (!hides(policy, "jobs,users,accounts,reservations,usage,nodes"))
+    if (!hides(policy, "jobs,users,accounts,reservations,usage,nodes,partitions"))
         return snapshot;
     seen = ARENA_NEW(arena, struct snapshot);
     *seen = *snapshot;
     copy_visible(arena, snapshot, scope, seen);
     if (hides(policy, "jobs"))
         hide_jobs(arena, snapshot, scope, seen);
+    if (text_in_list(policy->private_data, "partitions")) {
+        memset(&seen->policy.partitions, 0, sizeof(seen->policy.partitions));
+        seen->parts &= ~(unsigned)SNAPSHOT_PARTITIONS;
+    }
     if (snapshot->ranking)
         seen->ranking = own_shares(arena, snapshot->ranking, scope);
     memset(&seen->policy.associations, 0, sizeof(seen->policy.associations));

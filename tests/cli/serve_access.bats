@@ -92,7 +92,7 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 	assert_equal "$(users_seen_by ann '/api/v1/report/usage?user=secret_mate')" ''
 }
 
-@test "reservations and nodes that the scheduler keeps private are so here too" {
+@test "reservations, nodes and partitions that the scheduler keeps private are so here too" {
 	configure_roles
 	muster capture saved --demo
 	sed -i 's/^PrivateData .*/PrivateData = jobs,reservations/' saved/config.out
@@ -108,15 +108,20 @@ users_seen_by() { get_as "$1" "$2" | jq -r '[.tables[][].user // empty] | unique
 	assert_has "$(get_as heron '/api/v1/why?gpus=4&gpu-type=a100')" 'At least '
 	serve_stop
 
-	sed -i 's/^PrivateData .*/PrivateData = nodes/' saved/config.out
-	serve_start --from saved
-	await_snapshot
-	assert_equal "$(status_of get_as heron /api/v1/nodes)" 403
-	for path in /api/v1/{who,status}; do
-		assert_has "$(get_as sam "$path")" 'ECC errors'
-		assert_lacks "$(get_as heron "$path" --fail)" 'ECC errors'
+	sees_partitions() { get_as "$1" /api/v1/status --fail | jq '.tables.partitions | length > 0'; }
+	for hidden in nodes partitions; do
+		sed -i "s/^PrivateData .*/PrivateData = $hidden/" saved/config.out
+		serve_start --from saved
+		await_snapshot
+		assert_equal "$(status_of get_as heron /api/v1/nodes)" 403
+		for path in /api/v1/{who,status}; do
+			assert_has "$(get_as sam "$path")" 'ECC errors'
+			assert_lacks "$(get_as heron "$path" --fail)" 'ECC errors'
+		done
+		assert_equal "$(status_of get_as heron /metrics) $(status_of get_as heron /api/v1/why)" '200 200'
+		[[ $hidden == nodes ]] || assert_equal "$(sees_partitions sam) $(sees_partitions heron)" 'true false'
+		serve_stop
 	done
-	assert_equal "$(status_of get_as heron /metrics) $(status_of get_as heron /api/v1/why)" '200 200'
 }
 
 @test "neither a reader's notes nor a failure quotes the rows of others" {
