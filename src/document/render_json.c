@@ -1,4 +1,5 @@
-/* JSON, written as it goes: a tree of 100,000 rows would take several times the memory allowed. */
+/* JSON, written as it goes. Jansson needs more time and memory for 100,000 rows than a whole live
+ * view is allowed; bench/json_bench shows that. */
 #include "base/utf8.h"
 #include "document/cell_text.h"
 #include "document/render.h"
