@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "engine/record.h"
+#include "engine/sql_function.h"
 #include "model/run.h"
 
 #include <math.h>
@@ -337,23 +338,19 @@ static void call_function(duckdb_function_info info, duckdb_data_chunk input, du
 int function_define(struct database *database, const char *name, const struct record_type *from,
                     const struct record_type *to, record_mapper *map, struct error *err)
 {
-    duckdb_logical_type parameter = struct_type(database->arena, from),
-                        result = struct_type(database->arena, to);
     struct function *bound = ARENA_NEW(database->arena, struct function);
-    duckdb_scalar_function function = duckdb.create_scalar_function();
-    duckdb_state state;
+    struct sql_function function = {.name = name,
+                                    .parameters = {struct_type(database->arena, from)},
+                                    .result = struct_type(database->arena, to),
+                                    .call = call_function,
+                                    .context = bound};
+    int rc;
 
     *bound = (struct function){from, to, map};
-    duckdb.scalar_function_set_name(function, name);
-    duckdb.scalar_function_add_parameter(function, parameter);
-    duckdb.scalar_function_set_return_type(function, result);
-    duckdb.scalar_function_set_extra_info(function, bound, NULL);
-    duckdb.scalar_function_set_function(function, call_function);
-    state = duckdb.register_scalar_function(database->connection, function);
-    duckdb.destroy_scalar_function(&function);
-    duckdb.destroy_logical_type(&parameter);
-    duckdb.destroy_logical_type(&result);
-    return state == DuckDBError ? error_set(err, "DuckDB refuses the function %s", name) : 0;
+    rc = sql_function_register(database, &function, err);
+    duckdb.destroy_logical_type(&function.parameters[0]);
+    duckdb.destroy_logical_type(&function.result);
+    return rc;
 }
 
 struct visit {
@@ -380,26 +377,22 @@ int query_visit(struct database *database, const char *sql, const struct record_
 {
     struct arena *arena = database->arena;
     const char *name = arena_printf(arena, "visit_%d", database->visits++);
-    duckdb_logical_type any = duckdb.create_logical_type(DUCKDB_TYPE_ANY),
-                        truth = duckdb.create_logical_type(DUCKDB_TYPE_BOOLEAN);
-    duckdb_scalar_function function = duckdb.create_scalar_function();
     struct visit *visit = ARENA_NEW(arena, struct visit);
-    duckdb_state state;
+    struct sql_function function = {.name = name,
+                                    .repeated = duckdb.create_logical_type(DUCKDB_TYPE_ANY),
+                                    .result = duckdb.create_logical_type(DUCKDB_TYPE_BOOLEAN),
+                                    .call = call_visitor,
+                                    .context = visit,
+                                    .takes_null = true,
+                                    .has_side_effects = true};
+    int rc;
 
     *visit = (struct visit){type, visitor, context};
-    duckdb.scalar_function_set_name(function, name);
-    duckdb.scalar_function_set_varargs(function, any);
-    duckdb.scalar_function_set_return_type(function, truth);
-    duckdb.scalar_function_set_volatile(function);
-    duckdb.scalar_function_set_special_handling(function); /* it takes NULL */
-    duckdb.scalar_function_set_extra_info(function, visit, NULL);
-    duckdb.scalar_function_set_function(function, call_visitor);
-    state = duckdb.register_scalar_function(database->connection, function);
-    duckdb.destroy_scalar_function(&function);
-    duckdb.destroy_logical_type(&any);
-    duckdb.destroy_logical_type(&truth);
-    if (state == DuckDBError)
-        return error_set(err, "DuckDB refuses the function %s", name);
+    rc = sql_function_register(database, &function, err);
+    duckdb.destroy_logical_type(&function.repeated);
+    duckdb.destroy_logical_type(&function.result);
+    if (rc < 0)
+        return -1;
     return database_run(database,
                         arena_printf(arena, "SELECT bool_or(%s(%s)) FROM (%s\n)", name,
                                      typed_columns(arena, type), sql),

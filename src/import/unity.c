@@ -3,6 +3,7 @@
 #include "base/asset.h"
 #include "base/text.h"
 #include "engine/loader.h"
+#include "engine/sql_function.h"
 #include "import/text_table.h"
 #include "store/schema.h"
 
@@ -94,27 +95,19 @@ static void find_moments(duckdb_function_info info, duckdb_data_chunk input, duc
 
 static int define_moment(const struct source *source, const struct zone *zone, struct error *err)
 {
-    duckdb_scalar_function function;
-    duckdb_logical_type time;
-    duckdb_state state;
+    struct sql_function function = {
+        .name = "moment", .call = find_moments, .context = (void *)zone, .takes_null = true};
+    int rc;
 
     if (zone_is_utc(zone) ||
         text_equal(source_column_type(source, "StartTime"), "TIMESTAMP WITH TIME ZONE"))
         return database_run(source->database, "CREATE MACRO moment(wall, earliest) AS wall", NULL,
                             err);
-    time = duckdb.create_logical_type(DUCKDB_TYPE_TIMESTAMP);
-    function = duckdb.create_scalar_function();
-    duckdb.scalar_function_set_name(function, "moment");
-    duckdb.scalar_function_add_parameter(function, time);
-    duckdb.scalar_function_add_parameter(function, time);
-    duckdb.scalar_function_set_return_type(function, time);
-    duckdb.scalar_function_set_special_handling(function);
-    duckdb.scalar_function_set_extra_info(function, (void *)zone, NULL);
-    duckdb.scalar_function_set_function(function, find_moments);
-    state = duckdb.register_scalar_function(source->database->connection, function);
-    duckdb.destroy_scalar_function(&function);
-    duckdb.destroy_logical_type(&time);
-    return state == DuckDBError ? error_set(err, "DuckDB refuses the time zone") : 0;
+    function.result = duckdb.create_logical_type(DUCKDB_TYPE_TIMESTAMP);
+    function.parameters[0] = function.parameters[1] = function.result;
+    rc = sql_function_register(source->database, &function, err);
+    duckdb.destroy_logical_type(&function.result);
+    return rc;
 }
 
 static void add_typed_column(const struct source *source, const struct field *field,

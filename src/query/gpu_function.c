@@ -2,19 +2,20 @@
 
 #include "base/text.h"
 #include "engine/result.h"
+#include "engine/sql_function.h"
 #include "model/gpu_catalogue.h"
 #include "model/hostlist.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-enum { MOST_ARGUMENTS = 4, MOST_VRAM_GIB = 100000 };
+enum { MOST_VRAM_GIB = 100000 };
 
 /* One call's rows. Calls come from several threads at once, so they share nothing else. */
 struct chunk {
     const struct gpu_catalogue *catalogue;
     struct arena *arena;
-    duckdb_vector arguments[MOST_ARGUMENTS];
+    duckdb_vector arguments[SQL_FUNCTION_MOST_PARAMETERS];
     struct map by_type, by_constraints; /* a chunk has few of either, so each is read once */
 };
 
@@ -170,23 +171,22 @@ static int register_function(struct database *database, struct bound_function *b
     static const char letters[] = "tis";
     duckdb_logical_type types[] = {duckdb.create_logical_type(DUCKDB_TYPE_VARCHAR),
                                    duckdb.create_logical_type(DUCKDB_TYPE_BIGINT), NULL, NULL};
-    duckdb_scalar_function function = duckdb.create_scalar_function();
-    duckdb_state state;
+    struct sql_function function = {.name = bound->function->name,
+                                    .result = types[1],
+                                    .call = call,
+                                    .context = bound,
+                                    .takes_null = true};
+    const char *arguments = bound->function->arguments;
+    int rc;
 
     types[3] = duckdb.create_struct_type(types, (const char *[]){"type", "count"}, 2);
     types[2] = duckdb.create_list_type(types[3]);
-    duckdb.scalar_function_set_name(function, bound->function->name);
-    for (const char *letter = bound->function->arguments; *letter; letter++)
-        duckdb.scalar_function_add_parameter(function, types[strchr(letters, *letter) - letters]);
-    duckdb.scalar_function_set_return_type(function, types[1]);
-    duckdb.scalar_function_set_special_handling(function);
-    duckdb.scalar_function_set_extra_info(function, bound, NULL);
-    duckdb.scalar_function_set_function(function, call);
-    state = duckdb.register_scalar_function(database->connection, function);
-    duckdb.destroy_scalar_function(&function);
+    for (size_t i = 0; arguments[i]; i++)
+        function.parameters[i] = types[strchr(letters, arguments[i]) - letters];
+    rc = sql_function_register(database, &function, err);
     for (size_t i = 0; i < ARRAY_LEN(types); i++)
         duckdb.destroy_logical_type(&types[i]);
-    return state == DuckDBError ? error_set(err, "DuckDB refuses the GPU catalogue") : 0;
+    return rc;
 }
 
 int gpu_function_register(struct database *database, const struct config *config, struct error *err)

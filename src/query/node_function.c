@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engine/result.h"
+#include "engine/sql_function.h"
 #include "model/hostlist.h"
 
 static void expand(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
@@ -27,16 +28,13 @@ static void expand(duckdb_function_info info, duckdb_data_chunk input, duckdb_ve
 int node_function_register(struct database *database, struct error *err)
 {
     duckdb_logical_type text = duckdb.create_logical_type(DUCKDB_TYPE_VARCHAR);
-    duckdb_scalar_function function = duckdb.create_scalar_function();
-    duckdb_state state;
+    struct sql_function function = {.name = "node_names",
+                                    .parameters = {text},
+                                    .result = text,
+                                    .call = expand,
+                                    .takes_null = true};
+    int rc = sql_function_register(database, &function, err);
 
-    duckdb.scalar_function_set_name(function, "node_names");
-    duckdb.scalar_function_add_parameter(function, text);
-    duckdb.scalar_function_set_return_type(function, text);
-    duckdb.scalar_function_set_special_handling(function);
-    duckdb.scalar_function_set_function(function, expand);
-    state = duckdb.register_scalar_function(database->connection, function);
-    duckdb.destroy_scalar_function(&function);
     duckdb.destroy_logical_type(&text);
-    return state == DuckDBError ? error_set(err, "DuckDB refuses the function for host lists") : 0;
+    return rc;
 }
